@@ -1,0 +1,94 @@
+package cause
+
+import (
+	"time"
+
+	"github.com/jobverdict/jobverdict/condition"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+func ofPending(pod *corev1.Pod) Cause {
+	return firstOf(pod, beforeKubelet, containerError, firstExit, starting)
+}
+
+// beforeKubelet explains a Pod on which no kubelet has reported.
+func beforeKubelet(pod *corev1.Pod) Cause {
+	if pod.Status.StartTime != nil || len(pod.Status.InitContainerStatuses) > 0 || len(pod.Status.ContainerStatuses) > 0 {
+		return Cause{}
+	}
+	scheduled, _ := condition.OfPod(pod, corev1.PodScheduled)
+	since := later(pod.CreationTimestamp.Time, scheduled.LastTransitionTime.Time)
+	switch {
+	case len(pod.Spec.SchedulingGates) > 0:
+		return Cause{Kind: SchedulingGated, Message: scheduled.Message}
+	case pod.Spec.NodeName != "":
+		return Cause{Kind: NodeSilent, Since: since}
+	case scheduled.Reason == corev1.PodReasonSchedulingGated: // left over: the gates are gone
+		return Cause{Kind: Unschedulable, Since: since}
+	}
+	return Cause{Kind: Unschedulable, Since: since, Message: scheduled.Message}
+}
+
+// starting explains a Pod that shows no error, by the container that it waits for.
+func starting(pod *corev1.Pod) Cause {
+	if sandbox, _ := condition.OfPod(pod, corev1.PodReadyToStartContainers); sandbox.Status == corev1.ConditionFalse {
+		return Cause{Kind: SandboxNotReady, Since: startTime(pod), Message: sandbox.Message}
+	}
+	for status, role := range containers(pod) {
+		running := status.State.Running
+		if status.State.Terminated != nil || running != nil && (role == appRole || role == sidecarRole && ptr.Deref(status.Started, true)) {
+			continue
+		}
+		c := Cause{Kind: Starting, Container: status.Name, Since: turn(pod, status, role)}
+		if running != nil {
+			c.Since = later(c.Since, running.StartedAt.Time)
+		}
+		return c
+	}
+	return Cause{Kind: Starting, Since: startTime(pod)}
+}
+
+// turn is when nothing before the container held it back any longer. Counting
+// from there keeps a wait for volumes or for an init container off its clock.
+func turn(pod *corev1.Pod, container *corev1.ContainerStatus, itsRole role) time.Time {
+	since := later(startTime(pod), trueSince(pod, corev1.PodReadyToStartContainers))
+	if itsRole == appRole {
+		since = later(since, trueSince(pod, corev1.PodInitialized))
+	}
+	for before, role := range containers(pod) {
+		if before == container || role == appRole {
+			break
+		}
+		if end := before.State.Terminated; role == initRole && end != nil {
+			since = later(since, end.FinishedAt.Time)
+		}
+		// A sidecar's restarts hold back nothing that comes after it.
+		if running := before.State.Running; role == sidecarRole && running != nil && before.RestartCount == 0 {
+			since = later(since, running.StartedAt.Time)
+		}
+	}
+	return since
+}
+
+func startTime(pod *corev1.Pod) time.Time {
+	if pod.Status.StartTime.IsZero() {
+		return later(pod.CreationTimestamp.Time, trueSince(pod, corev1.PodScheduled))
+	}
+	// A kubelet whose clock is behind must not make the stall look older than the Pod.
+	return later(pod.CreationTimestamp.Time, pod.Status.StartTime.Time)
+}
+
+func trueSince(pod *corev1.Pod, conditionType corev1.PodConditionType) time.Time {
+	if c, _ := condition.OfPod(pod, conditionType); c.Status == corev1.ConditionTrue {
+		return c.LastTransitionTime.Time
+	}
+	return time.Time{}
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
