@@ -1,0 +1,60 @@
+package policy
+
+import "github.com/jobverdict/jobverdict/policy/internal/judge"
+
+// Action is what is to be done about a Pod.
+type Action string
+
+const (
+	// None means there is nothing to decide: the Pod runs, has succeeded, or waits under no rule.
+	None Action = "None"
+	// Wait means the Pod is being deleted and its result is not in yet, or a pending rule's clock is running.
+	Wait Action = "Wait"
+	// Count means the failure counts toward the Job's backoff limits.
+	Count Action = "Count"
+	// Ignore means the failure does not count. It still delays the replacement, unless [Backoff] says otherwise.
+	Ignore Action = "Ignore"
+	// FailIndex means the failure counts and the Pod's index is not retried.
+	FailIndex Action = "FailIndex"
+	// FailJob means the failure counts and the whole Job fails.
+	FailJob Action = "FailJob"
+	// MarkPendingFailed means give up on the Pending Pod. While the verdict has
+	// Conditions, set them. Once it has none, delete the Pod, guarded by its
+	// resourceVersion, and keep its finalizer.
+	MarkPendingFailed Action = "MarkPendingFailed"
+	// Unmark means a marked Pod is no longer to be given up on, usually because
+	// its stall has passed. Set the verdict's Conditions.
+	Unmark Action = "Unmark"
+)
+
+// RuleRef names the rule that decided a verdict. It is zero if none had to.
+type RuleRef struct {
+	Source RuleSource
+	// Index is the rule's position, from zero, if Source is a list.
+	Index int
+	// Name is the rule's name, if it has one.
+	Name string
+}
+
+// String names the rule by its key in YAML: "backoffLimit", "podFailurePolicy[0]", "pending[1] no-room".
+func (r RuleRef) String() string {
+	return judge.Rule{Source: judge.Source(r.Source), Index: r.Index, Name: r.Name}.String()
+}
+
+// RuleSource is where a rule is written.
+type RuleSource string
+
+const (
+	// PodFailurePolicy is the list in the Job's spec.podFailurePolicy.
+	PodFailurePolicy RuleSource = "PodFailurePolicy"
+	// PodReplacementPolicy is the Job's wait for a terminating Pod's result.
+	PodReplacementPolicy RuleSource = "PodReplacementPolicy"
+	// BackoffLimit takes every failure that no rule matches.
+	BackoffLimit RuleSource = "BackoffLimit"
+	// BackoffLimitPerIndex takes them instead in a Job that sets it.
+	BackoffLimitPerIndex RuleSource = "BackoffLimitPerIndex"
+	// FailureRules is the list in Rules.Failures, which Kubernetes knows nothing of.
+	FailureRules RuleSource = "FailureRules"
+	// PendingRules is the list in Rules.Pending, which Kubernetes knows nothing of.
+	PendingRules RuleSource = "PendingRules"
+)

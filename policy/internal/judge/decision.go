@@ -1,0 +1,115 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Action is a policy.Action.
+type Action string
+
+// The actions, documented in package policy.
+const (
+	None              Action = "None"
+	Wait              Action = "Wait"
+	Count             Action = "Count"
+	Ignore            Action = "Ignore"
+	FailIndex         Action = "FailIndex"
+	FailJob           Action = "FailJob"
+	MarkPendingFailed Action = "MarkPendingFailed"
+	Unmark            Action = "Unmark"
+)
+
+// Source is a policy.RuleSource.
+type Source string
+
+// The sources, documented in package policy.
+const (
+	PodFailurePolicy     Source = "PodFailurePolicy"
+	PodReplacementPolicy Source = "PodReplacementPolicy"
+	BackoffLimit         Source = "BackoffLimit"
+	BackoffLimitPerIndex Source = "BackoffLimitPerIndex"
+	FailureRules         Source = "FailureRules"
+	PendingRules         Source = "PendingRules"
+)
+
+// Rule is a policy.RuleRef.
+type Rule struct {
+	Source Source
+	Index  int
+	Name   string
+}
+
+// String names the rule by its key in YAML.
+func (r Rule) String() string {
+	var list string
+	switch r.Source {
+	case "":
+		return ""
+	case PodFailurePolicy:
+		list = "podFailurePolicy"
+	case FailureRules:
+		list = "failures"
+	case PendingRules:
+		list = "pending"
+	default:
+		return strings.ToLower(string(r.Source[:1])) + string(r.Source[1:])
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s[%d] %s", list, r.Index, r.Name))
+}
+
+// Decision is an action and the grounds for it.
+type Decision struct {
+	Action Action
+	Rule   Rule
+	// RuleAction is what the matching rule says, before limits turn Count into
+	// FailIndex or back. It is empty if no rule matched.
+	RuleAction Action
+
+	// What a podFailurePolicy rule matched: an exit, or else a condition.
+	container string
+	exitCode  int32
+	condition corev1.PodConditionType
+}
+
+// JobReason is the reason of a Job that the decision fails.
+func (d *Decision) JobReason() string {
+	if d.Rule.Source == FailureRules {
+		return batchv1.JobReasonPodFailurePolicy + "_" + cmp.Or(d.Rule.Name, strconv.Itoa(d.Rule.Index))
+	}
+	return batchv1.JobReasonPodFailurePolicy
+}
+
+// MatchMessage says which rule matched a failure. For FailJob in a
+// podFailurePolicy it is the Job controller's message, to the letter.
+func (d *Decision) MatchMessage(namespace, name string, c cause.Cause) string {
+	switch {
+	case d.Rule.Source == FailureRules:
+		return fmt.Sprintf("Pod %s/%s failed with %s matching %s rule %s%s", namespace, name, c, d.RuleAction, d.Rule, Detail(c))
+	case d.exitCode == 0:
+		return fmt.Sprintf("Pod %s/%s has condition %s matching %s rule at index %d", namespace, name, d.condition, d.RuleAction, d.Rule.Index)
+	}
+	return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d matching %s rule at index %d",
+		d.container, namespace, name, d.exitCode, d.RuleAction, d.Rule.Index)
+}
+
+// Detail is a colon and the cause's message on one short, printable line, or
+// nothing. An Event's note holds 1,024 bytes, and a workload can write 4,096.
+func Detail(c cause.Cause) string {
+	const limit = 400
+	text := strings.Join(strings.FieldsFunc(c.Message, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	if text == "" {
+		return ""
+	}
+	if len(text) > limit {
+		text = text[:limit] + "..."
+	}
+	return ": " + strings.ToValidUTF8(text, "")
+}

@@ -1,0 +1,103 @@
+// Package judge applies rules to one Pod: the Job's podFailurePolicy, the
+// caller's failure rules, and its pending rules.
+package judge
+
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	"github.com/jobverdict/jobverdict/backoff"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
+	"github.com/jobverdict/jobverdict/policy/internal/memory"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Evaluator is what a policy.Evaluator is made of. The two convert to each
+// other, which lets package plan look inside one and nobody else.
+type Evaluator struct {
+	rules     Rules
+	memory    memory.Memory
+	remembers bool
+}
+
+// Rules are a policy.Rules that has been validated, copied and compiled.
+type Rules struct {
+	Pending     []PendingRule
+	Failures    []FailureRule
+	MaxIgnored  *int32
+	Curve       backoff.Curve
+	SkipIgnored bool
+	Finalizer   string
+}
+
+// Match holds the matchers that both kinds of rule have. An empty list matches all.
+type Match struct {
+	Name       string
+	Causes     []cause.Kind
+	Blame      []cause.Blame
+	Containers []string
+}
+
+// PendingRule is a compiled policy.PendingRule.
+type PendingRule struct {
+	Match
+	After     time.Duration
+	Condition corev1.PodConditionType
+}
+
+// FailureRule is a compiled policy.FailureRule.
+type FailureRule struct {
+	Match
+	Action     Action
+	ExitCodes  *batchv1.PodFailurePolicyOnExitCodesRequirement
+	Conditions []ConditionPattern
+	Message    *regexp.Regexp
+}
+
+// ConditionPattern is a policy.PodConditionPattern.
+type ConditionPattern struct {
+	Type   corev1.PodConditionType
+	Status corev1.ConditionStatus
+	Reason string
+}
+
+// New returns an Evaluator that takes over the rules.
+func New(rules Rules) Evaluator { return Evaluator{rules: rules} }
+
+// With returns the Evaluator with a Memory, and with pending clocks that start at first sightings.
+func (e Evaluator) With(m memory.Memory) Evaluator {
+	e.memory, e.remembers = m, true
+	return e
+}
+
+// Finalizer returns the finalizer that marks a Pod as not yet counted.
+func (e Evaluator) Finalizer() string {
+	return cmp.Or(e.rules.Finalizer, batchv1.JobTrackingFinalizer)
+}
+
+// Judge is an Evaluator applied to one Job at one time.
+type Judge struct {
+	Rules Rules
+	Spec  jobspec.Spec
+	// Memory is empty unless it is this Job's.
+	Memory memory.State
+	Now    time.Time
+
+	job       *batchv1.Job
+	remembers bool
+}
+
+// For applies the Evaluator to a Job, which may be nil.
+func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
+	owner := e.memory.Job() // with no Job there is no other Job
+	if job != nil {
+		owner = job.UID
+	}
+	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Now: now, job: job, remembers: e.remembers}
+	j.Rules.Finalizer = e.Finalizer()
+	j.Spec.AwaitsResult = j.Spec.AwaitsResult || len(e.rules.Failures) > 0
+	return j
+}

@@ -1,0 +1,95 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Failure decides what the Pod's present status means if it is taken as a failure.
+func (j *Judge) Failure(pod *corev1.Pod) Decision {
+	d := matchPolicy(j.Spec.FailurePolicy, pod)
+	if d.RuleAction == "" && len(j.Rules.Failures) > 0 {
+		d = matchFailureRules(j.Rules.Failures, pod)
+	}
+	d.Action = cmp.Or(d.RuleAction, Count)
+	switch {
+	case d.Action == FailIndex && !j.Spec.PerIndex:
+		d.Action = Count
+	case d.Action == Count && j.LastAttempt(pod):
+		d.Action = FailIndex
+	}
+	if d.RuleAction == "" {
+		d.Rule.Source = BackoffLimit
+		if j.Spec.PerIndex {
+			d.Rule.Source = BackoffLimitPerIndex
+		}
+	}
+	return d
+}
+
+// LastAttempt reports whether counting the Pod's failure uses up backoffLimitPerIndex.
+func (j *Judge) LastAttempt(pod *corev1.Pod) bool {
+	return j.Spec.PerIndex && jobspec.CountedBefore(pod) >= j.Spec.LimitPerIndex
+}
+
+func matchPolicy(rules []batchv1.PodFailurePolicyRule, pod *corev1.Pod) (d Decision) {
+	for i := range rules {
+		rule := &rules[i]
+		if action := Action(rule.Action); action != FailJob && action != Ignore && action != Count && action != FailIndex {
+			continue
+		}
+		if rule.OnExitCodes != nil {
+			status := matchExitCodes(rule.OnExitCodes, pod)
+			if status == nil {
+				continue
+			}
+			d.container, d.exitCode = status.Name, status.State.Terminated.ExitCode
+		} else {
+			c := matchConditions(rule.OnPodConditions, pod)
+			if c == nil {
+				continue
+			}
+			d.condition = c.Type
+		}
+		d.RuleAction, d.Rule = Action(rule.Action), Rule{Source: PodFailurePolicy, Index: i}
+		break
+	}
+	return d
+}
+
+func matchExitCodes(want *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *corev1.Pod) *corev1.ContainerStatus {
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
+		for i := range statuses {
+			status := &statuses[i]
+			if end := status.State.Terminated; end != nil && admits(want, end.ExitCode) && (want.ContainerName == nil || *want.ContainerName == status.Name) {
+				return status
+			}
+		}
+	}
+	return nil
+}
+
+// admits never admits zero, not even under NotIn.
+func admits(want *batchv1.PodFailurePolicyOnExitCodesRequirement, code int32) bool {
+	operator := batchv1.PodFailurePolicyOnExitCodesOpNotIn
+	if slices.Contains(want.Values, code) {
+		operator = batchv1.PodFailurePolicyOnExitCodesOpIn
+	}
+	return code != 0 && want.Operator == operator
+}
+
+func matchConditions(patterns []batchv1.PodFailurePolicyOnPodConditionsPattern, pod *corev1.Pod) *corev1.PodCondition {
+	for i := range pod.Status.Conditions {
+		c := &pod.Status.Conditions[i]
+		for _, pattern := range patterns {
+			if c.Type == pattern.Type && c.Status == cmp.Or(pattern.Status, corev1.ConditionTrue) {
+				return c
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	corev1 "k8s.io/api/core/v1"
+)
+
+func matchFailureRules(rules []FailureRule, pod *corev1.Pod) Decision {
+	c := cause.Of(pod)
+	for i := range rules {
+		if rule := &rules[i]; rule.matches(pod, &c) {
+			return Decision{RuleAction: rule.Action, Rule: Rule{FailureRules, i, rule.Name}}
+		}
+	}
+	return Decision{}
+}
+
+func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
+	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.matchesConditions(pod) &&
+		(r.matchesExit(c.Container, c.ExitCode, c.Message) || r.matchesAnotherExit(pod, c))
+}
+
+func (r *FailureRule) matchesConditions(pod *corev1.Pod) bool {
+	return len(r.Conditions) == 0 || slices.ContainsFunc(r.Conditions, func(want ConditionPattern) bool {
+		c, _ := condition.OfPod(pod, want.Type)
+		if c.Status != cmp.Or(want.Status, corev1.ConditionTrue) {
+			return false
+		}
+		if want.Reason == "" || want.Reason == c.Reason {
+			return true
+		}
+		respelled, _ := condition.Disruption(pod)
+		return want.Type == respelled.Type && want.Reason == respelled.Reason
+	})
+}
+
+func (r *FailureRule) matchesExit(container string, code int32, message string) bool {
+	return allows(r.Containers, container) && (r.ExitCodes == nil || admits(r.ExitCodes, code)) &&
+		(r.Message == nil || r.Message.MatchString(message))
+}
+
+// matchesAnotherExit looks past the one container that the cause names, but only
+// at what the rule asks for outright: an exit code, or a second OOM kill. Else a
+// sidecar stopped at the end would pass for the failure.
+func (r *FailureRule) matchesAnotherExit(pod *corev1.Pod, c *cause.Cause) bool {
+	wantsOOM := len(r.Causes) > 0 && c.Kind == cause.OutOfMemory
+	if r.ExitCodes == nil && !wantsOOM {
+		return false
+	}
+	matches := func(status corev1.ContainerStatus) bool {
+		end := status.State.Terminated
+		return end != nil && end.Reason != "ContainerStatusUnknown" && (!wantsOOM || end.Reason == "OOMKilled") &&
+			r.matchesExit(status.Name, end.ExitCode, cmp.Or(end.Message, podMessage(c)))
+	}
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, matches) ||
+		slices.ContainsFunc(pod.Status.InitContainerStatuses, func(status corev1.ContainerStatus) bool {
+			return matches(status) && (len(r.Containers) > 0 || !IsSidecar(pod, status.Name))
+		})
+}
+
+// podMessage is the cause's message unless that is one container's own.
+func podMessage(c *cause.Cause) string {
+	if c.Container != "" {
+		return ""
+	}
+	return c.Message
+}
+
+func allows[T ~string](list []T, value T) bool {
+	return len(list) == 0 || slices.Contains(list, value)
+}
+
+// IsSidecar reports whether the Pod's init container of that name is restartable.
+func IsSidecar(pod *corev1.Pod, name string) bool {
+	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
+		return c.Name == name && c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+	})
+}

@@ -1,0 +1,109 @@
+package memory
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jobverdict/jobverdict/backoff"
+	"github.com/jobverdict/jobverdict/policy/internal/indexset"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// formatVersion comes before a colon and a stored value in JSON. Fields may be
+// added within a version; any other change needs a new one, and a reader for the old.
+const formatVersion = "v1"
+
+// stored is version 1. The two lists are big-endian records, which JSON writes in base64.
+type stored struct {
+	Job              types.UID `json:"job,omitempty"`
+	Streak           int32     `json:"streak,omitempty"`
+	LastFailure      *[2]int64 `json:"lastFailure,omitempty"` // Unix seconds, nanoseconds
+	Succeeded        int64     `json:"succeeded,omitempty"`
+	Failed           int64     `json:"failed,omitempty"`
+	Ignored          int64     `json:"ignored,omitempty"`
+	Ended            []byte    `json:"ended,omitempty"`
+	Stalls           []byte    `json:"stalls,omitempty"`
+	CompletedIndexes string    `json:"completedIndexes,omitempty"`
+	FailedIndexes    string    `json:"failedIndexes,omitempty"`
+	FatalReason      string    `json:"fatalReason,omitempty"`
+	FatalMessage     string    `json:"fatalMessage,omitempty"`
+}
+
+// Text returns the Memory's stored form.
+func (m Memory) Text() ([]byte, error) {
+	s := &m.state
+	out := stored{
+		Job: m.job, Streak: s.Streak.Failures,
+		Succeeded: s.Totals[Succeeded], Failed: s.Totals[Failed], Ignored: s.Totals[Ignored],
+		CompletedIndexes: s.CompletedIndexes.String(), FailedIndexes: s.FailedIndexes.String(),
+		FatalReason: s.FatalReason, FatalMessage: s.FatalMessage,
+	}
+	if last := s.Streak.Last; !last.IsZero() {
+		out.LastFailure = &[2]int64{last.Unix(), int64(last.Nanosecond())}
+	}
+	var errs [3]error
+	out.Ended, errs[0] = binary.Append(nil, binary.BigEndian, s.Ended)
+	out.Stalls, errs[1] = binary.Append(nil, binary.BigEndian, s.Stalls)
+	body, err := json.Marshal(out)
+	errs[2] = err
+	return append([]byte(formatVersion+":"), body...), errors.Join(errs[:]...)
+}
+
+// Parse reads a stored Memory. Empty text and an unknown version give an empty one.
+func Parse(text string) (Memory, error) {
+	version, body, _ := strings.Cut(text, ":")
+	_, numberErr := strconv.ParseUint(strings.TrimPrefix(version, "v"), 10, 64)
+	switch {
+	case version == formatVersion:
+		m, err := parseV1(body)
+		if err != nil {
+			return Memory{}, fmt.Errorf("the Memory is damaged: %w", err)
+		}
+		return m, nil
+	case text == "", numberErr == nil && strings.HasPrefix(version, "v"):
+		return Memory{}, nil
+	}
+	return Memory{}, fmt.Errorf("%.20q is not a Memory, which begins with a version such as %q", text, formatVersion+":")
+}
+
+func parseV1(body string) (Memory, error) {
+	var in stored
+	if err := json.Unmarshal([]byte(body), &in); err != nil {
+		return Memory{}, err
+	}
+	s := State{
+		Streak:      backoff.Streak{Failures: in.Streak},
+		Totals:      Totals{Succeeded: in.Succeeded, Failed: in.Failed, Ignored: in.Ignored},
+		FatalReason: in.FatalReason, FatalMessage: in.FatalMessage,
+	}
+	if in.LastFailure != nil {
+		s.Streak.Last = time.Unix(in.LastFailure[0], in.LastFailure[1])
+	}
+	var errs [5]error
+	s.Ended, errs[0] = records[Ended](in.Ended)
+	s.Stalls, errs[1] = records[Stall](in.Stalls)
+	s.CompletedIndexes, errs[2] = indexset.Parse(in.CompletedIndexes, math.MaxInt32)
+	s.FailedIndexes, errs[3] = indexset.Parse(in.FailedIndexes, math.MaxInt32)
+	if min(int64(in.Streak), in.Succeeded, in.Failed, in.Ignored) < 0 ||
+		slices.ContainsFunc(s.Ended, func(e Ended) bool { return Result(e&resultMask) > Ignored }) {
+		errs[4] = errors.New("a count or a result is out of range")
+	}
+	return Seal(in.Job, s), errors.Join(errs[:]...)
+}
+
+func records[R Ended | Stall](data []byte) ([]R, error) {
+	size := binary.Size(new(R))
+	if len(data)%size != 0 {
+		return nil, errors.New("a list is cut short")
+	}
+	list := make([]R, len(data)/size)
+	_, err := binary.Decode(data, binary.BigEndian, list)
+	return list, err
+}

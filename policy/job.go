@@ -1,0 +1,98 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Outcome is how a Job ends.
+type Outcome string
+
+const (
+	// Undecided means the Job goes on.
+	Undecided Outcome = "Undecided"
+	// Succeeded means the Job has, or will get, the condition Complete.
+	Succeeded Outcome = "Succeeded"
+	// Failed means the Job has, or will get, the condition Failed.
+	Failed Outcome = "Failed"
+)
+
+// Stage is how far an outcome has been written down.
+type Stage string
+
+const (
+	// Predicted means the outcome follows from the Pods. A stale cache can withdraw it.
+	Predicted Stage = "Predicted"
+	// Recorded means the Job has SuccessCriteriaMet or FailureTarget. The outcome
+	// is certain, but Pods may still be running.
+	Recorded Stage = "Recorded"
+	// Finished means the Job has Complete or Failed.
+	Finished Stage = "Finished"
+)
+
+// MaxIgnoredExceeded is the reason of a Job that fails by Rules.MaxIgnored.
+const MaxIgnoredExceeded = "MaxIgnoredExceeded"
+
+// JobVerdict is what happens to a Job, and why.
+type JobVerdict struct {
+	Outcome Outcome
+	// Stage is empty while the Job is undecided.
+	Stage Stage
+	// Reason and Message are those of the Job's condition, and empty while it is
+	// undecided. The reason names what decided: one of the batchv1.JobReason
+	// constants, MaxIgnoredExceeded, or PodFailurePolicy_<name> for a [FailureRule].
+	Reason, Message string
+	// RecheckAt is when time alone changes the verdict, by the deadline, a retry
+	// or a pending rule; zero if never.
+	RecheckAt time.Time
+	// RetryAt is when the next delayed replacement is due; zero if none is being
+	// delayed. Without Memory it rests only on failures that are not yet counted.
+	RetryAt time.Time
+
+	// Active, Ready and Terminating count the Pods seen.
+	Active, Ready, Terminating int32
+	// Succeeded and Failed are running totals: the status, and the Pods that it
+	// has yet to count. Ignored is the same for failures that do not count, for
+	// which Memory takes the place of the status.
+	Succeeded, Failed, Ignored int32
+	// Foreign counts the Pods given that are not the Job's.
+	Foreign int32
+	// CompletedIndexes and FailedIndexes are running totals too, in the form that
+	// the status has them: "0,1,3-5".
+	CompletedIndexes, FailedIndexes string
+
+	// Culprit is the Pod to blame for a failed Job, if there is one among those given.
+	Culprit *corev1.Pod
+	// Overdue are the Pods of an undecided Job whose verdict is MarkPendingFailed, by name.
+	Overdue []*corev1.Pod
+}
+
+// Decided reports whether the Job succeeds or fails, at whatever stage.
+func (v JobVerdict) Decided() bool { return v.Outcome == Succeeded || v.Outcome == Failed }
+
+// RequeueAfter returns the wait until RecheckAt: at least a second, and zero for never.
+func (v JobVerdict) RequeueAfter(now time.Time) time.Duration {
+	return census.RequeueAfter(v.RecheckAt, now)
+}
+
+// EvaluateJob returns Kubernetes' verdict on the Job. See [Evaluator.Job] for its errors.
+func EvaluateJob(job *batchv1.Job, pods []*corev1.Pod, now time.Time) (JobVerdict, error) {
+	return Evaluator{}.Job(job, pods, now)
+}
+
+// Job returns the verdict on the Job, whoever manages it.
+//
+// It returns an error only where no answer is safe: for a nil Job, an unknown
+// completion mode, an Indexed Job without completions, or an index set in the
+// status that cannot be read.
+func (e Evaluator) Job(job *batchv1.Job, pods []*corev1.Pod, now time.Time) (JobVerdict, error) {
+	c, err := census.Take(judge.Evaluator(e), job, pods, now)
+	if err != nil {
+		return JobVerdict{}, err
+	}
+	return JobVerdict(census.VerdictOf[Outcome, Stage](c)), nil
+}

@@ -1,0 +1,53 @@
+package policy
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/jobverdict/jobverdict/policy/internal/judge"
+)
+
+// Message explains the verdict in one printable line that fits an Event. For
+// FailJob it is the message that the Job gets; the wording of the others may change.
+func (v PodVerdict) Message() string {
+	if v.decision.RuleAction != "" {
+		message := v.decision.MatchMessage(v.namespace, v.name, v.Cause)
+		if v.Action == FailIndex && v.decision.RuleAction == judge.Count {
+			message += ", which uses up backoffLimitPerIndex"
+		}
+		return message
+	}
+	return fmt.Sprintf("Pod %s/%s %s%s", v.namespace, v.name, v.predicate(), judge.Detail(v.Cause))
+}
+
+func (v PodVerdict) predicate() string {
+	switch {
+	case v.Action == Count:
+		return fmt.Sprintf("failed with %s, which counts toward %s", v.Cause, v.Rule)
+	case v.Action == FailIndex:
+		return fmt.Sprintf("failed with %s, which uses up %s", v.Cause, v.Rule)
+	case v.Action == MarkPendingFailed:
+		return fmt.Sprintf("is stuck on %s past the limit of rule %s", v.Cause, v.Rule)
+	case v.Action == Unmark:
+		return "is no longer given up on"
+	case v.Rule.Source == PendingRules:
+		return fmt.Sprintf("is waiting on %s, which rule %s allows until %s", v.Cause, v.Rule, v.RecheckAt.UTC().Format(time.RFC3339))
+	case v.Action == Wait:
+		return fmt.Sprintf("is terminating (%s) and has no result yet", v.Cause)
+	case v.withoutIndex:
+		return fmt.Sprintf("failed with %s, but has no valid index and is not counted", v.Cause)
+	case v.Cause.Kind != "":
+		return fmt.Sprintf("shows %s, which no rule acts on", v.Cause)
+	case v.succeeded:
+		return "succeeded"
+	}
+	return "is running"
+}
+
+// String sums up the verdict in one line that fits an Event, also while the Job is undecided.
+func (v JobVerdict) String() string {
+	if v.Decided() {
+		return fmt.Sprintf("%s (%s): %s: %s", v.Outcome, v.Stage, v.Reason, v.Message)
+	}
+	return fmt.Sprintf("%s: %d active, %d succeeded, %d failed", Undecided, v.Active, v.Succeeded, v.Failed)
+}
