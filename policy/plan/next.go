@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+)
+
+// ErrNotManaged is wrapped by the error for a Job that is another controller's to run.
+var ErrNotManaged = errors.New("not managed by this controller")
+
+// Next returns what a Job controller should do now. Work and memory follow the
+// number of Pods, never completions. One plan creates, scales down and newly
+// counts at most 500 Pods each, and its writes bring about the next call.
+//
+// It returns an error where [policy.Evaluator.Job] does, for a Job or a Pod to be
+// counted that has no UID, and for [ErrNotManaged]. The Plan then holds only the
+// Memory that came in.
+func Next(in Input) (Plan, error) {
+	p, err := newPass(in)
+	if err == nil {
+		err = p.run()
+	}
+	if err != nil {
+		return Plan{Memory: in.Memory}, err
+	}
+	return p.plan, nil
+}
+
+// pass is one Plan in the making.
+type pass struct {
+	*census.Census
+	cacheBehind bool
+	// outcome is the one that this pass acts on: none while the cache is behind.
+	outcome census.OutcomeKind
+	status  *batchv1.JobStatus
+	plan    Plan
+}
+
+func newPass(in Input) (*pass, error) {
+	if err := checkOwner(in.Job, in.ManagedBy); err != nil {
+		return nil, err
+	}
+	c, err := census.Take(judge.Evaluator(in.Evaluator.With(in.Memory)), in.Job, in.Pods, in.Now)
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{Census: c, cacheBehind: in.CacheBehind, outcome: c.Outcome.Kind, status: in.Job.Status.DeepCopy()}
+	if in.CacheBehind {
+		p.outcome = census.Undecided
+	}
+	p.plan.Verdict = policy.JobVerdict(census.VerdictOf[policy.Outcome, policy.Stage](c))
+	return p, nil
+}
+
+func checkOwner(job *batchv1.Job, caller string) error {
+	if job == nil {
+		return errors.New("the Job is nil")
+	}
+	if owner := cmp.Or(ptr.Deref(job.Spec.ManagedBy, ""), batchv1.JobControllerName); owner != cmp.Or(caller, batchv1.JobControllerName) {
+		return fmt.Errorf("job %s/%s: %w, but by %s", job.Namespace, job.Name, ErrNotManaged, owner)
+	}
+	if job.UID == "" {
+		return fmt.Errorf("job %s/%s: a plan needs a stored Job, and this one has no UID", job.Namespace, job.Name)
+	}
+	return nil
+}
+
+func (p *pass) run() error {
+	if p.Outcome.Stage == census.Finished {
+		p.releaseAll()
+	} else {
+		p.plan.Memory = policy.Memory(p.NextMemory())
+		p.updateCounters()
+		if err := p.account(); err != nil {
+			return err
+		}
+		p.managePods()
+		p.updateConditions()
+	}
+	plan := &p.plan
+	if len(plan.Mark)+len(plan.Release)+len(plan.Delete)+len(plan.Create) > 0 || !equality.Semantic.DeepEqual(p.status, &p.Job.Status) {
+		plan.Status = p.status
+	}
+	if p.outcome == census.Undecided {
+		plan.RecheckAt = p.RecheckAt(p.status.StartTime)
+	}
+	return nil
+}
+
+func (p *pass) managePods() {
+	switch {
+	case p.outcome != census.Undecided:
+		p.plan.Delete = mostDispensableFirst(p.activePods())
+	case p.Job.DeletionTimestamp != nil:
+	case p.cacheBehind:
+		p.giveUpOnStalls(nil)
+	default:
+		surplus := p.surplus()
+		leaving := make(map[*corev1.Pod]bool, len(surplus))
+		for _, pod := range surplus {
+			leaving[pod] = true
+			// Released first, it is never counted, however it then ends.
+			if p.isTracked(pod) {
+				p.release(pod)
+			}
+		}
+		p.plan.Delete = surplus
+		if len(surplus) == 0 {
+			p.createPods()
+		}
+		p.giveUpOnStalls(leaving)
+	}
+}
+
+func (p *pass) giveUpOnStalls(leaving map[*corev1.Pod]bool) {
+	for i := range p.Stalls {
+		stall := &p.Stalls[i]
+		if leaving[stall.Pod] {
+			continue
+		}
+		if lacking := p.Conditions(stall.Pod, &stall.Stall); len(lacking) > 0 {
+			p.plan.Mark = append(p.plan.Mark, Mark{stall.Pod, lacking})
+		} else if !p.cacheBehind && len(p.plan.Delete) < census.PassLimit {
+			p.plan.Delete = append(p.plan.Delete, stall.Pod)
+		}
+	}
+}
