@@ -3,6 +3,7 @@ module github.com/jobverdict/jobverdict
 go 1.24.0
 
 require (
+	github.com/google/go-cmp v0.7.0
 	golang.org/x/text v0.23.0
 	k8s.io/api v0.34.0
 	k8s.io/apimachinery v0.34.0

@@ -79,7 +79,6 @@ type PendingRule struct {
 	// Condition is set on the Pod along with PendingTimeout, for a podFailurePolicy
 	// to match. It may not be one that Kubernetes owns.
 	// +optional
-	// +kubebuilder:validation:MaxLength=316
 	Condition corev1.PodConditionType `json:"condition,omitempty"`
 }
 
@@ -164,7 +163,6 @@ type ExitCodeRequirement struct {
 type PodConditionPattern struct {
 	// Type is the condition's type.
 	// +required
-	// +kubebuilder:validation:MaxLength=316
 	Type corev1.PodConditionType `json:"type"`
 
 	// Status is True if unset.
