@@ -1,0 +1,87 @@
+package policy_test
+
+import (
+	"bytes"
+	"os"
+	"reflect"
+	"testing"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+)
+
+// testdata/memory-v1.txt was written by the first release. Never change it: add a file for a new version.
+func storedMemories(t testing.TB) [][]byte {
+	text, err := os.ReadFile("testdata/memory-v1.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bytes.Split(bytes.TrimSpace(text), []byte("\n"))
+}
+
+func TestVersion1StaysReadable(t *testing.T) {
+	var ofStored, ofStandIn policy.Memory
+	for i, memory := range []*policy.Memory{&ofStored, &ofStandIn} {
+		if err := memory.UnmarshalText(storedMemories(t)[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e := fixture.Evaluator("defaults")
+
+	// It has an image not found since 100 seconds ago, and a failure and a preemption of 5 seconds ago.
+	job := fixture.Job("parallelism: 2, completions: 2, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", "")
+	pods := fixture.Pods("stuck waiting=ImagePullBackOff; failed at=-5 exit")
+	v, err := e.With(ofStored).Job(job, pods, fixture.Now)
+	if due := e.With(ofStored).Pod(job, pods[0], fixture.Now).RecheckAt; err != nil || v.Ignored != 1 || !v.RetryAt.Equal(fixture.In(15)) || !due.Equal(fixture.In(200)) {
+		t.Errorf("%#v, the stall is due at %v, %v", v, due, err)
+	}
+
+	standIn := fixture.Job(perIndexJob, "")
+	standIn.UID = ""
+	v, err = e.With(ofStandIn).Job(standIn, fixture.Pods("a index=0 succeeded"), fixture.Now)
+	if err != nil || v.Reason != "PodFailurePolicy" || v.Message == "" || v.CompletedIndexes != "0" || v.FailedIndexes != "1" || v.Failed != 1 {
+		t.Errorf("%#v, %v", v, err)
+	}
+}
+
+func TestMemoryIsOneJobs(t *testing.T) {
+	job, other := fixture.Job("", ""), fixture.Job("", "")
+	other.UID = "other"
+	var e policy.Evaluator
+	memory := e.Observe(policy.Memory{}, job, fixture.Pods("a at=0 exit"), fixture.Now)
+	if v, err := e.With(memory).Job(other, nil, fixture.Now); err != nil || !v.RetryAt.IsZero() {
+		t.Errorf("another Job retries at %v, %v", v.RetryAt, err)
+	}
+	if kept := e.Observe(memory, fixture.Job("completionMode: Indexed", ""), nil, fixture.Now); !reflect.DeepEqual(kept, memory) {
+		t.Error("a Job with no answer changed the Memory")
+	}
+	other.UID = ""
+	if v, err := e.With(e.Observe(memory, nil, fixture.Pods("b foreign exit"), fixture.Now)).Job(other, nil, fixture.Now); err != nil || v.Failed != 1 {
+		t.Errorf("a nil Job is no stand-in: %v, %v", v, err)
+	}
+}
+
+func FuzzMemory(f *testing.F) {
+	for _, text := range append(storedMemories(f), []byte("v2:later"), []byte(`v1:{"ended":"AA=="}`)) {
+		f.Add(text)
+	}
+	e, job, pods := fixture.Evaluator("defaults"), fixture.Job(perIndexJob, ""), fixture.Pods("a index=0 succeeded; stuck index=1 waiting=ErrImagePull")
+	job.UID = ""
+	before := e.Observe(policy.Memory{}, job, pods, fixture.Now)
+	f.Fuzz(func(t *testing.T, text []byte) {
+		memory := before
+		if err := memory.UnmarshalText(text); err != nil {
+			if !reflect.DeepEqual(memory, before) {
+				t.Fatal("an error changed the Memory")
+			}
+			return
+		}
+		for _, m := range []policy.Memory{memory, e.Observe(memory, job, pods, fixture.Now)} {
+			var again policy.Memory
+			written, err := m.MarshalText()
+			if err != nil || again.UnmarshalText(written) != nil || !reflect.DeepEqual(m, again) {
+				t.Fatalf("%q does not read back: %v", written, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,130 @@
+package plan_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	"github.com/jobverdict/jobverdict/policy/plan"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	benchPolicy = `podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]},
+		{action: FailJob, onExitCodes: {operator: In, values: [42]}}]}`
+	healthy = "true=PodReadyToStartContainers true=Initialized ready true=ContainersReady true=PodScheduled"
+	crashed = healthy + " at=-1 false=Ready exit"
+)
+
+// bigJob has n Pods with random UIDs, in no order, as an informer lists them.
+func bigJob(n int, indexed bool, words func(i int) string) (*batchv1.Job, []*corev1.Pod) {
+	mode := "backoffLimit: 1000000"
+	if indexed {
+		mode = "completionMode: Indexed, backoffLimitPerIndex: 2"
+	}
+	random, pods := rand.New(rand.NewPCG(1, 1)), make([]*corev1.Pod, n)
+	for i := range pods {
+		pods[i] = fixture.Pod(fmt.Sprintf("job-%d-abcde uid=%020x%016x index=%[1]d counted=0 %[4]s", i, random.Uint64(), random.Uint64(), words(i))).DeepCopy()
+	}
+	random.Shuffle(n, func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
+	return fixture.Job(fmt.Sprintf("parallelism: %d, completions: %[1]d, %s, %s", n, mode, benchPolicy), ""), pods
+}
+
+// barePass reads only what any answer has to.
+func barePass(job *batchv1.Job, pods []*corev1.Pod) (sum int) {
+	for _, pod := range pods {
+		if job.Spec.CompletionMode != nil {
+			index, _ := strconv.Atoi(pod.Annotations[batchv1.JobCompletionIndexAnnotation])
+			sum += index
+		}
+		if !metav1.IsControlledBy(pod, job) || !slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) || !isActive(pod) {
+			continue
+		}
+		for i := range pod.Status.Conditions {
+			if c := &pod.Status.Conditions[i]; c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {
+				sum++
+			}
+		}
+	}
+	return sum
+}
+
+// BenchmarkAgainstFloor times the three calls in turn, so that noise hits them alike, and compares their medians.
+func BenchmarkAgainstFloor(b *testing.B) {
+	for _, mode := range []string{"indexed", "plain"} {
+		for _, state := range []string{"steady", "tenth-failed"} {
+			for _, n := range []int{10_000, 100_000} {
+				b.Run(fmt.Sprintf("%s/%s/pods=%d", mode, state, n), func(b *testing.B) {
+					job, pods := bigJob(n, mode == "indexed", func(i int) string {
+						if state == "tenth-failed" && i%10 == 0 {
+							return crashed
+						}
+						return healthy
+					})
+					sink := 0
+					calls := []func(){
+						func() { sink += barePass(job, pods) },
+						func() { _, _ = policy.EvaluateJob(job, pods, fixture.Now) },
+						func() { sink += int(next(b, plan.Input{Job: job, Pods: pods}).Status.Active) },
+					}
+					times := make([][]float64, len(calls))
+					for b.Loop() {
+						for i, call := range calls {
+							start := time.Now()
+							call()
+							times[i] = append(times[i], time.Since(start).Seconds())
+						}
+					}
+					median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2] }
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(1000*median(0), "floor-ms")
+					b.ReportMetric(median(1)/median(0), "verdict/floor")
+					b.ReportMetric(median(2)/median(0), "plan/floor")
+					b.ReportMetric(testing.AllocsPerRun(2, calls[1]), "allocs/verdict")
+				})
+			}
+		}
+	}
+}
+
+// BenchmarkWithRules plans with a Memory that has seen every Pod once.
+func BenchmarkWithRules(b *testing.B) {
+	e := fixture.Evaluator("pending: [{causes: [ImagePull], afterSeconds: 300}], failures: [{blame: [Infrastructure], action: Ignore}]")
+	const stuck = "true=Initialized waiting=ErrImagePull:not_found"
+	for _, c := range []struct {
+		name, words string
+		seenAgo     int
+	}{{"stalled", stuck, 10}, {"overdue", stuck, 900}, {"failed", crashed, 10}} {
+		for _, n := range []int{10_000, 100_000} {
+			b.Run(fmt.Sprintf("%s/pods=%d", c.name, n), func(b *testing.B) {
+				job, pods := bigJob(n, false, func(int) string { return c.words })
+				in := plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: e.Observe(policy.Memory{}, job, pods, fixture.In(-c.seenAgo))}
+				b.ReportAllocs()
+				for b.Loop() {
+					next(b, in)
+				}
+				text, _ := in.Memory.MarshalText()
+				b.ReportMetric(float64(len(text))/float64(n), "memory-text-B/pod")
+			})
+		}
+	}
+}
+
+func BenchmarkEvaluatePod(b *testing.B) {
+	job := fixture.Job(benchPolicy, "")
+	for _, pod := range fixture.Pods("running " + healthy + "; failed " + crashed) {
+		b.Run(pod.Name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				policy.EvaluatePod(job, pod, fixture.Now)
+			}
+		})
+	}
+}

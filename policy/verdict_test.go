@@ -1,0 +1,113 @@
+package policy_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	corev1 "k8s.io/api/core/v1"
+)
+
+const perIndexJob = `completionMode: Indexed, completions: 2, backoffLimitPerIndex: 1, podFailurePolicy: {rules: [
+	{action: FailJob, onExitCodes: {operator: In, values: [42]}}, {action: Count, onExitCodes: {operator: In, values: [3]}},
+	{action: FailIndex, onExitCodes: {operator: In, values: [4]}}, {action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}`
+
+var podMessages = map[string]string{
+	"ready":                                 "None: Pod ns/p is running",
+	"succeeded":                             "None: Pod ns/p succeeded",
+	"false=PodScheduled:Unschedulable:full": "None: Pod ns/p shows Unschedulable, which no rule acts on: full",
+	"index=2 exit":                          "None: Pod ns/p failed with ExitCode in main (exit 1), but has no valid index and is not counted",
+	"running preempted":                     "Wait: Pod ns/p is terminating (Preempted) and has no result yet",
+	"exit=1:bad\x1binput":                   "Count: Pod ns/p failed with ExitCode in main (exit 1), which counts toward backoffLimitPerIndex: bad input",
+	"counted=1 oom":                         "FailIndex: Pod ns/p failed with OutOfMemory in main (exit 137), which uses up backoffLimitPerIndex",
+	"exit=3":                                "Count: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1",
+	"counted=1 exit=3":                      "FailIndex: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1, which uses up backoffLimitPerIndex",
+	"exit=4":                                "FailIndex: Container main for pod ns/p failed with exit code 4 matching FailIndex rule at index 2",
+	"preempted exit":                        "Ignore: Pod ns/p has condition DisruptionTarget matching Ignore rule at index 3",
+	"exit=42":                               "FailJob: Container main for pod ns/p failed with exit code 42 matching FailJob rule at index 0",
+	"at=0 created waiting=InvalidImageName": "Wait: Pod ns/p is waiting on InvalidImageName in main, which rule pending[0] invalid-image allows until 2026-01-10T12:01:00Z",
+	"waiting=InvalidImageName":              "MarkPendingFailed: Pod ns/p is stuck on InvalidImageName in main past the limit of rule pending[0] invalid-image",
+	"ready true=PendingTimeout":             "Unmark: Pod ns/p is no longer given up on",
+}
+
+func TestPodMessage(t *testing.T) {
+	for words, want := range podMessages {
+		v := fixture.Evaluator("defaults").Pod(fixture.Job(perIndexJob, ""), fixture.Pod("p index=0 "+words), fixture.Now)
+		if diff := cmp.Diff(want, fmt.Sprint(v.Action, ": ", v.Message())); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", words, diff)
+		}
+	}
+}
+
+func TestEvaluatePodDoesNotAllocate(t *testing.T) {
+	job := fixture.Job(perIndexJob, "")
+	for words := range podMessages {
+		for _, pod := range fixture.Pods("p index=0 " + words + "; p index=x " + words) {
+			if allocations := testing.AllocsPerRun(10, func() { policy.EvaluatePod(job, pod, fixture.Now) }); allocations > 0 {
+				t.Errorf("%q: %v allocations", words, allocations)
+			}
+		}
+	}
+}
+
+func TestTimesOfAVerdict(t *testing.T) {
+	e, pods := fixture.Evaluator("defaults"), fixture.Pods("a at=-15 created waiting=InvalidImageName; b at=-9 in=setup exit")
+	stuck, failed := e.Pod(nil, pods[0], fixture.Now), e.Pod(nil, pods[1], fixture.Now)
+	job, err := e.Job(fixture.Job("", ""), pods, fixture.Now)
+	got := []time.Duration{stuck.RequeueAfter(fixture.Now), job.RequeueAfter(fixture.Now), failed.RequeueAfter(fixture.Now), fixture.Now.Sub(failed.FinishedAt)}
+	if diff := cmp.Diff([]time.Duration{45 * time.Second, 45 * time.Second, 0, 9 * time.Second}, got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+	if v := e.Pod(nil, nil, fixture.Now); v.Action != policy.None {
+		t.Errorf("nil: %s", v.Action)
+	}
+}
+
+func TestJobString(t *testing.T) {
+	for pods, want := range map[string]string{
+		"a; b exit":   "Undecided: 1 active, 0 succeeded, 1 failed",
+		"a succeeded": "Succeeded (Predicted): CompletionsReached: Reached expected number of succeeded pods",
+		"a oom":       "Failed (Predicted): MaxIgnoredExceeded: Job has exceeded the limit of 0 ignored Pod failures",
+	} {
+		v, err := fixture.Evaluator("maxIgnored: 0, failures: [{causes: [OutOfMemory], action: Ignore}]").Job(fixture.Job("", ""), fixture.Pods(pods), fixture.Now)
+		if v.String() != want || err != nil || (v.Reason == policy.MaxIgnoredExceeded) != (pods == "a oom") {
+			t.Errorf("%s: %s, %v", pods, v, err)
+		}
+	}
+}
+
+func TestNewCompilesEveryField(t *testing.T) {
+	rules := fixture.Decode(&policy.Rules{}, `backoff: {baseSeconds: 7}, failures: [
+		{action: Ignore, exitCodes: {operator: In, values: [1]}, podConditions: [{type: A}], messageRegex: x}]`)
+	e, err := policy.New(*rules, policy.Option{})
+	rules.Failures[0].ExitCodes.Values[0] = 2 // the Evaluator has its own copy
+	v, jobErr := e.Job(fixture.Job("", ""), fixture.Pods("a true=A exit=1:x; b true=A exit=1:y; c exit=1:x; d at=0 true=A exit=3:x"), fixture.Now)
+	if err != nil || jobErr != nil || v.Ignored != 1 || v.Failed != 3 || !v.RetryAt.Equal(fixture.In(56)) {
+		t.Errorf("%#v, %v, %v", v, err, jobErr)
+	}
+}
+
+func TestWithFinalizer(t *testing.T) {
+	pods := fixture.Pods("ours exit; theirs exit; also-theirs exit")
+	pods[0].Finalizers = []string{"example.com/ours"}
+	e, err := policy.New(policy.Rules{}, policy.WithFinalizer("example.com/ours"))
+	if v, jobErr := e.Job(fixture.Job("", ""), pods, fixture.Now); err != nil || jobErr != nil || v.Failed != 1 {
+		t.Errorf("%v, %v, %v", v, err, jobErr)
+	}
+	for _, name := range []string{"", "plain", "example.com/no good"} {
+		if _, err := policy.New(policy.Rules{}, policy.WithFinalizer(name)); !strings.Contains(fmt.Sprint(err), "domain-prefixed") {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+}
+
+func TestPointers(t *testing.T) {
+	items := make([]corev1.Pod, 2)
+	if pods := policy.Pointers(items); len(pods) != 2 || pods[0] != &items[0] || pods[1] != &items[1] {
+		t.Error("the pointers are not to the items")
+	}
+}
