@@ -1,0 +1,19 @@
+// Package v1alpha1 has the custom resources of the example controllers.
+//
+// +kubebuilder:object:generate=true
+// +groupName=jobverdict.example.com
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// AddToScheme registers this package's kinds.
+func AddToScheme(scheme *runtime.Scheme) error {
+	version := schema.GroupVersion{Group: "jobverdict.example.com", Version: "v1alpha1"}
+	scheme.AddKnownTypes(version, &PendingPolicy{}, &PendingPolicyList{}, &RolloutGate{}, &RolloutGateList{})
+	metav1.AddToGroupVersion(scheme, version)
+	return nil
+}

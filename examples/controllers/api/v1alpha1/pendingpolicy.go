@@ -1,0 +1,57 @@
+package v1alpha1
+
+import (
+	"github.com/jobverdict/jobverdict/policy"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// PendingPolicy opts Jobs in its namespace in to timeouts for their Pending Pods.
+// If several select a Job, the first by name applies.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Dry run",type=boolean,JSONPath=`.spec.dryRun`
+// +kubebuilder:printcolumn:name=Accepted,type=string,JSONPath=`.status.conditions[?(@.type=="Accepted")].status`
+type PendingPolicy struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec PendingPolicySpec `json:"spec"`
+	// +optional
+	Status PendingPolicyStatus `json:"status,omitzero"`
+}
+
+// PendingPolicySpec says which Jobs, and under which rules.
+type PendingPolicySpec struct {
+	// JobSelector picks Jobs by their labels. An empty one picks all in the namespace.
+	JobSelector metav1.LabelSelector `json:"jobSelector"`
+
+	// Pending are the rules. The first match wins. If there are none, the library's defaults apply.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Pending []policy.PendingRule `json:"pending,omitempty"`
+
+	// DryRun reports in Events what would be done, and touches no Pod.
+	// +optional
+	DryRun bool `json:"dryRun,omitempty"`
+}
+
+// PendingPolicyStatus says whether the policy is in force.
+type PendingPolicyStatus struct {
+	// Conditions has Accepted. While that is False, the policy acts on nothing.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// PendingPolicyList is a list of PendingPolicies.
+//
+// +kubebuilder:object:root=true
+type PendingPolicyList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []PendingPolicy `json:"items"`
+}

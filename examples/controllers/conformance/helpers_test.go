@@ -1,0 +1,154 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/finishtime"
+	"github.com/jobverdict/jobverdict/policy"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+)
+
+const (
+	managedBy = "jobverdict.example.com/managedjob"
+	// jobName is every Job's, as each has a namespace to itself.
+	jobName = "work"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fromYAML[T any](t testing.TB, text string) *T {
+	t.Helper()
+	object := new(T)
+	must(t, yaml.UnmarshalStrict([]byte(text), object))
+	return object
+}
+
+func fromFile[T any](t testing.TB, path string) *T {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	must(t, err)
+	return fromYAML[T](t, string(text))
+}
+
+// jobWith returns a Job with one container and the spec fields given in YAML.
+func jobWith(t testing.TB, fields string) *batchv1.Job {
+	t.Helper()
+	job := fromYAML[batchv1.Job](t, "{spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}}")
+	must(t, yaml.UnmarshalStrict([]byte("{"+fields+"}"), &job.Spec))
+	job.Name = jobName
+	return job
+}
+
+func (p *plane) namespace(t testing.TB) string {
+	t.Helper()
+	name, err := p.newNamespace(t.Context())
+	must(t, err)
+	return name
+}
+
+func (p *plane) create(t testing.TB, namespace string, object client.Object) {
+	t.Helper()
+	object.SetNamespace(namespace)
+	must(t, p.Create(t.Context(), object))
+}
+
+// stateIn reads a namespace's Job and Pods.
+func stateIn(ctx context.Context, from client.Reader, namespace string) (corpus.State, error) {
+	var job batchv1.Job
+	var pods corev1.PodList
+	err := errors.Join(from.Get(ctx, client.ObjectKey{Namespace: namespace, Name: jobName}, &job), from.List(ctx, &pods, client.InNamespace(namespace)))
+	return corpus.State{Job: &job, Pods: policy.Pointers(pods.Items)}, err
+}
+
+// await polls until the check passes, and fails the test with its last complaint.
+func await(t testing.TB, limit time.Duration, check func() error) {
+	t.Helper()
+	for end := time.Now().Add(limit); ; time.Sleep(100 * time.Millisecond) {
+		if err := check(); err == nil {
+			return
+		} else if time.Now().After(end) {
+			t.Fatalf("after %v: %v", limit, err)
+		}
+	}
+}
+
+func (p *plane) awaitState(t testing.TB, namespace, what string, holds func(corpus.State) bool) (s corpus.State) {
+	t.Helper()
+	await(t, time.Minute, func() (err error) {
+		if s, err = stateIn(t.Context(), p, namespace); err == nil && !holds(s) {
+			err = fmt.Errorf("want %s, have %.2000s", what, fmt.Sprintf("%+v", corpus.Summarize(s, nil)))
+		}
+		return err
+	})
+	return s
+}
+
+func (p *plane) awaitActive(t testing.TB, namespace string, n int) []*corev1.Pod {
+	t.Helper()
+	return only(p.awaitState(t, namespace, fmt.Sprint(n, " active Pods"), func(s corpus.State) bool { return len(only(s.Pods, isActive)) == n }).Pods, isActive)
+}
+
+func (p *plane) awaitEvent(t testing.TB, namespace, reason string) {
+	t.Helper()
+	await(t, time.Minute, func() error {
+		var events eventsv1.EventList
+		err := p.List(t.Context(), &events, client.InNamespace(namespace))
+		if !slices.ContainsFunc(events.Items, func(e eventsv1.Event) bool { return e.Reason == reason && e.Note != "" }) {
+			err = errors.Join(err, fmt.Errorf("no %s Event", reason))
+		}
+		return err
+	})
+}
+
+func only(pods []*corev1.Pod, keep func(*corev1.Pod) bool) []*corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !keep(pod) })
+}
+
+func isFinished(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+func isActive(pod *corev1.Pod) bool      { return !isFinished(pod) && pod.DeletionTimestamp == nil }
+func isTerminating(pod *corev1.Pod) bool { return !isFinished(pod) && pod.DeletionTimestamp != nil }
+func isTracked(pod *corev1.Pod) bool     { return len(pod.Finalizers) > 0 }
+
+func (p *plane) awaitFinished(t testing.TB, namespace string) corpus.State {
+	t.Helper()
+	return p.awaitState(t, namespace, "a finished Job", func(s corpus.State) bool { return finishtime.Job(s.Job).Source != "" })
+}
+
+func (p *plane) mustReport(t testing.TB, pod *corev1.Pod, changes ...change) *corev1.Pod {
+	t.Helper()
+	stored, err := p.report(t.Context(), pod, changes...)
+	must(t, err)
+	return stored
+}
+
+func (p *plane) awaitPod(t testing.TB, pod *corev1.Pod, what string, holds func(*corev1.Pod) bool) (current *corev1.Pod) {
+	t.Helper()
+	await(t, time.Minute, func() error {
+		current = &corev1.Pod{}
+		if err := p.Get(t.Context(), client.ObjectKeyFromObject(pod), current); err != nil || holds(current) {
+			return err
+		}
+		return fmt.Errorf("want %s, have %s", what, corpus.Describe(current))
+	})
+	return current
+}
+
+func longAgo() time.Time { return time.Now().Add(-time.Hour) }

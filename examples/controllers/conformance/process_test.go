@@ -1,0 +1,117 @@
+package conformance
+
+import (
+	"bufio"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+// process is a controller's real binary.
+type process struct {
+	path, log, metrics string
+	args               []string
+	cmd                *exec.Cmd
+}
+
+func (c *process) start() error {
+	log, err := os.OpenFile(c.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	c.cmd = exec.Command(c.path, c.args...)
+	c.cmd.Stdout, c.cmd.Stderr = log, log
+	return errors.Join(c.cmd.Start(), log.Close())
+}
+
+// kill gives the process no chance to finish what it is doing.
+func (c *process) kill() {
+	if c.cmd != nil && c.cmd.Process != nil {
+		_ = c.cmd.Process.Kill() // it may have ended already
+		_ = c.cmd.Wait()
+	}
+}
+
+// controller builds an example and readies it to run as a user who has only the example's own role.
+func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *process {
+	t.Helper()
+	c := &process{path: filepath.Join(p.dir, name), log: filepath.Join(t.TempDir(), name+".log")}
+	if len(buildFlags) > 0 {
+		c.path += "-variant"
+	}
+	if out, err := exec.Command("go", append(append([]string{"build", "-o", c.path}, buildFlags...), "../"+name)...).CombinedOutput(); err != nil {
+		t.Fatalf("building %s: %v\n%s", name, err, out)
+	}
+	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), fromFile[rbacv1.ClusterRole](t, "../"+name+"/role.yaml"))))
+	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: name}},
+	})))
+	kubeconfig, err := p.kubeconfig(envtest.User{Name: name})
+	must(t, err)
+	port, err := freePort()
+	must(t, err)
+	c.metrics, c.args = "http://127.0.0.1:"+port+"/metrics", []string{"-kubeconfig", kubeconfig, "-metrics-bind-address", "127.0.0.1:" + port}
+	t.Cleanup(func() {
+		c.kill()
+		log, _ := os.ReadFile(c.log) // none if it never started
+		if strings.Contains(string(log), "is forbidden: User") {
+			t.Errorf("%s lacks a permission", name)
+		}
+		if t.Failed() {
+			t.Logf("the end of %s's log:\n%s", name, log[max(0, len(log)-3000):])
+		}
+	})
+	return c
+}
+
+// run starts the process with more arguments, which stay for a later restart.
+func (c *process) run(t testing.TB, args ...string) *process {
+	t.Helper()
+	c.args = append(c.args, args...)
+	must(t, c.start())
+	return c
+}
+
+// metric adds up the samples whose line begins with the prefix.
+func (c *process) metric(prefix string) (sum float64, err error) {
+	// kube-controller-manager serves on loopback with a certificate that it has just made up.
+	scraper := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
+	response, err := scraper.Get(c.metrics)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	lines := bufio.NewScanner(response.Body)
+	for lines.Scan() {
+		if line := lines.Text(); strings.HasPrefix(line, prefix) {
+			value, err := strconv.ParseFloat(line[strings.LastIndex(line, " ")+1:], 64)
+			if err != nil {
+				return 0, err
+			}
+			sum += value
+		}
+	}
+	return sum, lines.Err()
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}

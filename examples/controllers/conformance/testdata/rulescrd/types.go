@@ -1,0 +1,20 @@
+// Package rulescrd is an operator's CRD with the whole of policy.Rules in it.
+//
+// +groupName=test.example.com
+// +versionName=v1
+package rulescrd
+
+import (
+	"github.com/jobverdict/jobverdict/policy"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Training holds rules.
+//
+// +kubebuilder:object:root=true
+type Training struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec policy.Rules `json:"spec"`
+}

@@ -1,0 +1,32 @@
+// Package podops reads a Job's Pods from the cache, and makes the writes that verdicts and plans ask for.
+package podops
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jobverdict/jobverdict/condition"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// SetConditions writes the conditions, unless the Pod has changed since it was judged.
+func SetConditions(ctx context.Context, c client.Client, pod *corev1.Pod, conditions []corev1.PodCondition) error {
+	updated := pod.DeepCopy()
+	for _, lacking := range conditions {
+		updated.Status.Conditions, _ = condition.SetPod(updated.Status.Conditions, lacking, lacking.LastTransitionTime.Time)
+	}
+	return c.Status().Patch(ctx, updated, client.StrategicMergeFrom(pod, client.MergeFromWithOptimisticLock{}))
+}
+
+// DeleteUnchanged deletes the Pod, unless it has changed since it was judged: it may have just started.
+func DeleteUnchanged(ctx context.Context, c client.Client, pod *corev1.Pod) error {
+	return c.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion})
+}
+
+// Release removes one finalizer and leaves any other. A Pod that is gone counts as released.
+func Release(ctx context.Context, c client.Client, pod *corev1.Pod, finalizer string) error {
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"$deleteFromPrimitiveList/finalizers":[%q]}}`, pod.UID, finalizer)
+	return client.IgnoreNotFound(c.Patch(ctx, pod.DeepCopy(), client.RawPatch(types.StrategicMergePatchType, patch)))
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/policy/plan"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// carryOut takes the plan's steps in their order.
+func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.Plan, expected *expectations) error {
+	updated := job.DeepCopy()
+	updated.Status = *next.Status
+	if err := r.Status().Update(ctx, updated); err != nil {
+		return unlessStale(err)
+	}
+	addMetrics(job, next.Metrics)
+	r.announceConditions(job, updated)
+
+	markErr := inParallel(next.Mark, func(mark plan.Mark) error {
+		return unlessStale(podops.SetConditions(ctx, r, mark.Pod, mark.Conditions))
+	})
+	var releaseErrs sync.Map
+	releaseErr := inParallel(next.Release, func(pod *corev1.Pod) error {
+		err := expected.note(released, pod, podops.Release(ctx, r, pod, r.name))
+		releaseErrs.Store(pod, err)
+		return err
+	})
+	deleteErr := inParallel(next.Delete, func(pod *corev1.Pod) error {
+		switch err, wasInRelease := releaseErrs.Load(pod); {
+		case !wasInRelease:
+			return unlessStale(expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
+		case err == nil:
+			return unlessStale(expected.note(deleted, pod, r.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID})))
+		}
+		return nil
+	})
+	createErr := r.create(ctx, next.Create, expected)
+	r.announce(job, "Delete", len(next.Delete), deleteErr)
+	r.announce(job, "Create", len(next.Create), createErr)
+	return errors.Join(markErr, releaseErr, deleteErr, createErr)
+}
+
+// create doubles its batches, so that a quota or a webhook refuses one Pod and not 500.
+func (r *reconciler) create(ctx context.Context, pods []*corev1.Pod, expected *expectations) (err error) {
+	for size := 1; len(pods) > 0 && err == nil; size *= 2 {
+		batch := pods[:min(size, len(pods))]
+		pods = pods[len(batch):]
+		err = inParallel(batch, func(pod *corev1.Pod) error { return expected.note(created, pod, r.Create(ctx, pod)) })
+	}
+	return err
+}
+
+// unlessStale drops the errors of an object that has changed, since the change itself brings the next pass.
+func unlessStale(err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// inParallel tries every item and returns the first error.
+func inParallel[T any](items []T, do func(T) error) (first error) {
+	var once sync.Once
+	workqueue.ParallelizeUntil(context.Background(), 16, len(items), func(i int) {
+		if err := do(items[i]); err != nil {
+			once.Do(func() { first = err })
+		}
+	})
+	return first
+}
+
+func (r *reconciler) announce(job *batchv1.Job, verb string, pods int, err error) {
+	if err != nil {
+		r.events.Eventf(job, nil, corev1.EventTypeWarning, "Failed"+verb, verb, "%.900s", err.Error())
+	} else if pods > 0 {
+		r.events.Eventf(job, nil, corev1.EventTypeNormal, "Successful"+verb, verb, "%sd %d Pod(s)", verb, pods)
+	}
+}
+
+func (r *reconciler) announceConditions(before, after *batchv1.Job) {
+	for conditionType, eventType := range map[batchv1.JobConditionType]string{
+		batchv1.JobSuspended: corev1.EventTypeNormal, batchv1.JobComplete: corev1.EventTypeNormal, batchv1.JobFailed: corev1.EventTypeWarning,
+	} {
+		if c, _ := condition.OfJob(after, conditionType); condition.JobHas(before, conditionType) != condition.JobHas(after, conditionType) {
+			r.events.Eventf(after, nil, eventType, c.Reason, "UpdateStatus", "%s", c.Message)
+		}
+	}
+}

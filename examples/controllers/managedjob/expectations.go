@@ -1,0 +1,62 @@
+package main
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// expectationTimeout frees a Job whose new Pod was removed before the cache ever showed it.
+const expectationTimeout = 5 * time.Minute
+
+// expectations are the writes to a Job's Pods that the cache has yet to show.
+type expectations struct {
+	mutex  sync.Mutex
+	writes []write
+}
+
+type write struct {
+	verb verb
+	pod  *corev1.Pod
+	at   time.Time
+}
+
+type verb int
+
+const (
+	created verb = iota
+	deleted
+	released
+)
+
+// note records a write if it succeeded, and passes its error on.
+func (e *expectations) note(v verb, pod *corev1.Pod, err error) error {
+	if err == nil {
+		e.mutex.Lock()
+		defer e.mutex.Unlock()
+		e.writes = append(e.writes, write{v, pod, time.Now()})
+	}
+	return err
+}
+
+// unmet forgets the writes that the cache shows, and reports which kinds are left.
+func (e *expectations) unmet(current func(*corev1.Pod) *corev1.Pod, finalizer string, now time.Time) (cacheBehind, releasing bool) {
+	e.writes = slices.DeleteFunc(e.writes, func(w write) bool {
+		cached := current(w.pod)
+		switch {
+		case now.Sub(w.at) >= expectationTimeout:
+			return true
+		case w.verb == created:
+			return cached != nil
+		case w.verb == deleted:
+			return cached == nil || cached.DeletionTimestamp != nil
+		}
+		return cached == nil || !slices.Contains(cached.Finalizers, finalizer)
+	})
+	for _, w := range e.writes {
+		cacheBehind, releasing = cacheBehind || w.verb != released, releasing || w.verb == released
+	}
+	return cacheBehind, releasing
+}

@@ -1,0 +1,69 @@
+// Managedjob is a complete Job controller for the Jobs whose spec.managedBy names it.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/policy"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/yaml"
+)
+
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch
+// +kubebuilder:rbac:groups=batch,resources=jobs/status;jobs/finalizers,verbs=update
+// +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods/status,verbs=patch
+// +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update
+
+func main() {
+	name := flag.String("name", "jobverdict.example.com/managedjob", "the spec.managedBy to answer to, which is also the Pods' finalizer")
+	rulesFile := flag.String("rules", "", "a YAML file of rules for all Jobs; without one they run as in Kubernetes")
+	serve.Main("managedjob", func(ctx context.Context, manager ctrl.Manager) error {
+		evaluator, err := newEvaluator(*name, *rulesFile)
+		if err != nil {
+			return err
+		}
+		return setup(ctx, manager, *name, evaluator)
+	})
+}
+
+func newEvaluator(finalizer, rulesFile string) (policy.Evaluator, error) {
+	var rules policy.Rules
+	if rulesFile != "" {
+		text, err := os.ReadFile(rulesFile)
+		if err == nil {
+			err = yaml.UnmarshalStrict(text, &rules)
+		}
+		if err != nil {
+			return policy.Evaluator{}, fmt.Errorf("%s: %w", rulesFile, err)
+		}
+	}
+	return policy.New(rules, policy.WithFinalizer(finalizer))
+}
+
+func setup(ctx context.Context, manager ctrl.Manager, name string, evaluator policy.Evaluator) error {
+	pods, err := podops.NewIndex(ctx, manager.GetCache())
+	if err != nil {
+		return err
+	}
+	r := &reconciler{
+		Client: manager.GetClient(), live: manager.GetAPIReader(), pods: pods, events: manager.GetEventRecorder("managedjob"),
+		name: name, evaluator: evaluator,
+	}
+	return ctrl.NewControllerManagedBy(manager).WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
+		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(countTerminated(name))).
+		Complete(r)
+}
