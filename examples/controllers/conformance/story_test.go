@@ -103,3 +103,10 @@ func drawEvents(random *rand.Rand) []event {
 	}
 	return []event{e}
 }
+
+// A seed always gives the same story, so that a failure can be run again.
+func Example() {
+	story := storyOf(7).String()
+	fmt.Println(story == storyOf(7).String(), story == storyOf(8).String())
+	// Output: true false
+}

@@ -1,0 +1,90 @@
+package docs_test
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/plan"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// The README and embedding.md quote these functions.
+
+func report(job *batchv1.Job, pods []*corev1.Pod) (requeueAfter time.Duration, err error) {
+	now := time.Now()
+	for _, pod := range pods {
+		v := policy.EvaluatePod(job, pod, now)
+		fmt.Println(v.Action, "-", v.Message())
+	}
+	verdict, err := policy.EvaluateJob(job, pods, now)
+	if verdict.Decided() {
+		fmt.Println(verdict.Outcome, verdict.Reason, "-", verdict.Message)
+	}
+	return verdict.RequeueAfter(now), err
+}
+
+func observe(job *batchv1.Job, list *corev1.PodList, now time.Time) (string, error) {
+	verdict, err := policy.EvaluateJob(job, policy.Pointers(list.Items), now)
+	switch {
+	case err != nil:
+		return "", err
+	case verdict.Culprit != nil:
+		return fmt.Sprint(verdict.Outcome, " because of ", policy.EvaluatePod(job, verdict.Culprit, now).Cause), nil
+	case !verdict.RetryAt.IsZero():
+		return fmt.Sprint("retrying in ", verdict.RetryAt.Sub(now)), nil
+	}
+	return verdict.String(), nil
+}
+
+func giveUp(api cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+	*memory = e.Observe(*memory, job, pods, now)
+	e = e.With(*memory)
+	verdict, err := e.Job(job, pods, now)
+	for _, pod := range pods {
+		if v := e.Pod(job, pod, now); len(v.Conditions) > 0 {
+			err = errors.Join(err, api.SetConditions(pod, v.Conditions))
+		} else if v.Action == policy.MarkPendingFailed {
+			err = errors.Join(err, api.DeleteIfUnchanged(pod))
+		}
+	}
+	return verdict.RequeueAfter(now), err
+}
+
+func own(api cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+	next, err := plan.Next(plan.Input{
+		Job: job, Pods: pods, Now: now, Memory: *memory, ManagedBy: "example.com/farm", CacheBehind: api.CacheBehind(job),
+	})
+	*memory = next.Memory
+	if err == nil && next.Status != nil {
+		err = api.UpdateStatus(job, next.Status)
+	}
+	for _, step := range []struct {
+		pods []*corev1.Pod
+		do   func(*corev1.Pod) error
+	}{{next.Release, api.Release}, {next.Delete, api.Delete}, {next.Create, api.Create}} {
+		for i := 0; i < len(step.pods) && err == nil; i++ {
+			err = step.do(step.pods[i])
+		}
+	}
+	return next.RequeueAfter(now), err
+}
+
+func judge(rules policy.Rules, stored *string, pods []*corev1.Pod, now time.Time) (verdict policy.JobVerdict, err error) {
+	var memory policy.Memory
+	e, err := policy.New(rules)
+	if err := errors.Join(err, memory.UnmarshalText([]byte(*stored))); err != nil {
+		return verdict, err
+	}
+	retries := int32(1)
+	standIn := &batchv1.Job{Spec: batchv1.JobSpec{BackoffLimit: &retries}}
+	memory = e.Observe(memory, standIn, pods, now)
+	text, err := memory.MarshalText()
+	if err != nil {
+		return verdict, err
+	}
+	*stored = string(text)
+	return e.With(memory).Job(standIn, pods, now)
+}
