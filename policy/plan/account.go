@@ -17,10 +17,7 @@ import (
 func (p *pass) account() error {
 	lists := p.status.UncountedTerminatedPods
 	room := census.PassLimit - len(lists.Succeeded) - len(lists.Failed)
-	for _, pod := range p.Pods {
-		if !p.mayRelease(pod) {
-			continue
-		}
+	for _, pod := range p.releasable() {
 		r := p.recordOf(pod)
 		if r.list != nil || r.completesIndex {
 			if room <= 0 {
@@ -37,16 +34,27 @@ func (p *pass) account() error {
 		if r.handled != "" {
 			p.plan.Metrics.countHandled(policy.Action(r.handled))
 		}
-		p.release(pod.Pod)
+		p.release(pod)
 	}
 	return nil
 }
 
+// releasable is in the order that the room goes by: by index, or else by name.
+func (p *pass) releasable() (pods []census.Pod) {
+	for _, pod := range p.Pods {
+		if pod.Is(census.Tracked) && p.mayRelease(pod) {
+			pods = append(pods, pod)
+		}
+	}
+	if !p.Spec.Indexed {
+		slices.SortFunc(pods, func(a, b census.Pod) int { return census.ByName(a.Pod, b.Pod) })
+	}
+	return pods
+}
+
 func (p *pass) mayRelease(pod census.Pod) bool {
 	switch {
-	case !pod.Is(census.Tracked):
-		return false
-	case p.outcome != census.Undecided, p.Job.DeletionTimestamp != nil:
+	case p.Outcome.Stage == census.Finished, p.outcome != census.Undecided, p.Job.DeletionTimestamp != nil:
 		return true
 	case pod.Is(census.Fatal): // the only proof of an outcome that could not be stored yet
 		return p.Outcome.Stage != census.Predicted
@@ -69,6 +77,8 @@ func (p *pass) recordOf(pod census.Pod) (r record) {
 		r.completesIndex = !p.RecordedIndexes.Has(pod.Index())
 	case pod.Is(census.Succeeded):
 		r.list = &lists.Succeeded
+	case pod.Is(census.Failed) && !pod.Is(census.Matched):
+		r.list = &lists.Failed
 	case pod.Is(census.Failed), p.outcome == census.Failure: // a failing Job takes its running Pods with it
 		r.handled = p.Failure(pod.Pod).RuleAction
 		if r.handled != judge.Ignore {
@@ -78,17 +88,9 @@ func (p *pass) recordOf(pod census.Pod) (r record) {
 	return r
 }
 
-func (p *pass) releaseAll() {
-	for _, pod := range p.Pods {
-		if pod.Is(census.Tracked) {
-			p.release(pod.Pod)
-		}
-	}
-}
-
-func (p *pass) release(pod *corev1.Pod) {
-	p.plan.Release = append(p.plan.Release, pod)
-	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+func (p *pass) release(pod census.Pod) {
+	p.plan.Release = append(p.plan.Release, pod.Pod)
+	if !pod.Is(census.Active) {
 		p.plan.Metrics.TerminatedPodsReleased++
 	}
 }

@@ -56,7 +56,28 @@ func barePass(job *batchv1.Job, pods []*corev1.Pod) (sum int) {
 	return sum
 }
 
-// BenchmarkAgainstFloor times the three calls in turn, so that noise hits them alike, and compares their medians.
+// sink keeps the bare pass from being optimized away.
+var sink int
+
+// medians times the calls in turn, so that noise hits them alike, in milliseconds. The first is the floor.
+func medians(b *testing.B, calls ...func()) (middle []float64) {
+	times := make([][]float64, len(calls))
+	for b.Loop() {
+		for i, call := range calls {
+			start := time.Now()
+			call()
+			times[i] = append(times[i], 1000*time.Since(start).Seconds())
+		}
+	}
+	for _, all := range times {
+		slices.Sort(all)
+		middle = append(middle, all[len(all)/2])
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(middle[0], "floor-ms")
+	return middle
+}
+
 func BenchmarkAgainstFloor(b *testing.B) {
 	for _, mode := range []string{"indexed", "plain"} {
 		for _, state := range []string{"steady", "tenth-failed"} {
@@ -68,26 +89,11 @@ func BenchmarkAgainstFloor(b *testing.B) {
 						}
 						return healthy
 					})
-					sink := 0
-					calls := []func(){
-						func() { sink += barePass(job, pods) },
-						func() { _, _ = policy.EvaluateJob(job, pods, fixture.Now) },
-						func() { sink += int(next(b, plan.Input{Job: job, Pods: pods}).Status.Active) },
-					}
-					times := make([][]float64, len(calls))
-					for b.Loop() {
-						for i, call := range calls {
-							start := time.Now()
-							call()
-							times[i] = append(times[i], time.Since(start).Seconds())
-						}
-					}
-					median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2] }
-					b.ReportMetric(0, "ns/op")
-					b.ReportMetric(1000*median(0), "floor-ms")
-					b.ReportMetric(median(1)/median(0), "verdict/floor")
-					b.ReportMetric(median(2)/median(0), "plan/floor")
-					b.ReportMetric(testing.AllocsPerRun(2, calls[1]), "allocs/verdict")
+					verdict := func() { _, _ = policy.EvaluateJob(job, pods, fixture.Now) }
+					times := medians(b, func() { sink += barePass(job, pods) }, verdict, func() { next(b, plan.Input{Job: job, Pods: pods}) })
+					b.ReportMetric(times[1]/times[0], "verdict/floor")
+					b.ReportMetric(times[2]/times[0], "plan/floor")
+					b.ReportMetric(testing.AllocsPerRun(2, verdict), "allocs/verdict")
 				})
 			}
 		}
@@ -107,9 +113,8 @@ func BenchmarkWithRules(b *testing.B) {
 				job, pods := bigJob(n, false, func(int) string { return c.words })
 				in := plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: e.Observe(policy.Memory{}, job, pods, fixture.In(-c.seenAgo))}
 				b.ReportAllocs()
-				for b.Loop() {
-					next(b, in)
-				}
+				times := medians(b, func() { sink += barePass(job, pods) }, func() { next(b, in) })
+				b.ReportMetric(times[1], "plan-ms")
 				text, _ := in.Memory.MarshalText()
 				b.ReportMetric(float64(len(text))/float64(n), "memory-text-B/pod")
 			})

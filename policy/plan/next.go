@@ -76,7 +76,9 @@ func checkOwner(job *batchv1.Job, caller string) error {
 
 func (p *pass) run() error {
 	if p.Outcome.Stage == census.Finished {
-		p.releaseAll()
+		for _, pod := range p.releasable() {
+			p.release(pod)
+		}
 	} else {
 		p.plan.Memory = policy.Memory(p.NextMemory())
 		p.updateCounters()
@@ -110,7 +112,7 @@ func (p *pass) managePods() {
 			leaving[pod] = true
 			// Released first, it is never counted, however it then ends.
 			if p.isTracked(pod) {
-				p.release(pod)
+				p.plan.Release = append(p.plan.Release, pod)
 			}
 		}
 		p.plan.Delete = surplus

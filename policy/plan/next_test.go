@@ -67,6 +67,14 @@ func TestLimitsOfAPass(t *testing.T) {
 	}
 }
 
+func TestTheRoomGoesByIndexOrByName(t *testing.T) {
+	for spec, last := range map[string]string{"completions: 600": "a548", "completions: 600, completionMode: Indexed": "a499"} {
+		if p := next(t, plan.Input{Job: fixture.Job(spec, ""), Pods: many(600, "a", "index=%[1]d succeeded")}); p.Release[499].Name != last {
+			t.Errorf("%s: the last is %s", spec, p.Release[499].Name)
+		}
+	}
+}
+
 func TestAZeroTimeIsTheNewest(t *testing.T) {
 	pods := fixture.Pods("a at=0 created; b; c at=-5 created")
 	pods[1].CreationTimestamp = metav1.Time{}

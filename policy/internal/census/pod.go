@@ -2,6 +2,7 @@ package census
 
 import (
 	"cmp"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -30,7 +31,8 @@ const (
 	Countable
 	// Listed means the status already has the Pod's UID as uncounted.
 	Listed
-	// Ignored, Fatal and FailsIndex are what the rules make of a failure.
+	// Matched means a rule matched the failure. Ignored, Fatal and FailsIndex are what comes of it.
+	Matched
 	Ignored
 	Fatal
 	FailsIndex
@@ -50,8 +52,8 @@ func (p Pod) Index() int32 { return int32(p.key) - 1 }
 
 // ByName is the order that breaks every tie.
 func ByName(a, b *corev1.Pod) int {
-	if a.Name != b.Name {
-		return cmp.Compare(a.Name, b.Name)
+	if order := strings.Compare(a.Name, b.Name); order != 0 {
+		return order
 	}
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.UID, b.UID))
 }

@@ -4,14 +4,9 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/memory"
 )
 
-// NextMemory returns the Memory with this census in it.
+// NextMemory returns the Memory with this census in it. The Evaluator must have been given one.
 func (c *Census) NextMemory() memory.Memory {
 	next := c.next
-	for _, p := range c.Pods {
-		if result, ok := p.result(); ok && c.remembers(result) {
-			next.Ended = append(next.Ended, memory.NewEnded(memory.PodKey(p.Pod), result))
-		}
-	}
 	if c.standIn {
 		next.CompletedIndexes, next.FailedIndexes = c.CompletedIndexes, c.FailedIndexes
 		next.FatalReason, next.FatalMessage = c.fatalVerdict()
@@ -19,15 +14,14 @@ func (c *Census) NextMemory() memory.Memory {
 	return memory.Seal(c.Job.UID, next)
 }
 
-// remembers is false where nothing depends on it: a stored per-index Job has its
-// totals in its status and its delays in its Pods.
-func (c *Census) remembers(result memory.Result) bool {
-	return c.standIn || !c.Spec.PerIndex || result == memory.Ignored
-}
-
-func (c *Census) recall(p Pod) (_ memory.Result, seen bool) {
-	if len(c.Memory.Ended) == 0 { // spares the hashing
-		return 0, false
+// remember puts an ended Pod into the next Memory, and returns what the last one had of it.
+func (c *Census) remember(p Pod, result memory.Result) (before memory.Result, seen bool) {
+	// A stored per-index Job has its other totals in its status, and its delays in its Pods.
+	needed := c.standIn || !c.Spec.PerIndex || result == memory.Ignored
+	if !c.Remembers || !needed {
+		return before, false
 	}
-	return c.Memory.Result(memory.PodKey(p.Pod))
+	key := memory.PodKey(p.Pod)
+	c.next.Ended = append(c.next.Ended, memory.NewEnded(key, result))
+	return c.Memory.Result(key)
 }

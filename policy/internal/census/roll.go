@@ -5,10 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // callRoll reads each Pod once and sorts them by key. That puts the Pods of an
@@ -34,51 +31,6 @@ func (c *Census) callRoll(pods []*corev1.Pod) {
 			}
 		}
 	}
-}
-
-func (c *Census) read(pod *corev1.Pod) Pod {
-	if !c.standIn && !metav1.IsControlledBy(pod, c.Job) {
-		return Pod{pod, hashOf(pod), foreign}
-	}
-	p := Pod{Pod: pod, traits: c.class(pod)}
-	if c.standIn || slices.Contains(pod.Finalizers, c.Rules.Finalizer) {
-		p.traits |= Tracked
-	}
-	if !c.Spec.Indexed {
-		p.key = hashOf(pod)
-	} else if index := c.Spec.Index(pod); index != jobspec.NoIndex {
-		p.key = uint32(index) + 1
-	} else {
-		return p
-	}
-	p.traits |= Countable
-	return p
-}
-
-func (c *Census) class(pod *corev1.Pod) Traits {
-	switch {
-	case pod.Status.Phase == corev1.PodSucceeded:
-		return Succeeded
-	case pod.Status.Phase == corev1.PodFailed:
-		return Failed
-	case pod.DeletionTimestamp != nil && c.Spec.AwaitsResult:
-		return Terminating
-	case pod.DeletionTimestamp != nil:
-		return Terminating | Failed
-	case condition.PodHas(pod, corev1.PodReady):
-		return Active | Ready
-	}
-	return Active
-}
-
-// hashOf has 24 bits from the end of the UID or name, where both vary most.
-// A collision costs one comparison.
-func hashOf(pod *corev1.Pod) (hash uint32) {
-	id := cmp.Or(string(pod.UID), pod.Name)
-	for _, b := range []byte(id[max(len(id)-8, 0):]) {
-		hash = hash*31 + uint32(b)
-	}
-	return hash & (1<<24 - 1)
 }
 
 // sortedByKey is a radix sort: comparing would cost several times what reading the Pods does.

@@ -84,10 +84,11 @@ type Judge struct {
 	Spec  jobspec.Spec
 	// Memory is empty unless it is this Job's.
 	Memory memory.State
-	Now    time.Time
+	// Remembers is whether the caller keeps a Memory at all.
+	Remembers bool
+	Now       time.Time
 
-	job       *batchv1.Job
-	remembers bool
+	job *batchv1.Job
 }
 
 // For applies the Evaluator to a Job, which may be nil.
@@ -96,7 +97,7 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	if job != nil {
 		owner = job.UID
 	}
-	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Now: now, job: job, remembers: e.remembers}
+	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Now: now, job: job, Remembers: e.remembers}
 	j.Rules.Finalizer = e.Finalizer()
 	j.Spec.AwaitsResult = j.Spec.AwaitsResult || len(e.rules.Failures) > 0
 	return j

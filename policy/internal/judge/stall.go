@@ -39,7 +39,7 @@ func (j *Judge) Stall(pod *corev1.Pod, c cause.Cause) Stall {
 		return Stall{Action: None, Cause: c}
 	}
 	timed := c
-	if j.remembers {
+	if j.Remembers {
 		timed.Since, timed.Blame = j.sighting(memory.StallKey(pod, c.Kind, c.Container), c.Blame)
 		if c.Since.After(timed.Since) { // the Pod shows that this stall is newer than the one seen
 			timed.Since = c.Since
