@@ -38,19 +38,19 @@ func TestSet(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			pods := []corev1.PodCondition{{Type: "A", Status: "True", Reason: "r", Message: "m", LastTransitionTime: then}}
 			forPod := corev1.PodCondition{Type: corev1.PodConditionType(c.kind), Status: corev1.ConditionStatus(c.status), Reason: c.reason, Message: c.message}
-			gotPods, changed := condition.SetPod(pods, forPod, now.Time)
+			gotPods, changed := condition.SetForPod(pods, forPod, now.Time)
 			forPod.LastTransitionTime = c.transition
 			kept := len(gotPods) - 1
 			if diff := cmp.Diff(append(pods[:kept:kept], forPod), gotPods); diff != "" || changed != c.changed || (kept == 1) != (c.kind == "B") {
-				t.Errorf("SetPod changed=%v (-want +got):\n%s", changed, diff)
+				t.Errorf("SetForPod changed=%v (-want +got):\n%s", changed, diff)
 			}
 
 			jobs := []batchv1.JobCondition{{Type: "A", Status: "True", Reason: "r", Message: "m", LastTransitionTime: then, LastProbeTime: then}}
 			forJob := batchv1.JobCondition{Type: batchv1.JobConditionType(c.kind), Status: forPod.Status, Reason: c.reason, Message: c.message}
-			gotJobs, changed := condition.SetJob(jobs, forJob, now.Time)
+			gotJobs, changed := condition.SetForJob(jobs, forJob, now.Time)
 			forJob.LastTransitionTime, forJob.LastProbeTime = c.transition, map[bool]metav1.Time{true: now, false: then}[c.changed]
 			if diff := cmp.Diff(append(jobs[:kept:kept], forJob), gotJobs); diff != "" || changed != c.changed {
-				t.Errorf("SetJob changed=%v (-want +got):\n%s", changed, diff)
+				t.Errorf("SetForJob changed=%v (-want +got):\n%s", changed, diff)
 			}
 		})
 	}
@@ -95,8 +95,8 @@ func TestSetIsPureAndSettles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, c := rapid.SliceOf(conditions).Draw(t, "before"), conditions.Draw(t, "c")
 		saved := slices.Clone(before)
-		once, _ := condition.SetPod(before, c, then.Time)
-		twice, changed := condition.SetPod(once, c, now.Time)
+		once, _ := condition.SetForPod(before, c, then.Time)
+		twice, changed := condition.SetForPod(once, c, now.Time)
 		if got, _ := condition.OfPod(podWith(twice...), c.Type); changed || !cmp.Equal(once, twice) || got.Status != c.Status || got.Reason != c.Reason {
 			t.Fatalf("once %v, twice %v", once, twice)
 		}

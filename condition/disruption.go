@@ -23,7 +23,7 @@ const (
 // reason from an older release respelled as it is today.
 //
 // The condition alone does not prove that the Pod will end: Kubernetes withdraws
-// it after two minutes if no deletion follows. To set one, use [SetPod].
+// it after two minutes if no deletion follows. To set one, use [SetForPod].
 func Disruption(pod *corev1.Pod) (c corev1.PodCondition, disrupted bool) {
 	c, _ = OfPod(pod, corev1.DisruptionTarget)
 	if c.Status != corev1.ConditionTrue {

@@ -10,7 +10,7 @@ import (
 
 func ExampleDisruption() {
 	pod := &corev1.Pod{}
-	pod.Status.Conditions, _ = condition.SetPod(pod.Status.Conditions, corev1.PodCondition{
+	pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions, corev1.PodCondition{
 		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "PreemptionByKubeScheduler",
 	}, time.Now())
 

@@ -27,9 +27,9 @@ func JobHas(job *batchv1.Job, conditionType batchv1.JobConditionType) bool {
 	return c.Status == corev1.ConditionTrue
 }
 
-// SetJob is [SetPod] for a Job's conditions. Like the Job controller, it also
+// SetForJob is [SetForPod] for a Job's conditions. Like the Job controller, it also
 // stamps the probe time with now on every change.
-func SetJob(conditions []batchv1.JobCondition, c batchv1.JobCondition, now time.Time) (updated []batchv1.JobCondition, changed bool) {
+func SetForJob(conditions []batchv1.JobCondition, c batchv1.JobCondition, now time.Time) (updated []batchv1.JobCondition, changed bool) {
 	updated = slices.Clone(conditions)
 	c.LastProbeTime, c.LastTransitionTime = metav1.NewTime(now), metav1.NewTime(now)
 	i := indexInJob(updated, c.Type)

@@ -27,7 +27,7 @@ func report(job *batchv1.Job, pods []*corev1.Pod) (requeueAfter time.Duration, e
 }
 
 func observe(job *batchv1.Job, list *corev1.PodList, now time.Time) (string, error) {
-	verdict, err := policy.EvaluateJob(job, policy.Pointers(list.Items), now)
+	verdict, err := policy.EvaluateJob(job, policy.PodPointers(list.Items), now)
 	switch {
 	case err != nil:
 		return "", err

@@ -89,7 +89,7 @@ func withoutContainers(pod *corev1.Pod, usable func(time.Time) bool) Finish {
 	if ready, _ := condition.OfPod(pod, corev1.PodReady); ready.Status == corev1.ConditionFalse && usable(ready.LastTransitionTime.Time) {
 		return Finish{ready.LastTransitionTime.Time, ReadyCondition}
 	}
-	if requested := DeletionRequested(pod); usable(requested) {
+	if requested := DeletionRequestedAt(pod); usable(requested) {
 		return Finish{requested, Deletion}
 	}
 	if usable(pod.CreationTimestamp.Time) {
@@ -98,9 +98,9 @@ func withoutContainers(pod *corev1.Pod, usable func(time.Time) bool) Finish {
 	return Finish{}
 }
 
-// DeletionRequested returns when the Pod's deletion was asked for, or zero if it
+// DeletionRequestedAt returns when the Pod's deletion was asked for, or zero if it
 // was not. The deletionTimestamp itself is later, at the end of the grace period.
-func DeletionRequested(pod *corev1.Pod) time.Time {
+func DeletionRequestedAt(pod *corev1.Pod) time.Time {
 	if pod == nil || pod.DeletionTimestamp.IsZero() {
 		return time.Time{}
 	}

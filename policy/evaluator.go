@@ -55,8 +55,8 @@ func (e Evaluator) With(m Memory) Evaluator {
 	return Evaluator(judge.Evaluator(e).With(m.sealed()))
 }
 
-// Pointers returns pointers to the items of a PodList, without copying a Pod.
-func Pointers(items []corev1.Pod) []*corev1.Pod {
+// PodPointers returns pointers to the items of a PodList, without copying a Pod.
+func PodPointers(items []corev1.Pod) []*corev1.Pod {
 	pods := make([]*corev1.Pod, len(items))
 	for i := range items {
 		pods[i] = &items[i]

@@ -26,9 +26,9 @@ type PodVerdict struct {
 	RecheckAt time.Time
 	// Conditions, for MarkPendingFailed and Unmark, are those that the Pod still lacks.
 	Conditions []corev1.PodCondition
-	// Then, for MarkPendingFailed, is the action to expect once the Pod has been
+	// AfterDeletion, for MarkPendingFailed, is the action to expect once the Pod has been
 	// deleted and has failed: Count, Ignore, FailIndex or FailJob.
-	Then Action
+	AfterDeletion Action
 
 	namespace, name string
 	succeeded       bool
@@ -69,7 +69,7 @@ func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerd
 		v.decision = judge.Decision{Action: stall.Action, Rule: stall.Rule}
 		v.Cause, v.RecheckAt, v.Conditions = stall.Cause, stall.Due, j.Conditions(pod, &stall)
 		if stall.Action == judge.MarkPendingFailed {
-			v.Then = Action(j.AfterGivingUp(pod, v.Conditions).Action)
+			v.AfterDeletion = Action(j.AfterGivingUp(pod, v.Conditions).Action)
 		}
 	}
 	rule := v.decision.Rule

@@ -105,9 +105,9 @@ func TestWithFinalizer(t *testing.T) {
 	}
 }
 
-func TestPointers(t *testing.T) {
+func TestPodPointers(t *testing.T) {
 	items := make([]corev1.Pod, 2)
-	if pods := policy.Pointers(items); len(pods) != 2 || pods[0] != &items[0] || pods[1] != &items[1] {
+	if pods := policy.PodPointers(items); len(pods) != 2 || pods[0] != &items[0] || pods[1] != &items[1] {
 		t.Error("the pointers are not to the items")
 	}
 }

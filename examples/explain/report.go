@@ -61,17 +61,17 @@ type podReport struct {
 	objectName
 	Action policy.Action `json:"action"`
 	// Kubernetes is set only if its action would be another.
-	Kubernetes policy.Action `json:"kubernetesAlone,omitempty"`
-	Then       policy.Action `json:"then,omitempty"`
-	Rule       string        `json:"rule,omitempty"`
-	Cause      cause.Kind    `json:"cause,omitempty"`
-	Blame      cause.Blame   `json:"blame,omitempty"`
-	Container  string        `json:"container,omitempty"`
-	ExitCode   int32         `json:"exitCode,omitempty"`
-	Since      time.Time     `json:"since,omitzero"`
-	FinishedAt time.Time     `json:"finishedAt,omitzero"`
-	RecheckAt  time.Time     `json:"recheckAt,omitzero"`
-	Message    string        `json:"message"`
+	Kubernetes    policy.Action `json:"kubernetesAlone,omitempty"`
+	AfterDeletion policy.Action `json:"afterDeletion,omitempty"`
+	Rule          string        `json:"rule,omitempty"`
+	Cause         cause.Kind    `json:"cause,omitempty"`
+	Blame         cause.Blame   `json:"blame,omitempty"`
+	Container     string        `json:"container,omitempty"`
+	ExitCode      int32         `json:"exitCode,omitempty"`
+	Since         time.Time     `json:"since,omitzero"`
+	FinishedAt    time.Time     `json:"finishedAt,omitzero"`
+	RecheckAt     time.Time     `json:"recheckAt,omitzero"`
+	Message       string        `json:"message"`
 	// Evidence is what the kubelet, the scheduler or the workload wrote.
 	Evidence string `json:"evidence,omitempty"`
 }
@@ -135,7 +135,7 @@ func reportPods(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now ti
 	for i, pod := range pods {
 		v := e.Pod(job, pod, now)
 		reports[i] = podReport{
-			objectName: nameOf(pod.Namespace, pod.Name), Action: v.Action, Then: v.Then, Rule: v.Rule.String(),
+			objectName: nameOf(pod.Namespace, pod.Name), Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
 			Cause: v.Cause.Kind, Blame: v.Cause.Blame, Container: printable(v.Cause.Container), ExitCode: v.Cause.ExitCode,
 			Since: v.Cause.Since.UTC(), FinishedAt: v.FinishedAt.UTC(), RecheckAt: v.RecheckAt.UTC(),
 			Message: printable(v.Message()), Evidence: printable(v.Cause.Message),

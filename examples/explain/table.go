@@ -36,8 +36,8 @@ func (p *page) list(pods []podReport, name func(*podReport) string) {
 	p.table(rows)
 	for i := range pods {
 		pod, note := &pods[i], shortened(pods[i].Evidence, 160)
-		if pod.Then != "" {
-			note = strings.TrimSpace(note + " (once deleted: " + string(pod.Then) + ")")
+		if pod.AfterDeletion != "" {
+			note = strings.TrimSpace(note + " (once deleted: " + string(pod.AfterDeletion) + ")")
 		}
 		if note != "" {
 			p.linef("  %s: %s", name(pod), note)

@@ -113,7 +113,7 @@ func deletion(pod *corev1.Pod) Cause {
 	if pod.DeletionTimestamp == nil {
 		return Cause{}
 	}
-	requested := finishtime.DeletionRequested(pod)
+	requested := finishtime.DeletionRequestedAt(pod)
 	if exit := firstExit(pod); exit.Since.Unix() > 0 && exit.Since.Before(requested) {
 		return Cause{}
 	}

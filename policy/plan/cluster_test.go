@@ -58,7 +58,7 @@ func (c *cluster) changePod(name string, change func(*corev1.Pod)) {
 func (c *cluster) mark(m plan.Mark) {
 	c.changePod(m.Pod.Name, func(pod *corev1.Pod) {
 		for _, lacking := range m.Conditions {
-			pod.Status.Conditions, _ = condition.SetPod(pod.Status.Conditions, lacking, lacking.LastTransitionTime.Time)
+			pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions, lacking, lacking.LastTransitionTime.Time)
 		}
 	})
 }

@@ -69,7 +69,7 @@ func (p Plan) RequeueAfter(now time.Time) time.Duration {
 	return census.RequeueAfter(p.RecheckAt, now)
 }
 
-// Mark is the conditions to set on one Pod, each as by condition.SetPod.
+// Mark is the conditions to set on one Pod, each as by condition.SetForPod.
 type Mark struct {
 	Pod        *corev1.Pod
 	Conditions []corev1.PodCondition

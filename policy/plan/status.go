@@ -75,7 +75,7 @@ func (p *pass) conclude(interim, terminal batchv1.JobConditionType) {
 
 func (p *pass) set(conditionType batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string) (changed bool) {
 	c := batchv1.JobCondition{Type: conditionType, Status: status, Reason: reason, Message: message}
-	p.status.Conditions, changed = condition.SetJob(p.status.Conditions, c, p.Now)
+	p.status.Conditions, changed = condition.SetForJob(p.status.Conditions, c, p.Now)
 	return changed
 }
 

@@ -100,5 +100,5 @@ func exit(t *rapid.T, pod *corev1.Pod, code int32, reason string, at metav1.Time
 }
 
 func setCondition(pod *corev1.Pod, conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason string, at metav1.Time) {
-	pod.Status.Conditions, _ = condition.SetPod(pod.Status.Conditions, corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, at.Time)
+	pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions, corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, at.Time)
 }

@@ -73,7 +73,7 @@ func stateIn(ctx context.Context, from client.Reader, namespace string) (corpus.
 	var job batchv1.Job
 	var pods corev1.PodList
 	err := errors.Join(from.Get(ctx, client.ObjectKey{Namespace: namespace, Name: jobName}, &job), from.List(ctx, &pods, client.InNamespace(namespace)))
-	return corpus.State{Job: &job, Pods: policy.Pointers(pods.Items)}, err
+	return corpus.State{Job: &job, Pods: policy.PodPointers(pods.Items)}, err
 }
 
 // await polls until the check passes, and fails the test with its last complaint.

@@ -96,6 +96,6 @@ func exited(code int32, at, sidecarAt time.Time) change {
 func withCondition(conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason string, since time.Time) change {
 	return func(pod *corev1.Pod) {
 		others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
-		pod.Status.Conditions, _ = condition.SetPod(others, corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, since)
+		pod.Status.Conditions, _ = condition.SetForPod(others, corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, since)
 	}
 }

@@ -28,7 +28,7 @@ func TestRolloutGate(t *testing.T) {
 	pods := func(keep func(*corev1.Pod) bool) []*corev1.Pod {
 		var list corev1.PodList
 		must(t, p.List(t.Context(), &list, client.InNamespace(namespace)))
-		return only(policy.Pointers(list.Items), keep)
+		return only(policy.PodPointers(list.Items), keep)
 	}
 	// expect starts each new Pod until the real controller calls the rollout complete, and then checks the gate.
 	expect := func(terminating int, status metav1.ConditionStatus, reason string) {

@@ -72,7 +72,7 @@ func (r *jobReconciler) act(ctx context.Context, job *batchv1.Job, pod *corev1.P
 	case len(v.Conditions) > 0:
 		reason, err = "PendingTimeout", podops.SetConditions(ctx, r, pod, v.Conditions)
 	default:
-		reason, note, err = "DeletedStuckPod", note+" (expect "+string(v.Then)+")", podops.DeleteUnchanged(ctx, r, pod)
+		reason, note, err = "DeletedStuckPod", note+" (expect "+string(v.AfterDeletion)+")", podops.DeleteUnchanged(ctx, r, pod)
 	}
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
 		return nil // the Pod has changed, and will be judged again

@@ -71,7 +71,7 @@ func judge(ctx context.Context, from client.Reader, name client.ObjectKey) (_ co
 	for i := range setList.Items {
 		sets = append(sets, &setList.Items[i])
 	}
-	return condition.Rollout(&d, sets, policy.Pointers(podList.Items)), d.Generation, err
+	return condition.Rollout(&d, sets, policy.PodPointers(podList.Items)), d.Generation, err
 }
 
 func (r *reconciler) inNamespaceOf(ctx context.Context, changed client.Object) (requests []ctrl.Request) {

@@ -61,7 +61,7 @@ func (j *Judge) AfterGivingUp(pod *corev1.Pod, lacking []corev1.PodCondition) De
 	failed.DeletionTimestamp = &metav1.Time{Time: j.Now}
 	failed.Status = *pod.Status.DeepCopy()
 	for _, c := range lacking {
-		failed.Status.Conditions, _ = condition.SetPod(failed.Status.Conditions, c, j.Now)
+		failed.Status.Conditions, _ = condition.SetForPod(failed.Status.Conditions, c, j.Now)
 	}
 	failed.Status.Phase = corev1.PodFailed
 	// The kubelet invents an exit for every container that has none, and podFailurePolicy believes it.

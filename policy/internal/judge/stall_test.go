@@ -30,8 +30,8 @@ func showStall(v policy.PodVerdict) string {
 	for _, c := range v.Conditions {
 		words = append(words, fmt.Sprintf("%s=%s:%s", c.Type, c.Status, c.Reason))
 	}
-	if v.Then != "" {
-		words = append(words, "then "+string(v.Then))
+	if v.AfterDeletion != "" {
+		words = append(words, "then "+string(v.AfterDeletion))
 	}
 	return strings.Join(words, " ")
 }
@@ -125,7 +125,7 @@ func TestClockWithMemory(t *testing.T) {
 	}
 }
 
-func TestThen(t *testing.T) {
+func TestAfterDeletion(t *testing.T) {
 	const on137 = "action: FailJob, onExitCodes: {operator: In, values: [137]}"
 	e := fixture.Evaluator("pending: [{causes: [ImagePull, Unschedulable], afterSeconds: 1, condition: ConfigIssue}], failures: [{blame: [Infrastructure], action: Ignore}]")
 	cases := []struct {
@@ -141,7 +141,7 @@ func TestThen(t *testing.T) {
 		{perIndex, "index=0 counted=1", policy.FailIndex},
 	}
 	for _, c := range cases {
-		if got := e.Pod(fixture.Job(c.spec, ""), fixture.Pod("p "+c.pod), fixture.Now).Then; got != c.want {
+		if got := e.Pod(fixture.Job(c.spec, ""), fixture.Pod("p "+c.pod), fixture.Now).AfterDeletion; got != c.want {
 			t.Errorf("%s on %q: %s, want %s", c.spec, c.pod, got, c.want)
 		}
 	}
@@ -150,7 +150,7 @@ func TestThen(t *testing.T) {
 func TestTheMarkOutlivesTheWaitingState(t *testing.T) {
 	pod := fixture.Pod("p " + notFound)
 	for _, c := range fixture.Evaluator("defaults").Pod(nil, pod, fixture.Now).Conditions {
-		pod.Status.Conditions, _ = condition.SetPod(pod.Status.Conditions, c, c.LastTransitionTime.Time)
+		pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions, c, c.LastTransitionTime.Time)
 	}
 	want := cause.Cause{
 		Kind: cause.ImagePull, Blame: cause.Workload, Container: "main", Since: fixture.Now,

@@ -15,7 +15,7 @@ import (
 func SetConditions(ctx context.Context, c client.Client, pod *corev1.Pod, conditions []corev1.PodCondition) error {
 	updated := pod.DeepCopy()
 	for _, lacking := range conditions {
-		updated.Status.Conditions, _ = condition.SetPod(updated.Status.Conditions, lacking, lacking.LastTransitionTime.Time)
+		updated.Status.Conditions, _ = condition.SetForPod(updated.Status.Conditions, lacking, lacking.LastTransitionTime.Time)
 	}
 	return c.Status().Patch(ctx, updated, client.StrategicMergeFrom(pod, client.MergeFromWithOptimisticLock{}))
 }
