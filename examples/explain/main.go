@@ -16,7 +16,12 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/jobverdict/jobverdict/examples/internal/input"
+	"github.com/jobverdict/jobverdict/policy"
 )
+
+const maxInput = 256 << 20
 
 const usage = `Usage: kubectl get job,pods -o yaml | explain [flags]
        explain [flags] FILE...
@@ -81,8 +86,14 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	}
 }
 
-func explain(opts options, stdin io.Reader, stdout io.Writer) error {
-	evaluator, err := loadRules(opts.rulesFile)
+func explain(opts options, stdin io.Reader, stdout io.Writer) (err error) {
+	rules := policy.Rules{Pending: policy.DefaultPendingRules()}
+	if opts.rulesFile != "" {
+		if rules, err = input.Rules(opts.rulesFile); err != nil {
+			return err
+		}
+	}
+	evaluator, err := policy.New(rules)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobverdict/jobverdict/examples/internal/input"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,7 +31,7 @@ func load(files []string, stdin io.Reader, limit int64) (*objects, error) {
 	if len(files) == 0 {
 		files = []string{"-"}
 	}
-	all, in := &objects{fileOf: map[*batchv1.Job]string{}, skipped: map[string]int{}}, &input{stdin: stdin, limit: limit}
+	all, in := &objects{fileOf: map[*batchv1.Job]string{}, skipped: map[string]int{}}, &input.Reader{Stdin: stdin, Limit: limit}
 	var names []string
 	for _, file := range files {
 		name := file
@@ -38,7 +39,7 @@ func load(files []string, stdin io.Reader, limit int64) (*objects, error) {
 			name = "standard input"
 		}
 		names = append(names, name)
-		documents, err := in.documents(file)
+		documents, err := in.Documents(file)
 		if err == nil {
 			err = all.addEach(documents, metav1.TypeMeta{}, name, "document")
 		}

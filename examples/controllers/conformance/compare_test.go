@@ -54,8 +54,8 @@ func TestTwins(t *testing.T) {
 		s := storyOf(*firstSeed + i)
 		t.Errorf("%s (rerun with -seed %d -twins 1): %v", s.name, *firstSeed+i, errs[i])
 		if shrunk++; shrunk <= 3 && errors.Is(errs[i], errDiffer) {
-			s, err := p.shrink(t.Context(), s, errs[i])
-			t.Logf("the smallest story that shows it:\n%s\n%v", s, err)
+			smallest, err := p.shrink(t.Context(), s, errs[i])
+			t.Logf("the smallest story that shows it, %d of %d events:\n%s\n%v", len(smallest.events), len(s.events), smallest, err)
 		}
 	}
 	t.Logf("%d twins against %s:", len(all), p.version)

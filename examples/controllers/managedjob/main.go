@@ -4,11 +4,10 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
-	"os"
 
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/policy"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/yaml"
 )
 
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch
@@ -39,15 +37,11 @@ func main() {
 	})
 }
 
-func newEvaluator(finalizer, rulesFile string) (policy.Evaluator, error) {
+func newEvaluator(finalizer, rulesFile string) (_ policy.Evaluator, err error) {
 	var rules policy.Rules
 	if rulesFile != "" {
-		text, err := os.ReadFile(rulesFile)
-		if err == nil {
-			err = yaml.UnmarshalStrict(text, &rules)
-		}
-		if err != nil {
-			return policy.Evaluator{}, fmt.Errorf("%s: %w", rulesFile, err)
+		if rules, err = input.Rules(rulesFile); err != nil {
+			return policy.Evaluator{}, err
 		}
 	}
 	return policy.New(rules, policy.WithFinalizer(finalizer))

@@ -1,4 +1,5 @@
-package main
+// Package input reads YAML and JSON files in the forms that kubectl, editors and shells save them.
+package input
 
 import (
 	"bufio"
@@ -16,16 +17,17 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const maxInput = 256 << 20
-
-// input reads files against one size limit.
-type input struct {
-	stdin       io.Reader
-	limit, used int64
+// Reader reads files against one size limit.
+type Reader struct {
+	// Stdin is the file named "-".
+	Stdin io.Reader
+	// Limit is in bytes, for all files together.
+	Limit int64
+	used  int64
 }
 
-// documents returns each YAML or JSON document of a file, as JSON.
-func (in *input) documents(file string) (documents []json.RawMessage, err error) {
+// Documents returns each YAML or JSON document of a file, as JSON. Its errors do not name the file.
+func (in *Reader) Documents(file string) (documents []json.RawMessage, err error) {
 	text, err := in.text(file)
 	if err != nil {
 		return nil, err
@@ -51,8 +53,8 @@ func (in *input) documents(file string) (documents []json.RawMessage, err error)
 	return documents, nil
 }
 
-func (in *input) text(file string) ([]byte, error) {
-	source := in.stdin
+func (in *Reader) text(file string) ([]byte, error) {
+	source := in.Stdin
 	if file != "-" {
 		opened, err := os.Open(file)
 		if err != nil {
@@ -61,12 +63,12 @@ func (in *input) text(file string) ([]byte, error) {
 		defer func() { _ = opened.Close() }()
 		source = opened
 	}
-	raw, err := io.ReadAll(io.LimitReader(source, in.limit-in.used+1))
+	raw, err := io.ReadAll(io.LimitReader(source, in.Limit-in.used+1))
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	if in.used += int64(len(raw)); in.used > in.limit {
-		return nil, fmt.Errorf("the input is past the limit of %d MiB; select fewer objects with -n or -l", in.limit>>20)
+	if in.used += int64(len(raw)); in.used > in.Limit {
+		return nil, fmt.Errorf("the input is past the limit of %d MiB", in.Limit>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err
