@@ -36,7 +36,8 @@ func (p *pass) updateCounters() {
 }
 
 func (p *pass) updateConditions() {
-	if p.status.StartTime == nil && !p.Spec.Suspended {
+	// A resume that has to wait sets no startTime yet: older API servers would not let it be reset.
+	if p.status.StartTime == nil && !p.Spec.Suspended && (!p.cacheBehind || !condition.JobHas(p.Job, batchv1.JobSuspended)) {
 		p.status.StartTime = p.timestamp()
 	}
 	switch {

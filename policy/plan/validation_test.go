@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// refused is the API server's validation of a status, as strict as any release has had it.
+// refused is the API server's validation of a status.
 func refused(old *batchv1.Job, s *batchv1.JobStatus) string {
 	spec, updated := &old.Spec, &batchv1.Job{Status: *s}
 	has := func(t batchv1.JobConditionType) bool { return condition.JobHas(updated, t) }
