@@ -59,6 +59,7 @@ func TestStreak(t *testing.T) {
 		{"an earlier failure sets the time all the same", streak(2, 50), nil, endedAt(10), streak(3, 10)},
 		{"a success ends it, however old", streak(2, 50), endedAt(10), nil, backoff.Streak{}},
 		{"only failures strictly after the last success", streak(2, 50), endedAt(70, 60), endedAt(65, 70, 90, 71), streak(2, 90)},
+		{"a failure with no time", streak(2, 50), nil, []*corev1.Pod{{}}, backoff.Streak{Failures: 3}},
 		{"it saturates", streak(math.MaxInt32, 50), nil, endedAt(60), streak(math.MaxInt32, 60)},
 	}
 	for _, c := range cases {

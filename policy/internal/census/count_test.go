@@ -47,7 +47,8 @@ func TestCounts(t *testing.T) {
 		{"a fatal last attempt fails its index", join(perIndex, failOn42), "", "a index=0 counted=1 exit=42; b index=1 exit=42", "failed=2 indexes=|0"},
 		{"the newer of two versions", "", "", "a version=9 exit; a version=10 succeeded; b version=2 exit; b version=3 ready", "active=1 ready=1 succeeded=1 "},
 		{"or else the further along", "", "", "a ready; a succeeded", "succeeded=1"},
-		{"without UIDs, by name", "", "", "a uid=; a uid=; b uid=; a", "active=3"},
+		{"without UIDs, by name", indexed, "", "a uid=; a uid=; b uid=; a", "active=3"},
+		{"with them, by UID", indexed, "", "a uid=x; b uid=x; a uid=y", "active=2"},
 	}
 	for _, c := range cases {
 		pods := fixture.Pods(c.pods)
@@ -67,6 +68,18 @@ func take(t *testing.T, e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod
 		t.Fatal(err)
 	}
 	return c
+}
+
+func TestByName(t *testing.T) {
+	pods := fixture.Pods("b uid=1; a uid=3; a uid=2; a uid=4")
+	pods[3].Namespace = "earlier"
+	var uids string
+	for _, pod := range slices.SortedFunc(slices.Values(pods), census.ByName) {
+		uids += string(pod.UID)
+	}
+	if uids != "4231" {
+		t.Error(uids)
+	}
 }
 
 func TestUncounted(t *testing.T) {

@@ -43,7 +43,7 @@ func (c *Census) findOpenings() {
 		c.Openings = c.Openings[:0]
 		c.openLowestIndexes(lacking)
 	}
-	if !c.Spec.PerIndex && len(c.Openings) > 0 && c.delays(c.next.Streak) {
+	if !c.Spec.PerIndex && c.delays(c.next.Streak) {
 		c.Openings = nil
 	}
 }
