@@ -2,7 +2,6 @@
 package main
 
 import (
-	"context"
 	"flag"
 
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
@@ -28,12 +27,12 @@ import (
 func main() {
 	name := flag.String("name", "jobverdict.example.com/managedjob", "the spec.managedBy to answer to, which is also the Pods' finalizer")
 	rulesFile := flag.String("rules", "", "a YAML file of rules for all Jobs; without one they run as in Kubernetes")
-	serve.Main("managedjob", func(ctx context.Context, manager ctrl.Manager) error {
+	serve.Main("managedjob", func(manager ctrl.Manager) error {
 		evaluator, err := newEvaluator(*name, *rulesFile)
 		if err != nil {
 			return err
 		}
-		return setup(ctx, manager, *name, evaluator)
+		return setup(manager, *name, evaluator)
 	})
 }
 
@@ -47,17 +46,14 @@ func newEvaluator(finalizer, rulesFile string) (_ policy.Evaluator, err error) {
 	return policy.New(rules, policy.WithFinalizer(finalizer))
 }
 
-func setup(ctx context.Context, manager ctrl.Manager, name string, evaluator policy.Evaluator) error {
-	pods, err := podops.NewIndex(ctx, manager.GetCache())
-	if err != nil {
-		return err
-	}
+func setup(manager ctrl.Manager, name string, evaluator policy.Evaluator) error {
+	pods := podops.NewIndex()
 	r := &reconciler{
 		Client: manager.GetClient(), live: manager.GetAPIReader(), pods: pods, events: manager.GetEventRecorder("managedjob"),
 		name: name, evaluator: evaluator,
 	}
 	return ctrl.NewControllerManagedBy(manager).WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
 		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).
-		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(countTerminated(name))).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(pods.Feed(), countTerminated(name))).
 		Complete(r)
 }

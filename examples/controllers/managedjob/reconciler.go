@@ -21,7 +21,7 @@ import (
 type reconciler struct {
 	client.Client
 	live      client.Reader
-	pods      podops.Index
+	pods      *podops.Index
 	events    events.EventRecorder
 	name      string
 	evaluator policy.Evaluator
@@ -46,10 +46,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if releasing { // a plan would only release and report the same Pods again
 		return ctrl.Result{RequeueAfter: expectationTimeout}, nil
 	}
-	pods, err := r.pods.Of(name)
-	if err != nil {
-		return ctrl.Result{}, err
-	}
+	pods := r.pods.Of(name)
 	job, err := getJob(ctx, r, name)
 	if err != nil {
 		return ctrl.Result{}, err

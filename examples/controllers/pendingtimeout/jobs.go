@@ -19,7 +19,7 @@ import (
 
 type jobReconciler struct {
 	client.Client
-	pods   podops.Index
+	pods   *podops.Index
 	events events.EventRecorder
 	// memories needs no lock, as there is one worker. A restart loses it, which only restarts the clocks.
 	memories map[types.NamespacedName]policy.Memory
@@ -36,12 +36,7 @@ func (r *jobReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ct
 		delete(r.memories, request.NamespacedName)
 		return ctrl.Result{}, err
 	}
-	pods, err := r.pods.Of(request.NamespacedName)
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-
-	now := time.Now()
+	pods, now := r.pods.Of(request.NamespacedName), time.Now()
 	memory := chosen.evaluator.Observe(r.memories[request.NamespacedName], job, pods, now)
 	r.memories[request.NamespacedName] = memory
 	evaluator := chosen.evaluator.With(memory)

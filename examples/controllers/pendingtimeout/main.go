@@ -3,8 +3,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
@@ -13,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 )
 
@@ -26,16 +25,13 @@ import (
 
 func main() { serve.Main("pendingtimeout", setup) }
 
-func setup(ctx context.Context, manager ctrl.Manager) error {
-	pods, err := podops.NewIndex(ctx, manager.GetCache())
-	if err != nil {
-		return err
-	}
+func setup(manager ctrl.Manager) error {
+	pods := podops.NewIndex()
 	jobs := &jobReconciler{
 		Client: manager.GetClient(), pods: pods, events: manager.GetEventRecorder("pendingtimeout"),
 		memories: map[types.NamespacedName]policy.Memory{},
 	}
-	err = ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}).
+	err := ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}, builder.WithPredicates(pods.Feed())).
 		Watches(&v1alpha1.PendingPolicy{}, handler.EnqueueRequestsFromMapFunc(jobs.inNamespaceOf)).Complete(jobs)
 	if err != nil {
 		return err

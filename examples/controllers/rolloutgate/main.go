@@ -3,8 +3,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
 	appsv1 "k8s.io/api/apps/v1"
@@ -22,7 +20,7 @@ import (
 
 func main() { serve.Main("rolloutgate", setup) }
 
-func setup(_ context.Context, manager ctrl.Manager) error {
+func setup(manager ctrl.Manager) error {
 	r := &reconciler{Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate")}
 	// An old Pod can outlive its ReplicaSet, so owners do not lead back to the Deployment.
 	nearby := handler.EnqueueRequestsFromMapFunc(r.inNamespaceOf)

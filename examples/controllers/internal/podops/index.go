@@ -1,38 +1,61 @@
 package podops
 
 import (
-	"context"
-	"errors"
+	"maps"
+	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
-const byJob = "job"
+// Index has the informer's own Pods by Job. A client's List would copy each one,
+// and even the informer's index looks each up by name, which costs nearly as much
+// as judging it. The library never writes to its arguments.
+type Index struct {
+	mutex sync.RWMutex
+	byJob map[types.NamespacedName]map[types.UID]*corev1.Pod
+}
 
-// Index hands out the informer's own Pods. A client's List would copy each one,
-// which costs more than judging it; the library never writes to its arguments.
-type Index struct{ indexer toolscache.Indexer }
+// NewIndex returns an empty Index.
+func NewIndex() *Index {
+	return &Index{byJob: map[types.NamespacedName]map[types.UID]*corev1.Pod{}}
+}
 
-// NewIndex must be called before the cache starts, and on a cache that is not split by namespace.
-func NewIndex(ctx context.Context, c cache.Cache) (Index, error) {
-	informer, err := c.GetInformer(ctx, &corev1.Pod{})
-	if err != nil {
-		return Index{}, err
+// Feed filters nothing. Make it the first predicate of the controller's watch on
+// Pods: the index then has a change before its reconcile is queued, and has every
+// Pod before the first one runs.
+func (i *Index) Feed() predicate.Predicate {
+	return predicate.Funcs{
+		CreateFunc: func(e event.CreateEvent) bool { return i.replace(nil, e.Object) },
+		UpdateFunc: func(e event.UpdateEvent) bool { return i.replace(e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(e event.DeleteEvent) bool { return i.replace(e.Object, nil) },
 	}
-	shared, ok := informer.(toolscache.SharedIndexInformer)
-	if !ok {
-		return Index{}, errors.New("the Pod cache has no single indexer")
-	}
-	return Index{shared.GetIndexer()}, shared.AddIndexers(toolscache.Indexers{byJob: func(object any) ([]string, error) {
-		if job, ok := JobOf(object.(*corev1.Pod)); ok {
-			return []string{job.String()}, nil
+}
+
+func (i *Index) replace(before, after client.Object) (pass bool) {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	if before != nil {
+		job, _ := JobOf(before)
+		if delete(i.byJob[job], before.GetUID()); len(i.byJob[job]) == 0 {
+			delete(i.byJob, job)
 		}
-		return nil, nil
-	}})
+	}
+	if after == nil {
+		return true
+	}
+	if job, ok := JobOf(after); ok {
+		if i.byJob[job] == nil {
+			i.byJob[job] = map[types.UID]*corev1.Pod{}
+		}
+		i.byJob[job][after.GetUID()] = after.(*corev1.Pod)
+	}
+	return true
 }
 
 // JobOf names the Pod's Job. The name is empty if the Pod has no controller, and ok is false if it has another kind.
@@ -47,20 +70,16 @@ func JobOf(pod metav1.Object) (job types.NamespacedName, ok bool) {
 }
 
 // Of returns the Pods for which JobOf gives that name. They must not be changed.
-func (i Index) Of(job types.NamespacedName) ([]*corev1.Pod, error) {
-	objects, err := i.indexer.ByIndex(byJob, job.String())
-	pods := make([]*corev1.Pod, len(objects))
-	for n, object := range objects {
-		pods[n] = object.(*corev1.Pod)
-	}
-	return pods, err
+func (i *Index) Of(job types.NamespacedName) []*corev1.Pod {
+	i.mutex.RLock()
+	defer i.mutex.RUnlock()
+	return slices.AppendSeq(make([]*corev1.Pod, 0, len(i.byJob[job])), maps.Values(i.byJob[job]))
 }
 
-// Current returns the cache's version of the Pod, or nil if it has none.
-func (i Index) Current(pod *corev1.Pod) *corev1.Pod {
-	object, _, _ := i.indexer.Get(pod) // a missing Pod is the only failure
-	if cached, ok := object.(*corev1.Pod); ok && cached.UID == pod.UID {
-		return cached
-	}
-	return nil
+// Current returns the index's version of the Pod, or nil if it has none.
+func (i *Index) Current(pod *corev1.Pod) *corev1.Pod {
+	i.mutex.RLock()
+	defer i.mutex.RUnlock()
+	job, _ := JobOf(pod)
+	return i.byJob[job][pod.UID]
 }

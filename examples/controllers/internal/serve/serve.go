@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -18,7 +19,7 @@ import (
 )
 
 // Main parses the flags, lets setup add its controllers, and runs them until a signal comes.
-func Main(name string, setup func(context.Context, ctrl.Manager) error) {
+func Main(name string, setup func(ctrl.Manager) error) {
 	metrics := flag.String("metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
 	leases := flag.String("leader-election-namespace", "", "hold a Lease in this namespace; needed whenever two replicas may overlap")
 	flag.Parse()
@@ -26,7 +27,7 @@ func Main(name string, setup func(context.Context, ctrl.Manager) error) {
 
 	err := run(ctrl.SetupSignalHandler(), setup, ctrl.Options{
 		Metrics:        metricsserver.Options{BindAddress: *metrics},
-		Cache:          cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Cache:          cache.Options{DefaultTransform: podops.Slim},
 		LeaderElection: *leases != "", LeaderElectionNamespace: *leases, LeaderElectionID: name + ".jobverdict.example.com",
 	})
 	if err != nil {
@@ -35,7 +36,7 @@ func Main(name string, setup func(context.Context, ctrl.Manager) error) {
 	}
 }
 
-func run(ctx context.Context, setup func(context.Context, ctrl.Manager) error, options ctrl.Options) error {
+func run(ctx context.Context, setup func(ctrl.Manager) error, options ctrl.Options) error {
 	config, err := ctrl.GetConfig()
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ func run(ctx context.Context, setup func(context.Context, ctrl.Manager) error, o
 	if err != nil {
 		return err
 	}
-	if err := setup(ctx, manager); err != nil {
+	if err := setup(manager); err != nil {
 		return err
 	}
 	return manager.Start(ctx)

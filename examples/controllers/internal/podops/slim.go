@@ -1,0 +1,42 @@
+package podops
+
+import (
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// isController is shared by cached Pods, which nobody writes to.
+var isController = true
+
+// Slim is a cache transform. It drops managed fields, and makes Pods share the
+// values that every pass reads, each of which would else be a fetch from memory.
+func Slim(object any) (any, error) {
+	if meta, ok := object.(metav1.Object); ok {
+		meta.SetManagedFields(nil)
+	}
+	pod, ok := object.(*corev1.Pod)
+	if !ok {
+		return object, nil
+	}
+	share(&pod.Status.Phase)
+	for i := range pod.Finalizers {
+		share(&pod.Finalizers[i])
+	}
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+		owner.Controller = &isController
+		share(&owner.UID)
+	}
+	for i := range pod.Status.Conditions {
+		share(&pod.Status.Conditions[i].Type)
+		share(&pod.Status.Conditions[i].Status)
+	}
+	for key, value := range pod.Annotations {
+		share(&key)
+		pod.Annotations[key] = value // replaces the stored key too
+	}
+	return pod, nil
+}
+
+func share[S ~string](text *S) { *text = unique.Make(*text).Value() }
