@@ -46,13 +46,13 @@ func policyFor(ctx context.Context, c client.Reader, job *batchv1.Job) (*compile
 	slices.SortFunc(policies.Items, func(a, b v1alpha1.PendingPolicy) int { return cmp.Compare(a.Name, b.Name) })
 	for i := range policies.Items {
 		compiled, invalid := compile(&policies.Items[i].Spec)
-		switch {
-		case compiled.selector == nil || !compiled.selector.Matches(labels.Set(job.Labels)):
-		case invalid != nil: // its status says why; a stricter policy further on must not take its place
-			return nil, nil
-		default:
+		if compiled.selector == nil || !compiled.selector.Matches(labels.Set(job.Labels)) {
+			continue
+		}
+		if invalid == nil {
 			return &compiled, nil
 		}
+		break // its status says why; a stricter policy further on must not take its place
 	}
 	return nil, nil
 }
