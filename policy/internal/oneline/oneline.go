@@ -1,0 +1,26 @@
+// Package oneline makes text that a workload or a runtime wrote fit into a message.
+package oneline
+
+import (
+	"strings"
+	"unicode"
+)
+
+// An Event's note holds 1,024 bytes, and a workload can write 4,096. Runtimes put
+// the cause of an error at the end, so most of the room goes to the end.
+const (
+	keptAtStart = 100
+	keptAtEnd   = 300
+)
+
+// Detail returns a colon and the text as one short, printable line. It returns nothing for blank text.
+func Detail(text string) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	if text == "" {
+		return ""
+	}
+	if len(text) > keptAtStart+keptAtEnd {
+		text = text[:keptAtStart] + " ... " + text[len(text)-keptAtEnd:]
+	}
+	return ": " + strings.ToValidUTF8(text, "")
+}
