@@ -1,6 +1,6 @@
 // Package backoff says how long to wait before replacing a failed Pod, as the
-// Job controller would: a [Streak] counts the failures since the last success,
-// and a [Curve] turns it into a time.
+// Job controller would. A [Streak] counts the failures since the last success,
+// and a [Curve] turns that into the time of the next attempt.
 package backoff
 
 import "time"
@@ -10,8 +10,8 @@ import "time"
 // zero Curve is 10s, 20s, 40s and so on to 10m.
 type Curve struct{ Base, Max time.Duration }
 
-// Delay returns the wait after that many failures in a row: none for none, and
-// never more than Max.
+// Delay returns the wait after that many failures in a row. It is zero if there
+// were none, and never more than Max.
 func (c Curve) Delay(failures int32) time.Duration {
 	if failures <= 0 {
 		return 0

@@ -17,12 +17,12 @@ type Streak struct {
 	Last time.Time
 }
 
-// After returns the streak with newly finished Pods folded in. Give each Pod to
-// one call only; within a call, a Pod listed twice counts once.
+// After returns the streak with these newly finished Pods added. Give each Pod to
+// only one call. Within a call, a Pod that is listed twice counts once.
 //
-// Failures lengthen the streak and set Last to their own latest end, even if
-// that is earlier. A success discards the streak, and only failures of this call
-// that ended strictly after the latest success begin the next.
+// Failures lengthen the streak. They set Last to the latest of their own ends, even
+// if Last was later before. A success ends the streak. A new one then begins with
+// those failures of this call that ended strictly after the latest success.
 func (s Streak) After(succeeded, failed []*corev1.Pod) Streak {
 	return s.AfterTimes(finishTimes(succeeded), finishTimes(failed))
 }
