@@ -17,6 +17,9 @@ const (
 	DeletionByPodGC = "DeletionByPodGC"
 	// TerminationByKubelet means node pressure, node shutdown, or room made for a critical Pod.
 	TerminationByKubelet = corev1.PodReasonTerminationByKubelet
+	// DeletionOnUnreachableNode means a controller failed the Pod by force, because
+	// its node no longer answers. The ForceFail verdict sets it; Kubernetes never does.
+	DeletionOnUnreachableNode = "DeletionOnUnreachableNode"
 )
 
 // Disruption returns the Pod's DisruptionTarget condition if it is True, with a

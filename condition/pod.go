@@ -63,3 +63,17 @@ func findInPod(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.P
 	}
 	return nil
 }
+
+// IsSidecar reports whether the Pod's container of that name is a sidecar: an
+// init container with restartPolicy Always, which runs beside the app containers.
+func IsSidecar(pod *corev1.Pod, name string) bool {
+	if pod == nil {
+		return false
+	}
+	for i := range pod.Spec.InitContainers {
+		if c := &pod.Spec.InitContainers[i]; c.Name == name {
+			return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+		}
+	}
+	return false
+}

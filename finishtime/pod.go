@@ -30,7 +30,7 @@ func Pod(pod *corev1.Pod) Finish {
 		consider(&pod.Status.ContainerStatuses[i], AppContainer)
 	}
 	for i := range pod.Status.InitContainerStatuses {
-		if status := &pod.Status.InitContainerStatuses[i]; isSidecar(pod, status.Name) {
+		if status := &pod.Status.InitContainerStatuses[i]; condition.IsSidecar(pod, status.Name) {
 			consider(status, Sidecar)
 		} else {
 			consider(status, InitContainer)
@@ -71,7 +71,7 @@ func fromContainers(pod *corev1.Pod) (finish Finish) {
 	}
 	for i := range pod.Status.InitContainerStatuses {
 		status := &pod.Status.InitContainerStatuses[i]
-		if !isSidecar(pod, status.Name) {
+		if !condition.IsSidecar(pod, status.Name) {
 			continue
 		}
 		end := endOf(status)
@@ -113,13 +113,4 @@ func endOf(status *corev1.ContainerStatus) time.Time {
 		return time.Time{}
 	}
 	return status.State.Terminated.FinishedAt.Time
-}
-
-func isSidecar(pod *corev1.Pod, name string) bool {
-	for i := range pod.Spec.InitContainers {
-		if c := &pod.Spec.InitContainers[i]; c.Name == name {
-			return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
-		}
-	}
-	return false
 }

@@ -3,12 +3,12 @@ package condition
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -43,27 +43,26 @@ func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	return template
 }
 
-// oldPods goes by label, because an old ReplicaSet can be gone before its Pods.
-func oldPods(d *appsv1.Deployment, selector labels.Selector, current *appsv1.ReplicaSet, sets []*appsv1.ReplicaSet, pods []*corev1.Pod) (old []*corev1.Pod) {
-	const hashLabel = appsv1.DefaultDeploymentUniqueLabelKey
-	currentHash := cmp.Or(current.Labels[hashLabel], current.Spec.Template.Labels[hashLabel])
-	ofOtherDeployment := map[types.UID]bool{}
+// foreignReplicaSets returns the UIDs of those that another controller owns.
+func foreignReplicaSets(d *appsv1.Deployment, sets []*appsv1.ReplicaSet) map[types.UID]bool {
+	foreign := map[types.UID]bool{}
 	for _, set := range sets {
 		if set != nil && metav1.GetControllerOfNoCopy(set) != nil && !owns(d, set) {
-			ofOtherDeployment[set.UID] = true
+			foreign[set.UID] = true
 		}
 	}
-	for _, pod := range pods {
-		if pod == nil || pod.Namespace != d.Namespace || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
-			continue
-		}
-		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && ofOtherDeployment[owner.UID] {
-			continue
-		}
-		if hash := pod.Labels[hashLabel]; hash != "" && hash != currentHash && selector.Matches(labels.Set(pod.Labels)) {
-			old = append(old, pod)
-		}
+	return foreign
+}
+
+// reportMayBeStale knows two ways in which the Deployment controller leaves "complete" standing for
+// Pods that have never been available. It updates its report only while it counts Pods of two revisions.
+func reportMayBeStale(d *appsv1.Deployment, current *appsv1.ReplicaSet) bool {
+	// Under Recreate it never does, so going back to an earlier template can meet the report of that time.
+	if isRecreate(d) && current.Annotations[revisionAnnotation+"-history"] != "" {
+		return true
 	}
-	slices.SortFunc(old, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(old, func(a, b *corev1.Pod) bool { return a.Name == b.Name })
+	// And a ReplicaSet that is made with no replicas is complete at once. It has been scaled since if its generation has moved.
+	const atOnce = 5 * time.Second
+	created := current.CreationTimestamp.Time
+	return current.Generation != 1 && !created.IsZero() && progressOf(d).LastUpdateTime.Sub(created) <= atOnce
 }
