@@ -1,0 +1,92 @@
+// Package podstate holds what the kubelet does with a Pod's containers: the roles
+// that they have, which of them it restarts, and which exits it invents.
+package podstate
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/jobverdict/jobverdict/condition"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Role is the part that a container plays in its Pod.
+type Role int
+
+// The roles of a container.
+const (
+	Init Role = iota
+	Sidecar
+	App
+)
+
+// Containers yields the statuses of the init containers in the order that they start, and then those of the app containers.
+func Containers(pod *corev1.Pod) iter.Seq2[*corev1.ContainerStatus, Role] {
+	return func(yield func(*corev1.ContainerStatus, Role) bool) {
+		for i := range pod.Status.InitContainerStatuses {
+			status, role := &pod.Status.InitContainerStatuses[i], Init
+			if condition.IsSidecar(pod, status.Name) {
+				role = Sidecar
+			}
+			if !yield(status, role) {
+				return
+			}
+		}
+		for i := range pod.Status.ContainerStatuses {
+			if !yield(&pod.Status.ContainerStatuses[i], App) {
+				return
+			}
+		}
+	}
+}
+
+// Spec returns the container's entry in the spec and its position there, counting
+// init containers first. If the spec lacks it, the entry is nil and the position is the last.
+func Spec(spec *corev1.PodSpec, name string) (_ *corev1.Container, position int) {
+	for _, list := range [...][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range list {
+			if list[i].Name == name {
+				return &list[i], position
+			}
+			position++
+		}
+	}
+	return nil, position
+}
+
+// MainContainer names the container that does the Pod's work: the one that
+// kubectl picks by annotation, or else the one called main, or else the first.
+func MainContainer(pod *corev1.Pod) string {
+	for _, name := range [...]string{pod.Annotations["kubectl.kubernetes.io/default-container"], "main"} {
+		if container, _ := Spec(&pod.Spec, name); container != nil {
+			return name
+		}
+	}
+	if len(pod.Spec.Containers) == 0 {
+		return "main"
+	}
+	return pod.Spec.Containers[0].Name
+}
+
+// WillRestart reports whether the kubelet starts the container again after it has failed with that exit code.
+func WillRestart(pod *corev1.Pod, name string, exitCode int32) bool {
+	if condition.PodHas(pod, "AllContainersRestarting") {
+		return true
+	}
+	container, _ := Spec(&pod.Spec, name)
+	if container == nil || container.RestartPolicy == nil {
+		return pod.Spec.RestartPolicy != corev1.RestartPolicyNever
+	}
+	// Every action that a rule can have restarts this container, alone or with the others.
+	return *container.RestartPolicy != corev1.ContainerRestartPolicyNever ||
+		slices.ContainsFunc(container.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool {
+			codes := rule.ExitCodes
+			return codes != nil && slices.Contains(codes.Values, exitCode) == (codes.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn)
+		})
+}
+
+// HasFailedForGood reports whether the container has really exited with an error, and will not be restarted.
+func HasFailedForGood(pod *corev1.Pod, status *corev1.ContainerStatus) bool {
+	end := status.State.Terminated
+	return end != nil && end.ExitCode != 0 && !IsPlaceholder(end) && !WillRestart(pod, status.Name, end.ExitCode)
+}

@@ -1,0 +1,21 @@
+package podstate
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// ByName is the order that breaks every tie between Pods.
+func ByName(a, b *corev1.Pod) int {
+	if order := strings.Compare(a.Name, b.Name); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.UID, b.UID))
+}
+
+// CompareVersions orders two resource versions of one object. They are decimal numbers, so the longer is the later.
+func CompareVersions(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
