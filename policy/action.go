@@ -8,7 +8,7 @@ type Action string
 const (
 	// None means there is nothing to decide: the Pod runs, has succeeded, or waits under no rule.
 	None Action = "None"
-	// Wait means the Pod is being deleted and its result is not in yet, or a pending rule's clock is running.
+	// Wait means the Pod is being deleted and its result is not in yet, or the clock of a rule is running.
 	Wait Action = "Wait"
 	// Count means the failure counts toward the Job's backoff limits.
 	Count Action = "Count"
@@ -25,9 +25,17 @@ const (
 	// Unmark means a marked Pod is no longer to be given up on, usually because
 	// its stall has passed. Set the verdict's Conditions.
 	Unmark Action = "Unmark"
+	// Stop means a container has failed for good, but others keep the Pod running. Delete
+	// the Pod, guarded by its resourceVersion, and keep its finalizer. It keeps its cause,
+	// unless it was stopped so soon after the failure that it cannot prove which came first.
+	Stop Action = "Stop"
+	// ForceFail means the Pod cannot finish terminating, because its Node has stopped
+	// answering. Set the verdict's Conditions and the phase Failed, and then delete the
+	// Pod with no grace period. Its program may still be running on that node.
+	ForceFail Action = "ForceFail"
 )
 
-// RuleRef names the rule that decided a verdict. It is zero if none had to.
+// RuleRef names the rule that decided a verdict. It is zero if no rule had to decide.
 type RuleRef struct {
 	Source RuleSource
 	// Index is the rule's position, from zero, if Source is a list.
@@ -49,12 +57,14 @@ const (
 	PodFailurePolicy RuleSource = "PodFailurePolicy"
 	// PodReplacementPolicy is the Job's wait for a terminating Pod's result.
 	PodReplacementPolicy RuleSource = "PodReplacementPolicy"
-	// BackoffLimit takes every failure that no rule matches.
+	// BackoffLimit decides every failure that no rule matches.
 	BackoffLimit RuleSource = "BackoffLimit"
-	// BackoffLimitPerIndex takes them instead in a Job that sets it.
+	// BackoffLimitPerIndex decides those failures instead, in a Job that sets it.
 	BackoffLimitPerIndex RuleSource = "BackoffLimitPerIndex"
-	// FailureRules is the list in Rules.Failures, which Kubernetes knows nothing of.
+	// FailureRules is the list in Rules.Failures. Kubernetes does not know these rules.
 	FailureRules RuleSource = "FailureRules"
-	// PendingRules is the list in Rules.Pending, which Kubernetes knows nothing of.
+	// PendingRules is the list in Rules.Pending. Kubernetes does not know these rules.
 	PendingRules RuleSource = "PendingRules"
+	// TimeoutRules is Rules.Timeouts. The rule's name is the key, such as startSeconds.
+	TimeoutRules RuleSource = "TimeoutRules"
 )

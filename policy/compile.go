@@ -16,11 +16,13 @@ func compile(rules *Rules) judge.Rules {
 	if rules.Backoff != nil {
 		compiled.Curve, compiled.SkipIgnored = rules.Backoff.curve(), rules.Backoff.SkipIgnored
 	}
-	for _, rule := range rules.Pending {
+	if t := rules.Timeouts; t != nil {
+		compiled.Timeouts = judge.Timeouts{Start: seconds(t.StartSeconds), Doomed: seconds(t.DoomedSeconds), Terminating: seconds(t.TerminatingSeconds)}
+	}
+	for _, r := range rules.Pending {
 		compiled.Pending = append(compiled.Pending, judge.PendingRule{
-			Match:     judge.Match{Name: rule.Name, Causes: rule.Causes, Blame: rule.Blame, Containers: rule.Containers},
-			After:     seconds(rule.AfterSeconds),
-			Condition: rule.Condition,
+			Match: judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Message: compileRegex(r.MessageRegex)},
+			After: seconds(&r.AfterSeconds), Condition: r.Condition,
 		})
 	}
 	for _, rule := range rules.Failures {
@@ -31,7 +33,7 @@ func compile(rules *Rules) judge.Rules {
 
 func (r *FailureRule) compile() judge.FailureRule {
 	compiled := judge.FailureRule{
-		Match:  judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers},
+		Match:  judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Message: compileRegex(r.MessageRegex)},
 		Action: judge.Action(r.Action),
 	}
 	if r.ExitCodes != nil {
@@ -40,14 +42,18 @@ func (r *FailureRule) compile() judge.FailureRule {
 	for _, pattern := range r.PodConditions {
 		compiled.Conditions = append(compiled.Conditions, judge.ConditionPattern(pattern))
 	}
-	if r.MessageRegex != "" {
-		compiled.Message = regexp.MustCompile(r.MessageRegex)
-	}
 	return compiled
 }
 
-func (b *Backoff) curve() backoff.Curve {
-	return backoff.Curve{Base: seconds(ptr.Deref(b.BaseSeconds, 0)), Max: seconds(ptr.Deref(b.MaxSeconds, 0))}
+func compileRegex(expression string) *regexp.Regexp {
+	if expression == "" {
+		return nil
+	}
+	return regexp.MustCompile(expression)
 }
 
-func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
+func (b *Backoff) curve() backoff.Curve {
+	return backoff.Curve{Base: seconds(b.BaseSeconds), Max: seconds(b.MaxSeconds)}
+}
+
+func seconds(n *int32) time.Duration { return time.Duration(ptr.Deref(n, 0)) * time.Second }

@@ -2,23 +2,35 @@
 // when to look again.
 //
 // [EvaluateJob] and [EvaluatePod] give the Kubernetes Job controller's own
-// answers, with its reasons and messages. For the answers that Kubernetes lacks,
-// such as giving up on a Pod whose image will never arrive or failing a Job on
-// an OOM kill, make an [Evaluator] from [Rules]. To run a Job yourself, see
-// package plan.
+// answers, with its reasons and messages. Kubernetes has no answer to some
+// questions, such as when to give up on a Pod whose image will never arrive. For
+// those, make an [Evaluator] from [Rules]. To run a Job yourself, see package plan.
 //
-// Every function is pure: time is an argument, arguments are never changed, and
-// neither the order of the Pods nor a Pod listed twice makes a difference. No
-// object causes a panic, and unset fields read as the API server would default them.
+// Every function is pure. Time is an argument, and arguments are never changed.
+// The order of the Pods makes no difference, and neither does a Pod that is listed
+// twice. No object causes a panic. Unset fields read as the API server would default them.
+//
+// # Giving up on a Pod
+//
+// A stall is what keeps a Pending Pod from starting, such as a failing pull. A
+// pending rule limits how long a stall may last. When the time is up, the caller
+// first marks the Pod with the condition PendingTimeout, and then deletes it. The
+// Pod fails, and the Job's own policy decides what follows. A controller that does
+// this calls, on each look:
+//
+//  1. [Evaluator.WithEvidence], if it has Events or Nodes.
+//  2. [Evaluator.Observe], to bring the Job's [Memory] up to date.
+//  3. [Evaluator.With], to use that Memory.
+//  4. [Evaluator.Pod] for each Pod. The [Action] says what to do.
 //
 // # Whose Pods
 //
-// A Job with a UID owns the Pods that name it as their controller. Others are
-// counted as foreign and otherwise left out, so it is safe to pass a whole namespace.
+// A Job with a UID owns the Pods that name it as their controller. Others are only
+// counted as foreign, so it is safe to pass a whole namespace.
 //
 // A Job without a UID is a stand-in: a spec that an operator or a test makes up
-// for Pods that it runs itself. Every Pod given is its own and is counted as it
-// stands, finalizer or not, together with what [Memory] has seen of Pods now gone.
-// Leave its status empty, except for a startTime if it has a deadline. Pods are
-// told apart by UID or, if they have none, by namespace and name.
+// for Pods that it runs itself. Every Pod that is given belongs to it, and is counted
+// whether or not it has a finalizer. Its Memory keeps the results of Pods that are
+// gone, and its outcome once it has one. Leave its status empty, except for a startTime
+// if it has a deadline. Pods are told apart by UID or, if they have none, by namespace and name.
 package policy

@@ -4,17 +4,20 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Evaluator gives verdicts under a set of [Rules]. The zero value has none, and
-// so is Kubernetes. It is immutable: copy it, or share one among goroutines.
+// Evaluator gives verdicts under a set of [Rules]. The zero Evaluator has no rules
+// and gives the same verdicts as the Job controller.
+//
+// An Evaluator never changes, so you may copy it or share one among goroutines. It cannot be compared.
 type Evaluator judge.Evaluator
 
-// New validates and compiles the rules, and keeps no reference to them. An error
-// in the rules is the aggregate of [Rules.Validate].
+// New validates and compiles the rules, and keeps no reference to them. If the rules
+// are not valid, the error holds all that [Rules.Validate] reports.
 func New(rules Rules, options ...Option) (Evaluator, error) {
 	if errs := rules.Validate(nil); len(errs) > 0 {
 		return Evaluator{}, errs.ToAggregate()
@@ -31,7 +34,7 @@ func New(rules Rules, options ...Option) (Evaluator, error) {
 	return Evaluator(judge.New(compiled)), nil
 }
 
-// Option is a setting of the caller's own, as opposed to a rule of its users'.
+// Option is a setting that the program chooses. Rules, in contrast, usually come from its users.
 type Option struct{ apply func(*judge.Rules) error }
 
 // WithFinalizer names the finalizer that keeps a Pod until it is counted. The
@@ -48,11 +51,19 @@ func WithFinalizer(name string) Option {
 
 // With returns the Evaluator with a Memory, in place of any that it had.
 //
-// Pending clocks then start at a stall's first sighting, and a stall that the
-// Memory has not seen starts now. A controller that acts on MarkPendingFailed
+// The clock of a pending rule then starts when the stall was first seen. A stall that
+// the Memory has not seen starts now. A controller that acts on MarkPendingFailed
 // should always use it, with the result of [Evaluator.Observe].
 func (e Evaluator) With(m Memory) Evaluator {
 	return Evaluator(judge.Evaluator(e).With(m.sealed()))
+}
+
+// WithEvidence returns the Evaluator with that evidence, in place of any that it had.
+//
+// Every cause is then read with [cause.Evidence.Of]: in Pod, Job, Observe and plan.Next.
+// Gather the evidence again for each look, and pass the same to Observe and to the verdicts.
+func (e Evaluator) WithEvidence(evidence cause.Evidence) Evaluator {
+	return Evaluator(judge.Evaluator(e).WithEvidence(evidence))
 }
 
 // PodPointers returns pointers to the items of a PodList, without copying a Pod.

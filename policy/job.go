@@ -3,6 +3,7 @@ package policy
 import (
 	"time"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/census"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	batchv1 "k8s.io/api/batch/v1"
@@ -26,6 +27,7 @@ type Stage string
 
 const (
 	// Predicted means the outcome follows from the Pods. A stale cache can withdraw it.
+	// A stand-in Job has no conditions, so its outcome stays at this stage.
 	Predicted Stage = "Predicted"
 	// Recorded means the Job has SuccessCriteriaMet or FailureTarget. The outcome
 	// is certain, but Pods may still be running.
@@ -37,7 +39,7 @@ const (
 // MaxIgnoredExceeded is the reason of a Job that fails by Rules.MaxIgnored.
 const MaxIgnoredExceeded = "MaxIgnoredExceeded"
 
-// JobVerdict is what happens to a Job, and why.
+// JobVerdict is what happens to a Job, and why. Compare JobVerdicts with cmp.Diff or reflect.DeepEqual.
 type JobVerdict struct {
 	Outcome Outcome
 	// Stage is empty while the Job is undecided.
@@ -46,35 +48,42 @@ type JobVerdict struct {
 	// undecided. The reason names what decided: one of the batchv1.JobReason
 	// constants, MaxIgnoredExceeded, or PodFailurePolicy_<name> for a [FailureRule].
 	Reason, Message string
-	// RecheckAt is when time alone changes the verdict, by the deadline, a retry
-	// or a pending rule; zero if never.
+	// RecheckAt is when time alone changes the verdict, through the deadline, a retry,
+	// a pending rule or a timeout. It is zero if that never happens.
 	RecheckAt time.Time
-	// RetryAt is when the next delayed replacement is due; zero if none is being
+	// RetryAt is when the next delayed replacement is due. It is zero if none is being
 	// delayed. Without Memory it rests only on failures that are not yet counted.
 	RetryAt time.Time
 
 	// Active, Ready and Terminating count the Pods seen.
 	Active, Ready, Terminating int32
-	// Succeeded and Failed are running totals: the status, and the Pods that it
-	// has yet to count. Ignored is the same for failures that do not count, for
-	// which Memory takes the place of the status.
+	// Succeeded and Failed add up the counters in the status and the Pods that it has
+	// yet to count. Ignored counts the failures that a rule ignores. The status has no
+	// counter for those, so only a Memory can keep the earlier ones.
 	Succeeded, Failed, Ignored int32
 	// Foreign counts the Pods given that are not the Job's.
 	Foreign int32
-	// CompletedIndexes and FailedIndexes are running totals too, in the form that
-	// the status has them: "0,1,3-5".
+	// CompletedIndexes and FailedIndexes also include the Pods that are not yet counted.
+	// They are written as in the status: "0,1,3-5".
 	CompletedIndexes, FailedIndexes string
 
-	// Culprit is the Pod to blame for a failed Job, if there is one among those given.
+	// Culprit is the Pod whose failure failed the Job: the one that matched FailJob, or
+	// the one that crossed the limit. It is nil if that Pod is not among those given.
 	Culprit *corev1.Pod
 	// Overdue are the Pods of an undecided Job whose verdict is MarkPendingFailed, by name.
 	Overdue []*corev1.Pod
+	// Stop and ForceFail are the Pods with those verdicts, by name. ForceFail also keeps
+	// a Pod that has been failed by force until it has been deleted with no grace period.
+	Stop, ForceFail []*corev1.Pod
+	// Cause is the cause of the Culprit. For an undecided Job it is CreateRefused while
+	// the evidence shows that its Pods are being refused. Otherwise it is zero.
+	Cause cause.Cause
 }
 
 // Decided reports whether the Job succeeds or fails, at whatever stage.
 func (v JobVerdict) Decided() bool { return v.Outcome == Succeeded || v.Outcome == Failed }
 
-// RequeueAfter returns the wait until RecheckAt: at least a second, and zero for never.
+// RequeueAfter returns the wait until RecheckAt, which is at least a second. It is zero if RecheckAt is.
 func (v JobVerdict) RequeueAfter(now time.Time) time.Duration {
 	return census.RequeueAfter(v.RecheckAt, now)
 }

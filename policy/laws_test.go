@@ -15,19 +15,22 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"pgregory.net/rapid"
 )
 
 type scene struct {
-	rules policy.Rules
-	job   *batchv1.Job
-	pods  []*corev1.Pod
+	rules   policy.Rules
+	job     *batchv1.Job
+	pods    []*corev1.Pod
+	sources cause.Sources
 }
 
 func validScene(t *rapid.T) scene {
 	job := policytest.Job().Draw(t, "job")
 	job.Status.StartTime = &metav1.Time{Time: fixture.In(-3600)}
-	return scene{policytest.Rules().Draw(t, "rules"), job, policytest.Pods(job, fixture.Now).Draw(t, "pods")}
+	pods := policytest.Pods(job, fixture.Now).Draw(t, "pods")
+	return scene{policytest.Rules().Draw(t, "rules"), job, pods, policytest.Sources(job, pods, fixture.Now).Draw(t, "sources")}
 }
 
 func anyScene(t *rapid.T) scene {
@@ -35,16 +38,21 @@ func anyScene(t *rapid.T) scene {
 	if rapid.Bool().Draw(t, "hostile") {
 		s.job = policytest.HostileJob().Draw(t, "job")
 		s.pods = rapid.SliceOfNDistinct(policytest.HostilePod(s.job, fixture.Now), 0, 6, (*corev1.Pod).GetName).Draw(t, "pods")
+		s.sources = policytest.HostileSources(s.job, s.pods, fixture.Now).Draw(t, "sources")
 	}
 	return s
 }
 
 func (s scene) clone() scene {
-	c := scene{*s.rules.DeepCopy(), s.job.DeepCopy(), slices.Clone(s.pods)}
-	for i, pod := range c.pods {
-		c.pods[i] = pod.DeepCopy()
+	return scene{*s.rules.DeepCopy(), s.job.DeepCopy(), copies(s.pods), cause.Sources{Events: copies(s.sources.Events), Nodes: copies(s.sources.Nodes), Pods: copies(s.sources.Pods)}}
+}
+
+func copies[T interface{ DeepCopy() T }](list []T) []T {
+	list = slices.Clone(list)
+	for i := range list {
+		list[i] = list[i].DeepCopy()
 	}
-	return c
+	return list
 }
 
 func (s scene) evaluator(t *rapid.T) policy.Evaluator {
@@ -52,7 +60,7 @@ func (s scene) evaluator(t *rapid.T) policy.Evaluator {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return e
+	return e.WithEvidence(cause.Gather(s.sources))
 }
 
 type answers struct {
@@ -60,11 +68,13 @@ type answers struct {
 	err    error
 	memory policy.Memory
 	pods   map[string]policy.PodVerdict
+	first  *corev1.Pod
 }
 
 func (s scene) ask(e policy.Evaluator, now time.Time) answers {
 	a := answers{memory: e.Observe(policy.Memory{}, s.job, s.pods, now), pods: map[string]policy.PodVerdict{}}
 	a.job, a.err = e.Job(s.job, s.pods, now)
+	a.first, _ = cause.Gather(s.sources).First(s.pods)
 	for _, pod := range s.pods {
 		a.pods[pod.Name] = e.Pod(s.job, pod, now)
 	}
@@ -77,7 +87,17 @@ func TestArgumentsAreNeverChangedAndNothingPanics(t *testing.T) {
 		before := s.clone()
 		a := s.ask(s.evaluator(t), fixture.Now)
 		clear(a.job.Overdue)
+		stamped := a.job.Condition()
+		stamped.LastTransitionTime = metav1.NewTime(fixture.Now)
+		if errs := validation.ValidateCondition(stamped, nil); len(errs) > 0 {
+			t.Fatal(errs)
+		}
 		for _, v := range a.pods {
+			for _, c := range v.Conditions {
+				if slices.ContainsFunc([]rune(c.Message), unicode.IsControl) {
+					t.Fatalf("%q is not fit for a condition", c.Message)
+				}
+			}
 			clear(v.Conditions)
 			if message := v.Message(); message == "" || len(message) > 1024 || slices.ContainsFunc([]rune(message), unicode.IsControl) {
 				t.Fatalf("%q is not fit for an Event", message)
@@ -94,6 +114,11 @@ func TestOrderAndCopiesMakeNoDifference(t *testing.T) {
 		s := anyScene(t)
 		want := s.ask(s.evaluator(t), fixture.Now)
 		s.pods = rapid.Permutation(slices.Concat(s.pods, s.clone().pods)).Draw(t, "order")
+		twin := s.clone().sources
+		s.sources = cause.Sources{
+			Events: rapid.Permutation(slices.Concat(s.sources.Events, twin.Events)).Draw(t, "order of Events"),
+			Nodes:  rapid.Permutation(slices.Concat(s.sources.Nodes, twin.Nodes)).Draw(t, "order of Nodes"), Pods: s.pods,
+		}
 		if got := s.ask(s.evaluator(t), fixture.Now); !reflect.DeepEqual(got, want) {
 			t.Fatalf("%#v\nbecame\n%#v", want, got)
 		}
@@ -150,7 +175,7 @@ func TestNoVerdictChangesBeforeItsRecheck(t *testing.T) {
 			if later := e.Pod(s.job, pod, justBefore(v.RecheckAt)); later.Action != v.Action || later.Rule != v.Rule {
 				t.Fatalf("%s became %s", v.Message(), later.Message())
 			}
-			if !v.RecheckAt.IsZero() && e.Pod(s.job, pod, v.RecheckAt).Action == v.Action {
+			if due := e.Pod(s.job, pod, v.RecheckAt); !v.RecheckAt.IsZero() && due.Action == v.Action && due.RecheckAt.Equal(v.RecheckAt) {
 				t.Fatalf("nothing happens when %s", v.Message())
 			}
 		}
@@ -182,7 +207,7 @@ func TestALaterRuleChangesNothing(t *testing.T) {
 func TestWithNoPendingRuleNothingIsMarked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := anyScene(t)
-		s.rules.Pending = nil
+		s.rules.Pending, s.rules.Timeouts = nil, nil
 		a := s.ask(s.evaluator(t), fixture.In(1e6))
 		for _, v := range a.pods {
 			if v.Action == policy.MarkPendingFailed || len(v.Conditions)+len(a.job.Overdue) > 0 {
@@ -199,6 +224,7 @@ func TestPodVerdictsAddUpToTheJobs(t *testing.T) {
 		if s.job.Spec.Completions != nil && *s.job.Spec.Completions == 0 {
 			s.pods = nil // none would have a valid index
 		}
+		s.sources.Nodes = nil // A Pod that is to be failed by force can be counted already.
 		a := s.ask(s.evaluator(t), fixture.Now)
 		sum := map[policy.Action]int32{}
 		for _, v := range a.pods {
@@ -206,7 +232,7 @@ func TestPodVerdictsAddUpToTheJobs(t *testing.T) {
 		}
 		if a.job.Failed != sum[policy.Count]+sum[policy.FailIndex]+sum[policy.FailJob] ||
 			a.job.Ignored != sum[policy.Ignore] || sum[policy.FailJob] > 0 && a.job.Outcome != policy.Failed ||
-			!a.job.Decided() && len(a.job.Overdue) != int(sum[policy.MarkPendingFailed]) {
+			!a.job.Decided() && (len(a.job.Overdue) != int(sum[policy.MarkPendingFailed]) || len(a.job.Stop) != int(sum[policy.Stop])) {
 			t.Fatalf("%v, but %#v", sum, a.job)
 		}
 	})
@@ -216,8 +242,11 @@ func TestObservingAgainChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := anyScene(t)
 		e := s.evaluator(t)
-		once := e.Observe(policy.Memory{}, s.job, s.pods, fixture.Now)
-		if twice := e.Observe(once, s.job, s.pods, fixture.In(60)); !reflect.DeepEqual(once, twice) {
+		once, later := e.Observe(policy.Memory{}, s.job, s.pods, fixture.Now), fixture.In(60)
+		if s.job.UID == "" { // A stand-in also remembers what time brings about: its deadline, and the Pods to give up on.
+			later = fixture.Now
+		}
+		if twice := e.Observe(once, s.job, s.pods, later); !reflect.DeepEqual(once, twice) {
 			t.Fatalf("%+v became %+v", once, twice)
 		}
 	})
@@ -226,31 +255,9 @@ func TestObservingAgainChangesNothing(t *testing.T) {
 func TestALostMemoryFiresNoRule(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := validScene(t)
+		s.rules.Timeouts = nil // They need no Memory.
 		if v := s.ask(s.evaluator(t).With(policy.Memory{}), fixture.In(1e6)).job; len(v.Overdue) > 0 {
 			t.Fatal(fixture.Names(v.Overdue...))
-		}
-	})
-}
-
-// A rule that Validate calls shadowed must really never match.
-func TestShadowingIsSound(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		s := validScene(t)
-		for _, earlier := range s.rules.Failures {
-			later := *earlier.DeepCopy()
-			later.Name = "later"
-			later.Causes = append(later.Causes, cause.OutOfMemory)[:1]
-			if len((policy.Rules{Failures: []policy.FailureRule{earlier, later}}).Validate(nil)) == 0 {
-				continue
-			}
-			for _, pod := range s.pods {
-				matches := func(rule policy.FailureRule) bool {
-					return scene{rules: policy.Rules{Failures: []policy.FailureRule{rule}}}.evaluator(t).Pod(nil, pod, fixture.Now).Rule.Source == policy.FailureRules
-				}
-				if matches(later) && !matches(earlier) {
-					t.Fatalf("%+v does not shadow %+v", earlier, later)
-				}
-			}
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math"
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy/internal/census"
@@ -8,27 +9,29 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/memory"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
-// Memory is what a Job and its Pods cannot tell: the failure streak, how many
-// failures were ignored, and when each stall was first seen and whose fault it
-// last was. For a stand-in Job it also keeps the results of Pods that are gone.
+// Memory keeps what a Job and its Pods do not show: the failures since the last
+// success, how many failures were ignored, when each stall was first seen, and how
+// long its blame has held. For a stand-in Job it also keeps the results of Pods
+// that are gone, and the Job's outcome.
 //
-// It is an immutable value, empty when zero, and no larger than the live Pods
-// need. It belongs to one Job UID; any other Job reads it as empty. Keep it in a
-// map or, to outlast a restart, store its text. Losing it restarts pending
-// clocks, delays and the count of ignored failures; it never fires a rule.
+// A Memory never changes, and the zero Memory is empty. It belongs to one Job UID,
+// and any other Job reads it as empty. Keep it in a map, or store its text so that it
+// survives a restart. If it is lost, the clocks of pending rules, the retry delay and
+// the count of ignored failures start again. Losing it never makes a rule fire.
 type Memory memory.Memory
 
 // Observe returns the Memory with what the Pods show now. They must be all of
 // the Job's Pods, since a Pod that is left out is taken to be gone. Observing
-// the same Pods again changes nothing.
+// the same Pods again counts nothing twice.
 //
-// A nil Job is a stand-in with every default. For a Job that [Evaluator.Job]
+// A nil Job is a stand-in whose limits are not known, so that they decide no outcome. For a Job that [Evaluator.Job]
 // has no answer for, the Memory is returned as it was.
 func (e Evaluator) Observe(before Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) Memory {
 	if job == nil {
-		job = &batchv1.Job{}
+		job = &batchv1.Job{Spec: batchv1.JobSpec{Completions: ptr.To[int32](math.MaxInt32), BackoffLimit: ptr.To[int32](math.MaxInt32)}}
 	}
 	c, err := census.Take(judge.Evaluator(e.With(before)), job, pods, now)
 	if err != nil {
@@ -44,7 +47,8 @@ func (m Memory) MarshalText() ([]byte, error) {
 }
 
 // UnmarshalText reads what MarshalText wrote. Empty text, and a version from a
-// later release, give an empty Memory. Damaged text gives an error and leaves m as it was.
+// later release, give an empty Memory. Text that cannot be parsed gives an error and
+// leaves m as it was. There is no checksum, so a changed digit or letter is mostly not noticed.
 func (m *Memory) UnmarshalText(text []byte) error {
 	parsed, err := memory.Parse(string(text))
 	if err == nil {
@@ -52,5 +56,20 @@ func (m *Memory) UnmarshalText(text []byte) error {
 	}
 	return err
 }
+
+// Trim returns a Memory whose text is at most maxBytes long, for a place with a
+// size limit, such as an annotation. Keep the whole Memory in the process, and store the trimmed one.
+//
+// It drops only what is safe to lose. The youngest stalls go first, which restarts their
+// clocks. Then go the ended Pods of a stored Job, which can shorten a delay or lower the
+// count of ignored failures. The results of a stand-in Job are never dropped, so fits
+// is false if those alone are too long.
+func (m Memory) Trim(maxBytes int) (trimmed Memory, fits bool) {
+	rest, fits := m.sealed().Trim(maxBytes)
+	return Memory(rest), fits
+}
+
+// Equal reports whether the two Memories hold the same. It lets cmp.Diff compare them.
+func (m Memory) Equal(other Memory) bool { return m.sealed().Equal(other.sealed()) }
 
 func (m Memory) sealed() memory.Memory { return memory.Memory(m) }

@@ -2,12 +2,14 @@ package policy_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"reflect"
 	"testing"
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	corev1 "k8s.io/api/core/v1"
 )
 
 // testdata/memory-v1.txt was written by the first release. Never change it: add a file for a new version.
@@ -84,4 +86,60 @@ func FuzzMemory(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTrim(t *testing.T) {
+	e, job := fixture.Evaluator("recommended"), fixture.Job("parallelism: 999, completions: 999, backoffLimit: 999", "")
+	var pods []*corev1.Pod
+	var memory policy.Memory
+	for i := range 20 { // Each stall is a second younger than the last, and has changed its blame.
+		stuck := fixture.Pod(fmt.Sprint("stuck", i, " waiting=ErrImagePull:odd"))
+		pods = append(pods, stuck, fixture.Pod(fmt.Sprint("ignored", i, " at=0 preempted exit")))
+		memory = e.Observe(memory, job, pods, fixture.In(i-400))
+		fixture.Change(stuck, "waiting=ErrImagePull:manifest_unknown")
+	}
+	memory = e.Observe(memory, job, pods, fixture.In(-350))
+	whole, _ := memory.MarshalText()
+	before, _ := e.With(memory).Job(job, pods, fixture.Now)
+	kept := map[int]bool{}
+	for limit := len(whole); limit >= 0; limit -= 7 {
+		trimmed, fits := memory.Trim(limit)
+		text, err := trimmed.MarshalText()
+		if err != nil || fits != (len(text) <= limit) || fits && limit-len(text) > 85 || !fits && limit > 70 || limit == len(whole) && !trimmed.Equal(memory) {
+			t.Fatalf("%d bytes give %s, %v, %v", limit, text, fits, err)
+		}
+		after, _ := e.With(trimmed).Job(job, pods, fixture.Now)
+		kept[len(after.Overdue)] = true
+		if after.Ignored != before.Ignored || !after.RetryAt.Equal(before.RetryAt) {
+			t.Fatalf("%d bytes: %#v became %#v", limit, before, after)
+		}
+		for i := range after.Overdue {
+			if v := e.With(trimmed).Pod(job, pods[2*i], fixture.Now); !v.Equal(e.With(memory).Pod(job, pods[2*i], fixture.Now)) {
+				t.Fatalf("%d bytes: an old stall became %s", limit, v.Message())
+			}
+		}
+	}
+	if len(kept) != 21 {
+		t.Errorf("the numbers of stalls kept are %v", kept)
+	}
+	if again, _ := memory.MarshalText(); !bytes.Equal(again, whole) {
+		t.Error("trimming changed the Memory")
+	}
+}
+
+func TestTrimTakesBackWhatWillBeCountedAgain(t *testing.T) {
+	var e policy.Evaluator
+	job, pods := fixture.Job("completions: 9", ""), fixture.Pods("a at=-9 succeeded; b at=0 exit; c at=0 exit")
+	memory := e.Observe(policy.Memory{}, job, fixture.Pods("a at=-9 succeeded"), fixture.Now)
+	memory = e.Observe(memory, job, fixture.Pods("a at=-9 succeeded; gone at=-5 exit"), fixture.Now)
+	trimmed, _ := e.Observe(memory, job, pods, fixture.Now).Trim(0)
+	if v, err := e.With(trimmed).Job(job, pods[1:], fixture.Now); err != nil || !v.RetryAt.Equal(fixture.In(40)) {
+		t.Error(v.RetryAt, err)
+	}
+
+	job.UID = ""
+	ofStandIn := e.Observe(policy.Memory{}, job, pods, fixture.Now)
+	if trimmed, fits := ofStandIn.Trim(10); fits || !trimmed.Equal(ofStandIn) {
+		t.Error("a stand-in has lost results")
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 )
 
 // Message explains the verdict in one printable line that fits an Event. For
@@ -17,7 +18,7 @@ func (v PodVerdict) Message() string {
 		}
 		return message
 	}
-	return fmt.Sprintf("Pod %s/%s %s%s", v.namespace, v.name, v.predicate(), judge.Detail(v.Cause))
+	return fmt.Sprintf("Pod %s/%s %s%s", v.namespace, v.name, v.predicate(), oneline.Detail(v.Cause.Message))
 }
 
 func (v PodVerdict) predicate() string {
@@ -28,9 +29,15 @@ func (v PodVerdict) predicate() string {
 		return fmt.Sprintf("failed with %s, which uses up %s", v.Cause, v.Rule)
 	case v.Action == MarkPendingFailed:
 		return fmt.Sprintf("is stuck on %s past the limit of rule %s", v.Cause, v.Rule)
+	case v.Action == Stop:
+		return fmt.Sprintf("has failed with %s, but is still running past the limit of rule %s", v.Cause, v.Rule)
+	case v.Action == ForceFail:
+		return fmt.Sprintf("is terminating (%s) on a node that has stopped answering, past the limit of rule %s", v.Cause, v.Rule)
 	case v.Action == Unmark:
 		return "is no longer given up on"
-	case v.Rule.Source == PendingRules:
+	case v.Rule.Source == PendingRules && v.RecheckAt.IsZero():
+		return fmt.Sprintf("is past the limit of rule %s, but is pulling its image again", v.Rule)
+	case v.Rule.Source == PendingRules, v.Rule.Source == TimeoutRules:
 		return fmt.Sprintf("is waiting on %s, which rule %s allows until %s", v.Cause, v.Rule, v.RecheckAt.UTC().Format(time.RFC3339))
 	case v.Action == Wait:
 		return fmt.Sprintf("is terminating (%s) and has no result yet", v.Cause)

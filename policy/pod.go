@@ -10,24 +10,25 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 )
 
-// PodVerdict is what happens to one Pod, and why.
+// PodVerdict is what happens to one Pod, and why. Compare PodVerdicts with [PodVerdict.Equal] or cmp.Diff.
 type PodVerdict struct {
 	Action Action
 	// Rule is the rule that decided.
 	Rule RuleRef
-	// Cause is the Pod's [cause.Of]. When a pending rule decides, its Since and
+	// Cause is the Pod's cause, with what the evidence adds. When a pending rule decides, its Since and
 	// Blame are the ones that the rule went by, which may come from Memory.
 	Cause cause.Cause
 	// FinishedAt is the Pod's [finishtime.Pod].
 	FinishedAt time.Time
-	// RecheckAt is when time alone changes the verdict; zero if never.
+	// RecheckAt is when time alone changes the verdict. It is zero if that never happens.
 	RecheckAt time.Time
-	// Conditions, for MarkPendingFailed and Unmark, are those that the Pod still lacks.
+	// Conditions, for MarkPendingFailed, Unmark and ForceFail, are those that the Pod still lacks.
 	Conditions []corev1.PodCondition
-	// AfterDeletion, for MarkPendingFailed, is the action to expect once the Pod has been
-	// deleted and has failed: Count, Ignore, FailIndex or FailJob.
+	// AfterDeletion, for MarkPendingFailed, Stop and ForceFail, is the action to expect once
+	// the Pod has been deleted and has failed: Count, Ignore, FailIndex or FailJob.
 	AfterDeletion Action
 
 	namespace, name string
@@ -36,7 +37,15 @@ type PodVerdict struct {
 	decision        judge.Decision
 }
 
-// RequeueAfter returns the wait until RecheckAt: at least a second, and zero for never.
+// Equal reports whether the two verdicts have the same fields and the same message.
+func (v PodVerdict) Equal(other PodVerdict) bool {
+	sameTimes := v.Cause.Since.Equal(other.Cause.Since) && v.FinishedAt.Equal(other.FinishedAt) && v.RecheckAt.Equal(other.RecheckAt)
+	v.Cause.Since = other.Cause.Since
+	return sameTimes && v.Action == other.Action && v.Rule == other.Rule && v.Cause == other.Cause && v.AfterDeletion == other.AfterDeletion &&
+		equality.Semantic.DeepEqual(v.Conditions, other.Conditions) && v.Message() == other.Message()
+}
+
+// RequeueAfter returns the wait until RecheckAt, which is at least a second. It is zero if RecheckAt is.
 func (v PodVerdict) RequeueAfter(now time.Time) time.Duration {
 	return census.RequeueAfter(v.RecheckAt, now)
 }
@@ -47,30 +56,39 @@ func EvaluatePod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 }
 
 // Pod returns the verdict on the Pod as it stands, whether or not the Job has
-// already counted it. It takes the Pod to be the Job's own; a nil Job has every default.
+// already counted it. It does not check that the Job owns the Pod. A nil Job has every default.
 func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 	if pod == nil {
 		return PodVerdict{Action: None}
 	}
 	j := judge.Evaluator(e).For(job, now)
-	v := PodVerdict{Cause: cause.Of(pod), FinishedAt: finishtime.Pod(pod).Time, namespace: pod.Namespace, name: pod.Name}
-	switch deleted := pod.DeletionTimestamp != nil; {
-	case pod.Status.Phase == corev1.PodSucceeded:
+	subject := j.Subject(pod)
+	v := PodVerdict{FinishedAt: finishtime.Pod(pod).Time, namespace: pod.Namespace, name: pod.Name}
+	ruling := judge.Ruling{Action: judge.None}
+	class := j.Classify(pod)
+	switch class {
+	case judge.Active:
+		ruling = j.RuleOnActive(&subject, nil)
+		v.decision = judge.Decision{Action: ruling.Action, Rule: ruling.Rule}
+	case judge.Succeeded:
 		v.decision.Action, v.succeeded = judge.None, true
-	case pod.Status.Phase == corev1.PodFailed, deleted && !j.Spec.AwaitsResult:
-		v.decision = j.Failure(pod)
+	case judge.Awaited:
+		v.decision = judge.Decision{Action: judge.Wait, Rule: judge.Rule{Source: judge.PodReplacementPolicy}}
+	case judge.Failed, judge.WrittenOff:
+		v.decision = j.Failure(&subject)
 		if j.Spec.Indexed && j.Spec.Index(pod) == jobspec.NoIndex && v.decision.Action != judge.FailJob {
 			v.decision, v.withoutIndex = judge.Decision{Action: judge.None}, true
 		}
-	case deleted:
-		v.decision = judge.Decision{Action: judge.Wait, Rule: judge.Rule{Source: judge.PodReplacementPolicy}}
-	default:
-		stall := j.Stall(pod, v.Cause)
-		v.decision = judge.Decision{Action: stall.Action, Rule: stall.Rule}
-		v.Cause, v.RecheckAt, v.Conditions = stall.Cause, stall.Due, j.Conditions(pod, &stall)
-		if stall.Action == judge.MarkPendingFailed {
-			v.AfterDeletion = Action(j.AfterGivingUp(pod, v.Conditions).Action)
+	}
+	if class == judge.Awaited || class == judge.WrittenOff {
+		if ruling = j.RuleOnTerminating(pod); ruling.Action == judge.ForceFail {
+			v.decision = judge.Decision{Action: ruling.Action, Rule: ruling.Rule}
 		}
+	}
+	v.Cause, v.RecheckAt, v.Conditions = subject.CauseUnder(&ruling), ruling.Due, j.Conditions(&subject, &ruling)
+	if ruling.GivesUp() {
+		failed := j.AsGivenUp(pod, ruling.Action, v.Conditions)
+		v.AfterDeletion = Action(j.Failure(&failed).Action)
 	}
 	rule := v.decision.Rule
 	v.Action, v.Rule = Action(v.decision.Action), RuleRef{RuleSource(rule.Source), rule.Index, rule.Name}

@@ -1,15 +1,15 @@
 package policy
 
 import (
-	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Rules say what a Job's own spec cannot. They are plain API types that drop
-// into a CRD. All but pending bind only a caller that runs the Job itself; beside
-// the stock Job controller, set pending alone.
+// Rules say what a Job's own spec cannot. They are plain API types that can be a field of a CRD.
+//
+// Only pending and timeouts work beside the stock Job controller. The others take
+// effect only if your controller runs the Job.
 //
 // +kubebuilder:object:generate=true
 type Rules struct {
@@ -20,22 +20,27 @@ type Rules struct {
 	Pending []PendingRule `json:"pending,omitempty"`
 
 	// Failures are tried after the Job's own podFailurePolicy. The first match wins,
-	// and a failure that none matches counts. They need a result to judge, so
-	// having any makes a deleted Pod wait for its terminal phase.
+	// and a failure that none matches counts. They need a result to judge. So if there
+	// are any, a deleted Pod is not counted until it has succeeded or failed.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
 	Failures []FailureRule `json:"failures,omitempty"`
 
-	// MaxIgnored caps the free retries: one more ignored failure fails the Job
-	// with reason MaxIgnoredExceeded. If unset, there is no cap.
+	// MaxIgnored is how many failures may be ignored. One more fails the Job,
+	// with the reason MaxIgnoredExceeded. If unset, there is no limit.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	MaxIgnored *int32 `json:"maxIgnored,omitempty"`
 
 	// Backoff replaces Kubernetes' delay before a failed Pod is replaced.
 	// +optional
 	Backoff *Backoff `json:"backoff,omitempty"`
+
+	// Timeouts limit how long a Pod may be in three states. They apply beside the pending rules.
+	// +optional
+	Timeouts *Timeouts `json:"timeouts,omitempty"`
 }
 
 // PendingRule gives up on a Pending Pod whose cause has lasted too long. All its
@@ -71,15 +76,31 @@ type PendingRule struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	Containers []string `json:"containers,omitempty"`
 
-	// AfterSeconds is how long the cause must last.
+	// AfterSeconds is how long the stall must last. In a rule that has a blame,
+	// it is how long that blame must hold.
 	// +required
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	AfterSeconds int32 `json:"afterSeconds"`
 
 	// Condition is set on the Pod along with PendingTimeout, for a podFailurePolicy
 	// to match. It may not be one that Kubernetes owns.
 	// +optional
 	Condition corev1.PodConditionType `json:"condition,omitempty"`
+
+	// Reasons, if set, must include the reason of the cause, such as FailedMount.
+	// ErrImagePull and ImagePullBackOff stand for each other.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=1024
+	Reasons []string `json:"reasons,omitempty"`
+
+	// MessageRegex, if set, must match somewhere in the message of the cause. Its syntax is RE2.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	MessageRegex string `json:"messageRegex,omitempty"`
 }
 
 // FailureRule says what a failed Pod means for its Job. It needs at least one
@@ -103,7 +124,7 @@ type FailureRule struct {
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
-	// +kubebuilder:validation:items:Enum=Unschedulable;NodeSilent;SandboxNotReady;Starting;InvalidImageName;ImagePull;ConfigError;RuntimeError;CrashLoop;ExitCode;OutOfMemory;StartError;StorageLimit;PodDeadline;AdmissionRejected;NodePressure;NodeShutdown;NodeLost;Preempted;Drained;TaintEviction;Disrupted;Deleted;Unexplained
+	// +kubebuilder:validation:items:Enum=Unschedulable;NodeSilent;SandboxNotReady;Starting;InvalidImageName;ImagePull;ConfigError;RuntimeError;CrashLoop;ExitCode;OutOfMemory;StartError;StorageLimit;PodDeadline;AdmissionRejected;NodePressure;NodeShutdown;NodeLost;Preempted;Drained;TaintEviction;Disrupted;Deleted;Unexplained;ProbeFailed;HookFailed
 	Causes []cause.Kind `json:"causes,omitempty"`
 
 	// Blame must include the blame of the Pod's cause.
@@ -122,8 +143,8 @@ type FailureRule struct {
 	Containers []string `json:"containers,omitempty"`
 
 	// ExitCodes must hold for some container. Unlike a podFailurePolicy, it never
-	// reads the 137 that the kubelet invents, nor a sidecar that is neither at
-	// fault nor named in containers.
+	// reads an exit code that the kubelet or the runtime invents. It reads a sidecar
+	// only if that is at fault or is named in containers.
 	// +optional
 	ExitCodes *ExitCodeRequirement `json:"exitCodes,omitempty"`
 
@@ -138,6 +159,14 @@ type FailureRule struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	MessageRegex string `json:"messageRegex,omitempty"`
+
+	// Reasons, if set, must include the reason of the cause, such as OutOfcpu.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=1024
+	Reasons []string `json:"reasons,omitempty"`
 }
 
 // ExitCodeRequirement tests an exit code. Zero never passes.
@@ -154,6 +183,8 @@ type ExitCodeRequirement struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=255
+	// +kubebuilder:validation:items:Minimum=-2147483648
+	// +kubebuilder:validation:items:Maximum=2147483647
 	Values []int32 `json:"values"`
 }
 
@@ -183,11 +214,13 @@ type Backoff struct {
 	// BaseSeconds is the first delay. It is 10 if unset.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	BaseSeconds *int32 `json:"baseSeconds,omitempty"`
 
 	// MaxSeconds is the longest delay. It is 600 if unset.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	MaxSeconds *int32 `json:"maxSeconds,omitempty"`
 
 	// SkipIgnored keeps ignored failures from adding a delay. In Kubernetes they
@@ -196,17 +229,30 @@ type Backoff struct {
 	SkipIgnored bool `json:"skipIgnored,omitempty"`
 }
 
-// DefaultPendingRules returns rules that give up only on a Pod that shows an
-// error: a malformed image name after 1 minute; a failing pull or a missing
-// Secret or key after 5 minutes if the workload is to blame; and those two
-// otherwise, or a runtime error, after 15 minutes. The first three also set
-// ConfigIssue. A Pod that is queued, unschedulable or merely slow never times out.
-func DefaultPendingRules() []PendingRule {
-	workload := func() []cause.Blame { return []cause.Blame{cause.Workload} }
-	return []PendingRule{
-		{Name: "invalid-image", Causes: []cause.Kind{cause.InvalidImageName}, AfterSeconds: 60, Condition: condition.ConfigIssue},
-		{Name: "missing-image", Causes: []cause.Kind{cause.ImagePull}, Blame: workload(), AfterSeconds: 5 * 60, Condition: condition.ConfigIssue},
-		{Name: "bad-config", Causes: []cause.Kind{cause.ConfigError}, Blame: workload(), AfterSeconds: 5 * 60, Condition: condition.ConfigIssue},
-		{Name: "cannot-start", Causes: []cause.Kind{cause.ImagePull, cause.ConfigError, cause.RuntimeError}, AfterSeconds: 15 * 60},
-	}
+// Timeouts limit how long a Pod may be in a state that Kubernetes would leave it in
+// for ever. Each is off unless it is set.
+//
+// +kubebuilder:object:generate=true
+type Timeouts struct {
+	// StartSeconds is how long a Pod may stay Pending after it is bound to a node, whatever
+	// the causes are. That includes its init containers. The verdict is then MarkPendingFailed.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	StartSeconds *int32 `json:"startSeconds,omitempty"`
+
+	// DoomedSeconds is how long a Pod may keep running after one of its app containers has failed
+	// for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	DoomedSeconds *int32 `json:"doomedSeconds,omitempty"`
+
+	// TerminatingSeconds is how long a Pod may stay past its grace period on a Node that has
+	// stopped answering. The verdict is then ForceFail. It needs evidence that has the Node.
+	// The program may still be running on that node when its replacement starts.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	TerminatingSeconds *int32 `json:"terminatingSeconds,omitempty"`
 }

@@ -7,14 +7,16 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 )
 
-// A shadowed rule is refused, so these tests may miss one but must never see one that is not there.
+// A rule is shadowed if an earlier one matches everything that it matches. Validation
+// refuses such a rule. So these tests may miss one, but must never report one wrongly.
 
 func (r PendingRule) shadows(later PendingRule) bool {
-	return covers(r.Causes, later.Causes) && coversBlame(r.Blame, later.Blame) && covers(r.Containers, later.Containers)
+	return covers(r.Causes, later.Causes) && coversBlame(r.Blame, later.Blame) && covers(r.Containers, later.Containers) &&
+		covers(r.Reasons, later.Reasons) && (r.MessageRegex == "" || r.MessageRegex == later.MessageRegex)
 }
 
 func (r FailureRule) shadows(later FailureRule) bool {
-	if !covers(r.Causes, later.Causes) || !coversBlame(r.Blame, later.Blame) || !coversConditions(r.PodConditions, later.PodConditions) {
+	if !covers(r.Causes, later.Causes) || !coversBlame(r.Blame, later.Blame) || !covers(r.Reasons, later.Reasons) || !coversConditions(r.PodConditions, later.PodConditions) {
 		return false
 	}
 	if len(r.Containers) == 0 && r.ExitCodes == nil && r.MessageRegex == "" {

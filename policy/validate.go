@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -21,8 +22,10 @@ const (
 	namePattern   = `^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
 )
 
-// Validate reports all that [New] would refuse, each error with its field under
-// path, which may be nil. No list may have more than 32 items, except 255 exit codes.
+const maxRegexInstructions = 5000
+
+// Validate reports everything that [New] would refuse. Each error names its field
+// under path, which may be nil. A list may have 32 items, or 255 if they are exit codes.
 func (r Rules) Validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		validateRuleList(path.Child("pending"), r.Pending),
@@ -30,6 +33,12 @@ func (r Rules) Validate(path *field.Path) field.ErrorList {
 	)
 	if r.MaxIgnored != nil && *r.MaxIgnored < 0 {
 		errs = append(errs, field.Invalid(path.Child("maxIgnored"), *r.MaxIgnored, "must be 0 or more; leave it out for no cap"))
+	}
+	if t := r.Timeouts; t != nil {
+		at := path.Child("timeouts")
+		const hint = "leave it out for no limit"
+		errs = slices.Concat(errs, validatePositive(at.Child("startSeconds"), t.StartSeconds, hint),
+			validatePositive(at.Child("doomedSeconds"), t.DoomedSeconds, hint), validatePositive(at.Child("terminatingSeconds"), t.TerminatingSeconds, hint))
 	}
 	if r.Backoff != nil {
 		errs = append(errs, r.Backoff.validate(path.Child("backoff"))...)
@@ -84,7 +93,7 @@ func (r FailureRule) name() string { return r.Name }
 
 func (r PendingRule) validate(path *field.Path) field.ErrorList {
 	stalls := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return !kind.IsStall() })
-	errs := validateCauseMatchers(path, r.Causes, stalls, r.Blame, r.Containers)
+	errs := slices.Concat(validateCauseMatchers(path, r.Causes, stalls, r.Blame, r.Containers), validateTextMatchers(path, r.Reasons, r.MessageRegex))
 	if len(r.Causes) == 0 {
 		errs = append(errs, field.Required(path.Child("causes"), fmt.Sprintf("name the stalls to time, from %v", stalls)))
 	}
@@ -112,22 +121,18 @@ func isReserved(conditionType corev1.PodConditionType) bool {
 }
 
 func (r FailureRule) validate(path *field.Path) field.ErrorList {
-	ofFailures := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return kind == cause.SchedulingGated })
+	ofFailures := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return kind == cause.SchedulingGated || kind == cause.CreateRefused })
 	errs := slices.Concat(
 		validateAction(path.Child("action"), r.Action),
 		validateCauseMatchers(path, r.Causes, ofFailures, r.Blame, r.Containers),
 		validateEach(path.Child("podConditions"), r.PodConditions, PodConditionPattern.validate),
+		validateTextMatchers(path, r.Reasons, r.MessageRegex),
 	)
 	if r.ExitCodes != nil {
 		errs = append(errs, r.ExitCodes.validate(path.Child("exitCodes"))...)
 	}
-	if len(r.MessageRegex) > maxTextLength {
-		errs = append(errs, field.TooLong(path.Child("messageRegex"), "", maxTextLength))
-	} else if _, err := regexp.Compile(r.MessageRegex); err != nil {
-		errs = append(errs, field.Invalid(path.Child("messageRegex"), r.MessageRegex, "must be a regular expression in RE2 syntax: "+err.Error()))
-	}
-	if len(r.Causes)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
-		errs = append(errs, field.Required(path, "has no matcher; set one of causes, blame, containers, exitCodes, podConditions and messageRegex"))
+	if len(r.Causes)+len(r.Reasons)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
+		errs = append(errs, field.Required(path, "has no matcher; set one of causes, reasons, blame, containers, exitCodes, podConditions and messageRegex"))
 	}
 	return errs
 }
@@ -146,18 +151,53 @@ func validateCauseMatchers(path *field.Path, causes, valid []cause.Kind, blame [
 	)
 }
 
+func validateTextMatchers(path *field.Path, reasons []string, messageRegex string) field.ErrorList {
+	errs := validateEach(path.Child("reasons"), reasons, func(reason string, at *field.Path) field.ErrorList {
+		switch {
+		case reason == "":
+			return field.ErrorList{field.Required(at, "name a reason, such as FailedMount, or remove this item")}
+		case len(reason) > maxTextLength:
+			return field.ErrorList{field.TooLong(at, "", maxTextLength)}
+		}
+		return nil
+	})
+	return append(errs, validateRegex(path.Child("messageRegex"), messageRegex)...)
+}
+
+// validateRegex limits the compiled size too, because the time that a match takes grows with it.
+func validateRegex(path *field.Path, expression string) field.ErrorList {
+	if len(expression) > maxTextLength {
+		return field.ErrorList{field.TooLong(path, "", maxTextLength)}
+	}
+	var program *syntax.Prog
+	parsed, err := syntax.Parse(expression, syntax.Perl)
+	if err == nil {
+		program, err = syntax.Compile(parsed.Simplify())
+	}
+	switch {
+	case err != nil:
+		return field.ErrorList{field.Invalid(path, expression, "must be a regular expression in RE2 syntax: "+err.Error())}
+	case len(program.Inst) > maxRegexInstructions:
+		return field.ErrorList{field.Invalid(path, expression, fmt.Sprintf(
+			"compiles to %d instructions, and the limit is %d; use * or + in place of large counts such as {0,1000}", len(program.Inst), maxRegexInstructions))}
+	}
+	return nil
+}
+
 func everyBlame() []cause.Blame {
 	return []cause.Blame{cause.Workload, cause.Infrastructure, cause.Unknown}
 }
 
-func (b *Backoff) validate(path *field.Path) (errs field.ErrorList) {
-	const positive = "must be 1 or more; leave it out for Kubernetes' value"
-	if b.BaseSeconds != nil && *b.BaseSeconds <= 0 {
-		errs = append(errs, field.Invalid(path.Child("baseSeconds"), *b.BaseSeconds, positive))
+func validatePositive(path *field.Path, value *int32, hint string) field.ErrorList {
+	if value != nil && *value <= 0 {
+		return field.ErrorList{field.Invalid(path, *value, "must be 1 or more; "+hint)}
 	}
-	if b.MaxSeconds != nil && *b.MaxSeconds <= 0 {
-		errs = append(errs, field.Invalid(path.Child("maxSeconds"), *b.MaxSeconds, positive))
-	}
+	return nil
+}
+
+func (b *Backoff) validate(path *field.Path) field.ErrorList {
+	const hint = "leave it out for Kubernetes' value"
+	errs := slices.Concat(validatePositive(path.Child("baseSeconds"), b.BaseSeconds, hint), validatePositive(path.Child("maxSeconds"), b.MaxSeconds, hint))
 	curve := b.curve()
 	if longest := curve.Delay(1); len(errs) == 0 && curve.Base > longest {
 		errs = append(errs, field.Invalid(path.Child("baseSeconds"), *b.BaseSeconds, fmt.Sprintf("must not exceed maxSeconds, which is %.0f", longest.Seconds())))

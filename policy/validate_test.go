@@ -44,6 +44,18 @@ func TestValidate(t *testing.T) {
 		"backoff: {baseSeconds: 601}":                 "backoff.baseSeconds Invalid",
 		"backoff: {baseSeconds: 900, maxSeconds: -1}": "backoff.maxSeconds Invalid",
 
+		"timeouts: {}": "",
+		"timeouts: {startSeconds: 1, doomedSeconds: 1, terminatingSeconds: 1}":  "",
+		"timeouts: {startSeconds: 0, doomedSeconds: -1, terminatingSeconds: 0}": "timeouts.startSeconds Invalid; timeouts.doomedSeconds Invalid; timeouts.terminatingSeconds Invalid",
+		pending("reasons: [FailedMount, ''], messageRegex: '('"):                "pending[0].reasons[1] Required; pending[0].messageRegex Invalid",
+		failure("reasons: [" + strings.Repeat("x", 1024) + "]"):                 "",
+		failure("reasons: [" + strings.Repeat("x", 1025) + "]"):                 "failures[0].reasons[0] TooLong",
+		failure("reasons: [a], causes: [ProbeFailed]"):                          "",
+		failure("causes: [HookFailed, CreateRefused]"):                          "failures[0].causes[1] NotSupported",
+		failure("messageRegex: '" + strings.Repeat("x{1000}", 4) + "x{998}'"):   "",
+		failure("messageRegex: '" + strings.Repeat("x{1000}", 4) + "x{999}'"):   "failures[0].messageRegex Invalid",
+		pending("messageRegex: '" + strings.Repeat(`\pL{0,1000}`, 80) + "'"):    "pending[0].messageRegex Invalid",
+
 		"pending: [{}]": "pending[0].causes Required; pending[0].afterSeconds Invalid",
 		"pending: [{causes: [Starting, SchedulingGated, ExitCode], afterSeconds: 1}]": "pending[0].causes[1] NotSupported; pending[0].causes[2] NotSupported",
 		pending("blame: [Nobody], containers: [Main]"):                                "pending[0].blame[0] NotSupported; pending[0].containers[0] Invalid",
@@ -95,7 +107,7 @@ func TestValidate(t *testing.T) {
 	}
 }
 
-func TestErrorsNameTheMend(t *testing.T) {
+func TestErrorsSayHowToFixThem(t *testing.T) {
 	for fields, want := range map[string]string{
 		"pending: [{causes: [ImagePul], afterSeconds: 1}]":                       `pending[0].causes[0]: Unsupported value: "ImagePul": supported values: "Unschedulable", `,
 		"failures: " + list(2, "{name: same, action: Count, containers: [c%d]}"): "failures[0] has this name too; rename one of them",
@@ -136,6 +148,9 @@ func TestShadowing(t *testing.T) {
 		{codes("NotIn", "1"), codes("In", "1, 2"), false},
 		{codes("NotIn", "1"), codes("NotIn", "1, 2"), true},
 		{codes("NotIn", "1, 2"), codes("NotIn", "1"), false},
+		{"reasons: [A, B]", "reasons: [A]", true},
+		{"reasons: [A]", "reasons: [A, B]", false},
+		{"reasons: [A]", "causes: [Deleted]", false},
 		{"messageRegex: x", "messageRegex: x", true},
 		{"messageRegex: x", "messageRegex: z", false},
 		{"podConditions: [{type: A}]", "podConditions: [{type: A, status: 'True', reason: R}]", true},

@@ -8,8 +8,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	"github.com/jobverdict/jobverdict/policy/plan"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const perIndexJob = `completionMode: Indexed, completions: 2, backoffLimitPerIndex: 1, podFailurePolicy: {rules: [
@@ -64,6 +67,112 @@ func TestTimesOfAVerdict(t *testing.T) {
 	}
 	if v := e.Pod(nil, nil, fixture.Now); v.Action != policy.None {
 		t.Errorf("nil: %s", v.Action)
+	}
+}
+
+func TestMessagesOfClocks(t *testing.T) {
+	e := fixture.Evaluator("pending: [{causes: [ImagePull], afterSeconds: 1}], timeouts: {doomedSeconds: 60, terminatingSeconds: 60}")
+	pulling := fixture.Evidence("Failed in=main; Pulling at=-5 in=main", "")
+	for _, c := range []struct {
+		words    string
+		evidence cause.Evidence
+		want     string
+	}{
+		{"exit in=helper running", pulling, "has failed with ExitCode in main (exit 1), but is still running past the limit of rule timeouts.doomedSeconds"},
+		{"at=0 exit in=helper running", pulling, "is waiting on ExitCode in main (exit 1), which rule timeouts.doomedSeconds allows until 2026-01-10T12:01:00Z"},
+		{"waiting=ErrImagePull", pulling, "is past the limit of rule pending[0], but is pulling its image again"},
+		{"running preempted", fixture.Evidence("", "silent"), "is terminating (Preempted) on a node that has stopped answering, past the limit of rule timeouts.terminatingSeconds"},
+	} {
+		if got := e.WithEvidence(c.evidence).Pod(nil, fixture.Pod("p "+c.words), fixture.Now).Message(); got != "Pod ns/p "+c.want {
+			t.Errorf("%s: %s", c.words, got)
+		}
+	}
+}
+
+func TestCauseOfAJob(t *testing.T) {
+	e := policy.Evaluator{}.WithEvidence(fixture.Evidence("FailedCreate of=job-uid | exceeded quota", ""))
+	for pods, want := range map[string]cause.Kind{"": cause.CreateRefused, "a": "", "a oom": cause.OutOfMemory} {
+		if v, err := e.Job(fixture.Job("backoffLimit: 0", ""), fixture.Pods(pods), fixture.Now); err != nil || v.Cause.Kind != want {
+			t.Errorf("%q: %s, %v", pods, v.Cause, err)
+		}
+	}
+}
+
+func TestCondition(t *testing.T) {
+	long := strings.Repeat("x", 32*1024-1)
+	for _, c := range []struct {
+		verdict policy.JobVerdict
+		want    metav1.Condition
+	}{
+		{policy.JobVerdict{}, metav1.Condition{Status: "Unknown", Reason: "Undecided", Message: "Undecided: 0 active, 0 succeeded, 0 failed"}},
+		{policy.JobVerdict{Outcome: policy.Succeeded}, metav1.Condition{Status: "True", Reason: "Succeeded"}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: "PodFailurePolicy_out-of.memory", Message: "why"}, metav1.Condition{Status: "False", Reason: "PodFailurePolicy_out_of_memory", Message: "why"}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: "09azAZ/:@[`{é"}, metav1.Condition{Status: "False", Reason: "Failed09azAZ_______"}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: long, Message: long + "é"}, metav1.Condition{Status: "False", Reason: long[:1024], Message: long}},
+	} {
+		c.want.Type = "Succeeded"
+		if diff := cmp.Diff(c.want, c.verdict.Condition()); diff != "" {
+			t.Errorf("%.500s", diff)
+		}
+	}
+}
+
+func TestResultsCanBeCompared(t *testing.T) {
+	e, job := fixture.Evaluator("defaults"), fixture.Job("", "")
+	results := func(words string) []any {
+		pods := fixture.Pods(words)
+		p, err := plan.Next(plan.Input{Evaluator: e, Job: job, Pods: pods, Now: fixture.Now})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return []any{e.Pod(job, pods[0], fixture.Now), p.Memory, p}
+	}
+	distinct := []string{"a waiting=InvalidImageName", "b waiting=InvalidImageName", "a exit", "a at=-5 exit"}
+	for i, first := range distinct {
+		for j, second := range distinct {
+			for k, result := range results(first) {
+				if cmp.Equal(result, results(second)[k]) != (i == j) {
+					t.Errorf("%T of %q and of %q", result, first, second)
+				}
+			}
+		}
+	}
+	v := e.Pod(job, fixture.Pod("a waiting=InvalidImageName"), fixture.Now)
+	elsewhere := v
+	elsewhere.Cause.Since = v.Cause.Since.In(time.FixedZone("", 3600))
+	if !v.Equal(elsewhere) {
+		t.Error("a time zone makes a difference")
+	}
+	for i, change := range []func(*policy.PodVerdict){
+		func(v *policy.PodVerdict) { v.Cause.Since = fixture.Now }, func(v *policy.PodVerdict) { v.FinishedAt = fixture.Now },
+		func(v *policy.PodVerdict) { v.RecheckAt = fixture.Now }, func(v *policy.PodVerdict) { v.Cause.Ran = true },
+		func(v *policy.PodVerdict) { v.AfterDeletion = "" }, func(v *policy.PodVerdict) { v.Conditions = nil },
+	} {
+		other := v
+		if change(&other); v.Equal(other) {
+			t.Errorf("change %d makes no difference", i)
+		}
+	}
+}
+
+func TestPresets(t *testing.T) {
+	recommended, defaults := policy.RecommendedRules(), policy.DefaultPendingRules()
+	if !cmp.Equal(recommended.Pending[:len(defaults)], defaults) || recommended.Timeouts != nil || *recommended.MaxIgnored != 100 {
+		t.Errorf("%+v", recommended)
+	}
+	const noSandbox = "at=0 created waiting=ContainerCreating false=PodReadyToStartContainers"
+	for _, c := range []struct{ words, events, want string }{
+		{noSandbox, `FailedMount | secret "s" not found`, "Wait 5m0s"},
+		{noSandbox, "FailedCreatePodSandBox | no IP addresses available", "Wait 15m0s"},
+		{noSandbox, "", "None 0s"},
+		{"at=0 created false=PodScheduled:Unschedulable:persistentvolumeclaim_c_not_found", "", "Wait 5m0s"},
+		{"preempted exit", "", "Ignore 0s"},
+		{"exit=137", "", "Count 0s"},
+	} {
+		v := fixture.Evaluator("recommended").WithEvidence(fixture.Evidence(c.events, "")).Pod(nil, fixture.Pod("p "+c.words), fixture.Now)
+		if got := fmt.Sprint(v.Action, " ", v.RequeueAfter(fixture.Now)); got != c.want {
+			t.Errorf("%s with %s: %s, want %s", c.words, c.events, got, c.want)
+		}
 	}
 }
 

@@ -1,38 +1,47 @@
 // Package cause says why a Pod failed or has not started, whose fault that is,
-// and since when. It reports facts and decides nothing; package policy decides.
+// and since when. It reports facts and decides nothing. Package policy decides.
 //
-// Only the Pod is read, never its Events. Kinds and blame rest partly on the
-// wording of kubelets, runtimes and registries, and may get more exact in later
-// releases: a Pod that is Unexplained or Unknown today may be given a better answer.
+// [Of] reads the Pod alone. Many problems look alike there, such as a missing
+// volume and a slow start. To tell them apart, [Gather] the Events, Nodes and
+// other Pods that you have, and call [Evidence.Of].
+//
+// A side is blamed only on proof. Where there is none, the blame is [Unknown].
+// The proof is partly in the wording of kubelets, runtimes and registries, so
+// later releases may correct a kind or a blame.
 package cause
 
 import (
 	"strconv"
 	"time"
 
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Cause is why a Pod failed or is not running. The zero value means nothing is wrong.
+// Cause is why a Pod failed or is not running. The zero value means that nothing is wrong.
+// Causes can be compared with ==, which compares Since as it does any time.Time.
 type Cause struct {
 	Kind  Kind
 	Blame Blame
 	// Container is the container at fault. It is empty if the cause is the whole Pod's.
 	Container string
-	// Since is when an ended Pod met its cause. A waiting state has no timestamp,
-	// so for a Pod that has not started it is the earliest that the stall can have
-	// begun: the container's turn to start. It is zero if there is no clock.
+	// Since is when an ended Pod met its cause. For a Pod that has not started, it is
+	// the earliest time at which the problem can have begun, because a waiting state
+	// has no timestamp. It is zero if the Pod does not tell.
 	Since time.Time
 	// ExitCode is the real exit code of Container, or zero.
 	ExitCode int32
-	// Message is the text that came with the evidence. A workload can write it,
+	// Message is the text that came with the cause. A workload can write it,
 	// so it may be long and hold control characters.
 	Message string
 	// Ran is whether the status shows that any container was ever started.
 	Ran bool
+	// Reason is Kubernetes' own word for the cause, such as ImagePullBackOff, Evicted,
+	// OOMKilled or FailedMount. It is empty if there is none, as for a plain delete.
+	Reason string
 }
 
-// String returns the kind, with the container and exit code where there are any.
+// String returns the kind, with the container and the exit code if there are any.
 func (c Cause) String() string {
 	text := string(c.Kind)
 	if c.Container != "" {
@@ -44,20 +53,16 @@ func (c Cause) String() string {
 	return text
 }
 
-// Of returns the Pod's cause. It is zero for a healthy running Pod and a
+// Of returns the Pod's cause. It is zero for a healthy running Pod and for a
 // succeeded one, unless the Pod shows an OOM kill. It does not allocate.
 //
-// For a Pod that has failed or is being deleted, the strongest evidence wins:
+// What happened first is the cause. If a container failed by itself, a later
+// delete or eviction does not replace that. If the Pod was stopped from outside,
+// the exits that followed are not the cause. Containers that failed in the same
+// second go by their order in the spec.
 //
-//  1. a PendingTimeout mark on a deleted Pod, which keeps the kind and blame it was given up for
-//  2. the Pod's status.reason
-//  3. its DisruptionTarget condition
-//  4. an OOM kill
-//  5. a deletion that came before the exit
-//  6. the first failure among init and app containers, then among sidecars
-//
-// The exit code 137 that the kubelet invents for a container it has lost track
-// of is no evidence.
+// The kubelet's final delete hides when a Pod was first deleted. If the Pod then
+// no longer proves that a failure came before that, its cause becomes [Deleted].
 func Of(pod *corev1.Pod) (c Cause) {
 	switch {
 	case pod == nil:
@@ -67,28 +72,56 @@ func Of(pod *corev1.Pod) (c Cause) {
 	case pod.Status.Phase == corev1.PodFailed, pod.DeletionTimestamp != nil:
 		c = ofEnded(pod)
 	case pod.Status.Phase == corev1.PodUnknown:
-		c = Cause{Kind: NodeLost, Message: pod.Status.Message}
+		c = Cause{Kind: NodeLost, Blame: Infrastructure, Reason: pod.Status.Reason, Message: pod.Status.Message}
 	case pod.Status.Phase == corev1.PodRunning:
-		c = ofRunning(pod)
+		c = firstOf(pod, finalFailure, containerError, anyOOMKill)
 	default:
-		c = ofPending(pod)
+		c = firstOf(pod, beforeKubelet, finalFailure, containerError, starting)
 	}
-	if c.Kind == "" {
-		return Cause{}
+	if c.Kind != "" {
+		c.finish()
+		c.Ran = anyHasRun(pod)
 	}
-	if c.Blame == "" {
-		c.Blame = c.Kind.usualBlame()
-	}
-	if c.Since.Unix() <= 0 { // runtimes write 1970 for "never"
-		c.Since = time.Time{}
-	}
-	c.Ran = ran(pod)
 	return c
 }
 
-func ofRunning(pod *corev1.Pod) Cause {
-	return firstOf(pod, oomKill, containerError, firstExit, anyOOMKill)
+// OfContainer returns what that one container shows, whatever happened to the rest
+// of the Pod. It is zero if the container is well, only waits for its turn, or is not
+// in the status. Ran is whether this container was ever started.
+func OfContainer(pod *corev1.Pod, name string) (c Cause) {
+	if pod == nil {
+		return c
+	}
+	for status, role := range podstate.Containers(pod) {
+		if status.Name != name {
+			continue
+		}
+		if c = ofWaiting(pod, status, role); c.Kind != "" {
+			c.Since = turn(pod, status, role)
+		} else if c = ofExit(status, status.State.Terminated); c.Kind == "" {
+			c = earlierOOMKill(status)
+		}
+		if c.Kind != "" {
+			c.finish()
+			c.Ran = hasRun(status)
+		}
+		break
+	}
+	return c
 }
+
+// finish gives a cause the form that callers are promised.
+func (c *Cause) finish() {
+	if c.Blame == "" {
+		c.Blame = Unknown
+	}
+	if !isKnown(c.Since) {
+		c.Since = time.Time{}
+	}
+}
+
+// isKnown is false for a zero time, and for the year 1970, which runtimes write for "never".
+func isKnown(t time.Time) bool { return t.Unix() > 0 }
 
 // firstOf returns the first cause that one of the readers finds.
 func firstOf(pod *corev1.Pod, readers ...func(*corev1.Pod) Cause) Cause {

@@ -52,7 +52,7 @@ func TestNotStarted(t *testing.T) {
 		"waiting=ContainerCreating false=PodReadyToStartContainers":    "SandboxNotReady, Unknown, -3000",
 		"waiting=ContainerCreating true=PodReadyToStartContainers":     "Starting in main, Unknown, -1000",
 		"waiting=ContainerCreating true=PodScheduled":                  "Starting in main, Unknown, -1000",
-		"waiting=NoSuchReason":                                         "Starting in main, Unknown, -3000",
+		"waiting=NoSuchReason":                                         "RuntimeError in main, Unknown, -3000",
 		"waiting=PodInitializing in=setup running phase=Pending":       "Starting in setup, Unknown, -1000, ran",
 		"waiting=PodInitializing in=setup succeeded phase=Pending":     "Starting in main, Unknown, -1000, ran",
 		"waiting=PodInitializing in=proxy running phase=Pending":       "Starting in main, Unknown, -1000, ran",
@@ -77,28 +77,6 @@ func TestNotStarted(t *testing.T) {
 		"in=proxy exit=2 phase=Pending":                                             "CrashLoop in proxy (exit 2), Workload, -3000, ran",
 		"in=setup exit=2 in=proxy exit=143 phase=Pending":                           "ExitCode in setup (exit 2), Workload, -1000, ran",
 	})
-}
-
-func TestPullBlame(t *testing.T) {
-	for message, want := range map[string]cause.Blame{
-		`Back-off pulling image "x"`: cause.Unknown,
-		`Back-off pulling image "example.com/timeout-denied-429:unauthorized@sha256:503429"`: cause.Unknown,
-		`rpc error: code = NotFound desc = failed to resolve reference "x": x: not found`:    cause.Workload,
-		`pull access denied, repository does not exist or may require authorization`:         cause.Workload,
-		`no match for platform in manifest`:                                                  cause.Workload,
-		`unexpected status from HEAD request: 403 Forbidden`:                                 cause.Workload,
-		`429 Too Many Requests - Server message: toomanyrequests: access denied`:             cause.Infrastructure,
-		`pull QPS exceeded`:                   cause.Infrastructure,
-		`dial tcp: i/o timeout`:               cause.Infrastructure,
-		`status: 503 Service Unavailable`:     cause.Infrastructure,
-		`dial tcp: lookup x: no such host`:    cause.Unknown,
-		`write blob: no space left on device`: cause.Unknown,
-	} {
-		c := cause.Of(fixture.Pod("p waiting=ErrImagePull:" + strings.ReplaceAll(message, " ", "_")))
-		if c.Blame != want || c.Message != message {
-			t.Errorf("%q is blamed on %s, want %s", c.Message, c.Blame, want)
-		}
-	}
 }
 
 func TestRunningOrSucceeded(t *testing.T) {
@@ -127,7 +105,7 @@ func TestEnded(t *testing.T) {
 		"exit=3 in=proxy at=-2000 exit=143":      "ExitCode in main (exit 3), Workload, -1000, ran",
 		"lost in=proxy exit=2":                   "ExitCode in proxy (exit 2), Workload, -1000, ran",
 		"lost in=setup exit=2":                   "ExitCode in setup (exit 2), Workload, -1000, ran",
-		"exit=3 in=second at=-5 oom":             "OutOfMemory in second (exit 137), Workload, -5, ran",
+		"exit=3 in=second at=-5 oom":             "ExitCode in main (exit 3), Workload, -1000, ran",
 		"lost":                                   "Unexplained, Unknown, -3000",
 		"waiting=RunContainerError phase=Failed": "RuntimeError in main, Unknown, -3000",
 
@@ -135,8 +113,8 @@ func TestEnded(t *testing.T) {
 		"deleted at=-990 exit=143":     "Deleted, Unknown, -1000, ran",
 		"deleted exit=143":             "Deleted, Unknown, -1000, ran",
 		"exit=3 at=-999 deleted":       "ExitCode in main (exit 3), Workload, -1000, ran",
-		"deleted at=-990 oom":          "OutOfMemory in main (exit 137), Workload, -990, ran",
-		"oom at=-990 preempted":        "Preempted, Infrastructure, -990, ran",
+		"deleted at=-990 oom":          "Deleted, Unknown, -1000, ran",
+		"oom at=-990 preempted":        "OutOfMemory in main (exit 137), Workload, -1000, ran",
 		"exit false=DisruptionTarget":  "ExitCode in main (exit 1), Workload, -1000, ran",
 		"preempted oom reason=Evicted": "NodePressure, Infrastructure, -1000, ran",
 		"exit reason=SomethingNew":     "ExitCode in main (exit 1), Workload, -1000, ran",
@@ -158,20 +136,20 @@ func TestEnded(t *testing.T) {
 		"lost reason=Evicted:Pod_The_node_had_condition:_[DiskPressure]":                rejected,
 		"lost reason=OutOfexample.com/gpu":                                              rejected,
 		"lost reason=NodeAffinity":                                                      rejected,
-		"lost reason=Novel:Pod_was_rejected:_no":                                        rejected,
+		"lost reason=Novel:Pod_was_rejected:_no":                                        "AdmissionRejected, Unknown, -3000",
 		"lost reason=SysctlForbidden":                                                   "AdmissionRejected, Workload, -3000",
 		"lost reason=Terminated":                                                        "NodeShutdown, Infrastructure, -3000",
 		"lost reason=Preempting":                                                        "Preempted, Infrastructure, -3000",
 		"lost reason=DeadlineExceeded":                                                  "PodDeadline, Workload, -3000",
 		"deleted reason=NodeLost":                                                       "NodeLost, Infrastructure",
 
-		"preempted lost true=PendingTimeout:ImagePull:Blame:_Workload._ImagePull_in_main_lasted_5m": "ImagePull in main, Workload, -1000",
-		"deleted lost true=PendingTimeout:ConfigError:Blame:_Infrastructure._ConfigError_lasted_5m": "ConfigError, Infrastructure, -1000",
-		"deleted waiting=ErrImagePull:not_found true=PendingTimeout:ImagePull":                      "ImagePull in main, Workload, -1000",
-		"deleted waiting=ErrImagePull:not_found true=PendingTimeout:ImagePull:Blame:_Unknown.":      "ImagePull in main, Unknown, -1000",
-		"deleted true=PendingTimeout:Novel":                                                         "Deleted, Unknown, -1000",
-		"deleted false=PendingTimeout:ImagePull":                                                    "Deleted, Unknown, -1000",
-		"exit true=PendingTimeout:ImagePull":                                                        "ExitCode in main (exit 1), Workload, -1000, ran",
+		"preempted lost true=PendingTimeout:ImagePull:Blame:_Workload._ImagePull_in_main_lasted_5m":   "ImagePull in main, Workload, -1000",
+		"deleted lost true=PendingTimeout:ConfigError:Blame:_Infrastructure._ConfigError_lasted_5m":   "ConfigError, Infrastructure, -1000",
+		"deleted waiting=ErrImagePull:manifest_unknown true=PendingTimeout:ImagePull":                 "ImagePull in main, Workload, -1000",
+		"deleted waiting=ErrImagePull:manifest_unknown true=PendingTimeout:ImagePull:Blame:_Unknown.": "ImagePull in main, Unknown, -1000",
+		"deleted true=PendingTimeout:Novel":      "Deleted, Unknown, -1000",
+		"deleted false=PendingTimeout:ImagePull": "Deleted, Unknown, -1000",
+		"exit true=PendingTimeout:ImagePull":     "ExitCode in main (exit 1), Workload, -1000, ran",
 	})
 }
 
@@ -204,7 +182,7 @@ func TestWhatWordsCannotSay(t *testing.T) {
 		{"running", before("Error"), "-"},
 		{"exit=2", before("OOMKilled"), "ExitCode in main (exit 2), Workload, -1000, ran"},
 		{"oom phase=Succeeded", func(pod *corev1.Pod) { main(pod).State.Terminated.ExitCode = 0 }, "OutOfMemory in main, Workload, -1000, ran"},
-		{"exit=128", func(pod *corev1.Pod) { main(pod).State.Terminated.Reason = "StartError" }, "StartError in main (exit 128), Workload, -1000"},
+		{"exit=128", func(pod *corev1.Pod) { main(pod).State.Terminated.Reason = "StartError" }, "StartError in main (exit 128), Unknown, -1000"},
 		{"exit=2", endedIn1970(0), "ExitCode in main (exit 2), Workload, ran"},
 		{"exit=2 deleted", endedIn1970(0), "Deleted, Unknown, -1000, ran"},
 		{"exit=2 in=second exit=3", endedIn1970(0), "ExitCode in second (exit 3), Workload, -1000, ran"},
@@ -216,6 +194,148 @@ func TestWhatWordsCannotSay(t *testing.T) {
 		if diff := cmp.Diff(c.want, show(cause.Of(pod))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.words, diff)
 		}
+	}
+}
+
+func TestWhatCameFirst(t *testing.T) {
+	const (
+		own, deleted = "ExitCode in main (exit 3), Workload, -1000, ran", "Deleted, Unknown, -1000, ran"
+		// The kubelet reports the end of all containers at once.
+		stopped   = " at=-990 false=Ready false=PodReadyToStartContainers"
+		final     = " at=-990 deleted grace=0"
+		byKubelet = " reason=Terminated"
+		shutdown  = "NodeShutdown, Infrastructure, "
+	)
+	check(t, map[string]string{
+		"deleted grace=30 at=-999 exit=3":                                                                               deleted,
+		"exit=3 at=-999 deleted grace=30":                                                                               own,
+		"exit=3 phase=Running at=-999 deleted grace=0 generation=2:2":                                                   own,
+		"exit=3" + stopped + final + " generation=2:2":                                                                  deleted,
+		"exit=3" + stopped + final + " generation=2:1":                                                                  own,
+		"exit=3" + stopped + " at=-985 deleted grace=0":                                                                 deleted,
+		"exit=3" + stopped + " at=-984 deleted grace=0":                                                                 own,
+		"exit=3 at=-990 false=Ready at=-985 deleted grace=0":                                                            deleted,
+		"exit=143 at=-940 deleted grace=0":                                                                              deleted,
+		"exit=143 at=-939 deleted grace=0":                                                                              "ExitCode in main (exit 143), Unknown, -1000, ran",
+		"exit=3 false=Ready at=-998 in=helper exit=143" + final + " generation=2:2":                                     own,
+		"exit=3 false=Ready at=-999 in=helper exit=143" + final + " generation=2:2":                                     deleted,
+		"exit=3 false=Ready at=-990 false=PodReadyToStartContainers" + final + " generation=2:2":                        own,
+		"exit=3 false=Ready at=-990 in=helper exit=143" + byKubelet:                                                     own,
+		"exit=3 false=Ready at=-990 in=helper exit=143 spec=containers:_[{name:_main,_readinessProbe:_{}}]" + byKubelet: shutdown + "-990, ran",
+		"exit=3 at=-1001 false=Ready at=-910 in=helper exit=143" + byKubelet:                                            shutdown + "-910, ran",
+		"exit=3 at=-1001 false=Ready at=-909 in=helper exit=143" + byKubelet:                                            own,
+		"exit=143 at=-100 in=helper exit=137" + byKubelet:                                                               shutdown + "-100, ran",
+
+		"exit=3 at=-999 preempted": own,
+		"preempted exit=3":         "Preempted, Infrastructure, -1000, ran",
+		"deleted exit=143" + stopped + " at=-900 true=DisruptionTarget":               deleted,
+		"lost" + stopped + " at=-900 true=DisruptionTarget":                           "Unexplained, Unknown, -990",
+		"lost at=-3000 false=PodReadyToStartContainers at=-900 true=DisruptionTarget": "Disrupted, Infrastructure, -900",
+		"true=PendingTimeout:Starting at=-500 exit=3 at=-400 deleted":                 "ExitCode in main (exit 3), Workload, -500, ran",
+		"true=PendingTimeout:Starting deleted at=-500 exit=3":                         "Starting, Unknown, -1000, ran",
+
+		"exit=3 in=proxy oom":                        own,
+		"exit=3 in=proxy at=-1001 oom":               "OutOfMemory in proxy (exit 137), Workload, -1001, ran",
+		"lost in=proxy oom":                          "OutOfMemory in proxy (exit 137), Workload, -1000, ran",
+		"exit=3 in=setup at=-2000 ended=0:OOMKilled": own,
+		"in=b exit=4 in=main exit=3 spec=containers:_[{name:_main},{name:_b}]": own,
+	})
+}
+
+func TestInventedExits(t *testing.T) {
+	check(t, map[string]string{
+		"ended=255:Unknown":   "NodeLost in main, Infrastructure, -1000, ran",
+		"ended=-137:NotFound": "NodeLost in main, Infrastructure, -1000, ran",
+		"ended=1:Unknown":     "ExitCode in main (exit 1), Workload, -1000, ran",
+		"exit=255":            "ExitCode in main (exit 255), Workload, -1000, ran",
+		"exit=-1":             "ExitCode in main (exit -1), Unknown, -1000, ran",
+		"exit=137":            "ExitCode in main (exit 137), Unknown, -1000, ran",
+		"ended=137:RestartingAllContainers phase=Running":                    "-",
+		"waiting=RestartingAllContainers":                                    "Starting in main, Unknown, -3000",
+		"ended=127:ContainerCannotRun":                                       "StartError in main (exit 127), Workload, -1000",
+		"ended=126:ContainerCannotRun":                                       "StartError in main (exit 126), Workload, -1000",
+		"ended=127:ContainerCannotRun:odd":                                   "StartError in main (exit 127), Unknown, -1000",
+		"ended=128:StartError:nvml_error":                                    "StartError in main (exit 128), Infrastructure, -1000",
+		"lost before waiting=CrashLoopBackOff phase=Running":                 "CrashLoop in main, Unknown, -3000, ran",
+		"exit=137 before waiting=CrashLoopBackOff phase=Running":             "CrashLoop in main (exit 137), Unknown, -3000, ran",
+		"ended=128:StartError before waiting=CrashLoopBackOff phase=Running": "CrashLoop in main (exit 128), Unknown, -3000",
+		"waiting=PostStartHookError:connection_refused":                      "RuntimeError in main, Unknown, -3000",
+		"waiting=CreateContainerConfigError:odd":                             "ConfigError in main, Unknown, -3000",
+	})
+	for id, want := range map[string]cause.Blame{"containerd://1": cause.Workload, "cri-o://1": cause.Unknown, "docker://1": cause.Unknown} {
+		pod := fixture.Pod("p exit=255")
+		pod.Status.ContainerStatuses[0].ContainerID = id
+		if got := cause.Of(pod).Blame; got != want {
+			t.Errorf("exit 255 of %s is blamed on %s", id, got)
+		}
+	}
+}
+
+func TestRestartPolicyOfAContainer(t *testing.T) {
+	const final, loop = "ExitCode in main (exit 3), Workload, -1000, ran", "CrashLoop in main (exit 3), Workload, -3000, ran"
+	with := func(fields string) string {
+		return "exit=3 phase=Running spec=" + strings.ReplaceAll("restartPolicy: OnFailure, containers: [{name: main, "+fields+"}]", " ", "_")
+	}
+	rule := func(codes string) string {
+		return with("restartPolicy: Never, restartPolicyRules: [{action: Restart, " + codes + "}]")
+	}
+	check(t, map[string]string{
+		with(""):                         loop,
+		with("restartPolicy: Never"):     final,
+		with("restartPolicy: OnFailure"): loop,
+		rule(""):                         final,
+		rule("exitCodes: {operator: In, values: [3]}"):      loop,
+		rule("exitCodes: {operator: In, values: [4]}"):      final,
+		rule("exitCodes: {operator: NotIn, values: [3]}"):   final,
+		rule("exitCodes: {operator: NotIn, values: [4]}"):   loop,
+		"exit=3 phase=Running true=AllContainersRestarting": loop,
+	})
+}
+
+func TestStoppedFromOutside(t *testing.T) {
+	const kueue = "deleted true=TerminationTarget:"
+	check(t, map[string]string{
+		kueue + "WorkloadEvictedDueToPreempted":                                     "Preempted, Infrastructure, -1000",
+		kueue + "StoppedByKueue:Preempted_to_accommodate_a":                         "Preempted, Infrastructure, -1000",
+		kueue + "WorkloadEvictedDueToClusterQueueStopped":                           "Disrupted, Infrastructure, -1000",
+		kueue + "WorkloadEvictedDueToNodeFailures":                                  "Disrupted, Infrastructure, -1000",
+		kueue + "WorkloadEvictedDueToPodsReadyTimeout":                              "Disrupted, Unknown, -1000",
+		kueue + "WorkloadDeleted":                                                   "Deleted, Unknown, -1000",
+		"deleted false=TerminationTarget:WorkloadEvictedDueToPreempted":             "Deleted, Unknown, -1000",
+		"deleted true=KueueFailureRecovery":                                         "NodeLost, Infrastructure, -1000",
+		"deleted true=DisruptionTarget:DeletionOnUnreachableNode":                   "NodeLost, Infrastructure, -1000",
+		"lost reason=Evicted:odd":                                                   "NodePressure, Unknown, -3000",
+		"lost reason=SMTAlignmentError":                                             "AdmissionRejected, Unknown, -3000",
+		"lost reason=SMTAlignmentError:not_enough_free_physical_CPUs":               "AdmissionRejected, Infrastructure, -3000",
+		"lost reason=SMTAlignmentError:requested_3_cpus_not_multiple_cpus_per_core": "AdmissionRejected, Workload, -3000",
+		"preempted reason=DeadlineExceeded":                                         "PodDeadline, Workload",
+	})
+}
+
+func TestReason(t *testing.T) {
+	for words, want := range map[string]string{
+		"false=PodScheduled:Unschedulable": "Unschedulable", "waiting=ContainerCreating": "ContainerCreating", "waiting=ImagePullBackOff": "ImagePullBackOff",
+		"exit": "Error", "oom": "OOMKilled", "lost reason=OutOfcpu": "OutOfcpu", "preempted": "PreemptionByScheduler", "deleted": "",
+		"oom before waiting=CrashLoopBackOff phase=Running": "OOMKilled", "exit before waiting=CrashLoopBackOff phase=Running": "CrashLoopBackOff",
+	} {
+		if got := cause.Of(fixture.Pod("p " + words)).Reason; got != want {
+			t.Errorf("%s: %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestOfContainer(t *testing.T) {
+	pod := fixture.Pod("p preempted exit=3 in=second waiting=ErrImagePull in=third oom before running in=fourth succeeded in=proxy exit=143")
+	for name, want := range map[string]string{
+		"main": "ExitCode in main (exit 3), Workload, -1000, ran", "second": "ImagePull in second, Unknown, -3000", "fourth": "-", "absent": "-",
+		"third": "OutOfMemory in third (exit 137), Workload, -1000, ran", "proxy": "ExitCode in proxy (exit 143), Unknown, -1000, ran",
+	} {
+		if got := show(cause.OfContainer(pod, name)); got != want {
+			t.Errorf("%s: %s, want %s", name, got, want)
+		}
+	}
+	if cause.OfContainer(nil, "main") != (cause.Cause{}) {
+		t.Error("nil has a cause")
 	}
 }
 

@@ -1,125 +1,65 @@
 package cause
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
+	"github.com/jobverdict/jobverdict/policy/internal/mark"
 	corev1 "k8s.io/api/core/v1"
 )
 
+// ofEnded explains a Pod that has failed or is being deleted. It takes the best
+// account of what stopped the Pod from outside, unless a container failed before that.
 func ofEnded(pod *corev1.Pod) Cause {
-	return firstOf(pod, givenUp, podReason, disruption, oomKill, deletion, firstExit, sidecarExit, containerError, unexplained)
-}
-
-// givenUp reads a pending rule's mark: its reason is the kind, and its message begins with the blame.
-func givenUp(pod *corev1.Pod) Cause {
-	mark, _ := condition.OfPod(pod, condition.PendingTimeout)
-	if pod.DeletionTimestamp == nil || mark.Status != corev1.ConditionTrue || !Kind(mark.Reason).IsStall() {
-		return Cause{}
-	}
-	c := Cause{Kind: Kind(mark.Reason), Since: mark.LastTransitionTime.Time, Message: mark.Message}
-	if waiting := containerError(pod); waiting.Kind == c.Kind {
-		c.Container, c.Blame = waiting.Container, waiting.Blame
-	}
-	head, _, _ := strings.Cut(strings.TrimPrefix(mark.Message, "Blame: "), ".")
-	if blame := Blame(head); blame == Workload || blame == Infrastructure || blame == Unknown {
-		c.Blame = blame
-	}
-	// The kubelet wipes the waiting state when it fails the Pod, so the mark names the container too.
-	if _, rest, found := strings.Cut(mark.Message, ". "+mark.Reason+" in "); found {
-		c.Container, _, _ = strings.Cut(rest, " ")
-	}
-	return c
-}
-
-func podReason(pod *corev1.Pod) Cause {
-	reason := pod.Status.Reason
-	c := Cause{Message: pod.Status.Message}
-	switch reason {
-	case "Evicted":
-		c.Kind = evictionKind(c.Message)
-	case "Terminated", "NodeShutdown", "Shutdown":
-		c.Kind = NodeShutdown
-	case "Preempting":
-		c.Kind = Preempted
-	case "DeadlineExceeded":
-		c.Kind = PodDeadline
-	case "NodeLost":
-		c.Kind = NodeLost
-	case "SysctlForbidden", "AppArmor", "PodOSNotSupported", "SMTAlignmentError", "PodFeatureUnsupported":
-		c.Kind, c.Blame = AdmissionRejected, Workload
-	case "UnexpectedAdmissionError", "NodeAffinity", "TopologyAffinityError", "VolumeAttachmentLimitExceeded", "InvalidNodeInfo":
-		c.Kind = AdmissionRejected
-	default:
-		if !strings.HasPrefix(reason, "OutOf") && !strings.HasPrefix(c.Message, rejected) {
-			return Cause{}
+	own := ownFailure(pod)
+	if c := givenUp(pod); c.Kind != "" {
+		if final := finalFailure(pod); final.Kind != "" && precedesDeletion(pod, &final) {
+			return final
 		}
-		c.Kind = AdmissionRejected
+		return c
 	}
-	c.Since = finishtime.Pod(pod).Time
-	return c
+	if c := stoppedByKubelet(pod); c.Kind != "" {
+		if podOutlived(pod, &own) {
+			return own
+		}
+		return c
+	}
+	if c := firstOf(pod, disruption, stoppedByKueue); c.Kind != "" && !precedes(own.Since, c.Since) && !endedBefore(pod, c.Since) {
+		return c
+	}
+	if pod.DeletionTimestamp != nil && !precedesDeletion(pod, &own) {
+		c := Cause{Kind: Deleted, Since: finishtime.DeletionRequestedAt(pod)}
+		if precedes(own.Since, c.Since) { // The final delete has hidden the time of the first.
+			c.Since = own.Since
+		}
+		return c
+	}
+	if own.Kind != "" {
+		return own
+	}
+	return firstOf(pod, anyExit, containerError, unexplained)
 }
 
-const rejected = "Pod was rejected"
-
-// evictionKind tells apart the three things that the kubelet calls Evicted.
-func evictionKind(message string) Kind {
-	switch {
-	case containsAny(message, rejected, "The node had condition"):
-		return AdmissionRejected
-	case containsAny(message, "local ephemeral storage limit", "ephemeral local storage usage exceeds", "Usage of EmptyDir volume"):
-		return StorageLimit
-	}
-	return NodePressure
-}
-
-func disruption(pod *corev1.Pod) Cause {
-	target, disrupted := condition.Disruption(pod)
-	if !disrupted {
-		return Cause{}
-	}
-	c := Cause{Kind: Disrupted, Since: target.LastTransitionTime.Time, Message: target.Message}
-	switch target.Reason {
-	case condition.PreemptionByScheduler:
-		c.Kind = Preempted
-	case condition.DeletionByTaintManager, condition.DeletionByDeviceTaintManager:
-		c.Kind = TaintEviction
-	case condition.EvictionByEvictionAPI:
-		c.Kind = Drained
-	case condition.DeletionByPodGC:
-		c.Kind = NodeLost
-	case condition.TerminationByKubelet:
-		c.Kind = kubeletKind(c.Message)
-	}
-	return c
-}
-
-func kubeletKind(message string) Kind {
-	switch {
-	case strings.Contains(message, "node was low on"):
-		return NodePressure
-	case strings.Contains(message, "node shutdown"):
-		return NodeShutdown
-	case strings.Contains(message, "critical pod"):
-		return Preempted
-	}
-	return Disrupted
-}
-
-// deletion explains every exit that followed it. Times have whole seconds, and
-// within the same second the exit is most likely the answer to SIGTERM.
-func deletion(pod *corev1.Pod) Cause {
+// givenUp reads the mark of a Pod that a controller gave up on and deleted.
+func givenUp(pod *corev1.Pod) Cause {
 	if pod.DeletionTimestamp == nil {
 		return Cause{}
 	}
-	requested := finishtime.DeletionRequestedAt(pod)
-	if exit := firstExit(pod); exit.Since.Unix() > 0 && exit.Since.Before(requested) {
+	m, holder, marked := mark.On(pod)
+	if !marked || !Kind(m.Kind).IsStall() {
 		return Cause{}
 	}
-	return Cause{Kind: Deleted, Since: requested}
+	waiting := containerError(pod)
+	if waiting.Kind != Kind(m.Kind) {
+		waiting = Cause{}
+	}
+	return Cause{
+		Kind: Kind(m.Kind), Blame: cmp.Or(Blame(m.Blame), waiting.Blame), Container: cmp.Or(m.Container, waiting.Container),
+		Since: holder.LastTransitionTime.Time, Reason: string(condition.PendingTimeout), Message: holder.Message,
+	}
 }
 
 func unexplained(pod *corev1.Pod) Cause {
-	return Cause{Kind: Unexplained, Since: finishtime.Pod(pod).Time, Message: pod.Status.Message}
+	return Cause{Kind: Unexplained, Since: finishtime.Pod(pod).Time, Reason: pod.Status.Reason, Message: pod.Status.Message}
 }

@@ -22,7 +22,8 @@ const (
 	ImagePull Kind = "ImagePull"
 	// ConfigError means a container cannot be configured, as when a Secret or key is missing.
 	ConfigError Kind = "ConfigError"
-	// RuntimeError means the runtime cannot create or start a container.
+	// RuntimeError means the runtime cannot create or start a container, or the
+	// container waits for a reason that this package does not know.
 	RuntimeError Kind = "RuntimeError"
 	// CrashLoop means a container is being restarted in place. A Running Pod can show it too.
 	CrashLoop Kind = "CrashLoop"
@@ -46,20 +47,30 @@ const (
 	NodePressure Kind = "NodePressure"
 	// NodeShutdown means the node was shutting down.
 	NodeShutdown Kind = "NodeShutdown"
-	// NodeLost means the node is gone or out of reach.
+	// NodeLost means the node is gone, is out of reach, or lost power while the Pod ran.
 	NodeLost Kind = "NodeLost"
-	// Preempted means the scheduler or the kubelet made room for another Pod.
+	// Preempted means the scheduler, the kubelet or Kueue made room for another Pod.
 	Preempted Kind = "Preempted"
-	// Drained means the Pod was evicted through the API.
+	// Drained means the Pod was evicted through the API, or deleted from a node that is being removed.
 	Drained Kind = "Drained"
 	// TaintEviction means a NoExecute taint on the node or on a device removed the Pod.
 	TaintEviction Kind = "TaintEviction"
-	// Disrupted means DisruptionTarget is set, with none of the known reasons.
+	// Disrupted means the cluster or a queue stopped the Pod, for a reason that has no kind of its own.
 	Disrupted Kind = "Disrupted"
 	// Deleted means someone deleted the Pod and left no reason.
 	Deleted Kind = "Deleted"
-	// Unexplained means the Pod failed and shows no evidence.
+	// Unexplained means the Pod failed and shows no reason.
 	Unexplained Kind = "Unexplained"
+)
+
+// The kinds that only [Evidence] can tell.
+const (
+	// ProbeFailed means the kubelet killed a container because its liveness or startup probe failed.
+	ProbeFailed Kind = "ProbeFailed"
+	// HookFailed means the kubelet killed a container because its postStart hook failed.
+	HookFailed Kind = "HookFailed"
+	// CreateRefused means the API server refuses to create a Job's Pods. It is never a Pod's cause.
+	CreateRefused Kind = "CreateRefused"
 )
 
 // Kinds returns every kind, in a new slice.
@@ -69,7 +80,7 @@ func Kinds() []Kind {
 		InvalidImageName, ImagePull, ConfigError, RuntimeError, CrashLoop,
 		ExitCode, OutOfMemory, StartError, StorageLimit, PodDeadline, AdmissionRejected,
 		NodePressure, NodeShutdown, NodeLost, Preempted, Drained, TaintEviction, Disrupted,
-		Deleted, Unexplained,
+		Deleted, Unexplained, ProbeFailed, HookFailed, CreateRefused,
 	}
 }
 
@@ -81,30 +92,5 @@ func (k Kind) IsStall() bool {
 		return true
 	default:
 		return false
-	}
-}
-
-// Blame is whose fault a cause is. Later releases may be able to place a blame
-// that is Unknown today.
-type Blame string
-
-const (
-	// Workload means the Pod's own code or spec is at fault: a retry will likely fail again.
-	Workload Blame = "Workload"
-	// Infrastructure means the cluster is at fault: a retry may well succeed.
-	Infrastructure Blame = "Infrastructure"
-	// Unknown means the Pod does not tell.
-	Unknown Blame = "Unknown"
-)
-
-// usualBlame holds unless the evidence's message says otherwise.
-func (k Kind) usualBlame() Blame {
-	switch k {
-	case ExitCode, OutOfMemory, StartError, StorageLimit, PodDeadline, CrashLoop, InvalidImageName, ConfigError:
-		return Workload
-	case NodePressure, NodeShutdown, NodeLost, NodeSilent, Preempted, Drained, TaintEviction, Disrupted, AdmissionRejected:
-		return Infrastructure
-	default:
-		return Unknown
 	}
 }

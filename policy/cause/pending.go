@@ -4,13 +4,11 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
-
-func ofPending(pod *corev1.Pod) Cause {
-	return firstOf(pod, beforeKubelet, containerError, firstExit, starting)
-}
 
 // beforeKubelet explains a Pod on which no kubelet has reported.
 func beforeKubelet(pod *corev1.Pod) Cause {
@@ -21,28 +19,30 @@ func beforeKubelet(pod *corev1.Pod) Cause {
 	since := later(pod.CreationTimestamp.Time, scheduled.LastTransitionTime.Time)
 	switch {
 	case len(pod.Spec.SchedulingGates) > 0:
-		return Cause{Kind: SchedulingGated, Message: scheduled.Message}
+		return Cause{Kind: SchedulingGated, Reason: scheduled.Reason, Message: scheduled.Message}
 	case pod.Spec.NodeName != "":
-		return Cause{Kind: NodeSilent, Since: since}
+		return Cause{Kind: NodeSilent, Blame: Infrastructure, Since: since}
 	case scheduled.Reason == corev1.PodReasonSchedulingGated: // left over: the gates are gone
 		return Cause{Kind: Unschedulable, Since: since}
 	}
-	return Cause{Kind: Unschedulable, Since: since, Message: scheduled.Message}
+	return Cause{Kind: Unschedulable, Blame: blameIn(scheduled.Message, phrase.Scheduling), Since: since, Reason: scheduled.Reason, Message: scheduled.Message}
 }
 
 // starting explains a Pod that shows no error, by the container that it waits for.
 func starting(pod *corev1.Pod) Cause {
 	if sandbox, _ := condition.OfPod(pod, corev1.PodReadyToStartContainers); sandbox.Status == corev1.ConditionFalse {
-		return Cause{Kind: SandboxNotReady, Since: startTime(pod), Message: sandbox.Message}
+		return Cause{Kind: SandboxNotReady, Since: startTime(pod), Reason: sandbox.Reason, Message: sandbox.Message}
 	}
-	for status, role := range containers(pod) {
+	for status, role := range podstate.Containers(pod) {
 		running := status.State.Running
-		if status.State.Terminated != nil || running != nil && (role == appRole || role == sidecarRole && ptr.Deref(status.Started, true)) {
+		if status.State.Terminated != nil || running != nil && (role == podstate.App || role == podstate.Sidecar && ptr.Deref(status.Started, true)) {
 			continue
 		}
 		c := Cause{Kind: Starting, Container: status.Name, Since: turn(pod, status, role)}
 		if running != nil {
 			c.Since = later(c.Since, running.StartedAt.Time)
+		} else if waiting := status.State.Waiting; waiting != nil {
+			c.Reason = waiting.Reason
 		}
 		return c
 	}
@@ -51,20 +51,20 @@ func starting(pod *corev1.Pod) Cause {
 
 // turn is when nothing before the container held it back any longer. Counting
 // from there keeps a wait for volumes or for an init container off its clock.
-func turn(pod *corev1.Pod, container *corev1.ContainerStatus, itsRole role) time.Time {
+func turn(pod *corev1.Pod, container *corev1.ContainerStatus, itsRole podstate.Role) time.Time {
 	since := later(startTime(pod), trueSince(pod, corev1.PodReadyToStartContainers))
-	if itsRole == appRole {
+	if itsRole == podstate.App {
 		since = later(since, trueSince(pod, corev1.PodInitialized))
 	}
-	for before, role := range containers(pod) {
-		if before == container || role == appRole {
+	for before, role := range podstate.Containers(pod) {
+		if before == container || role == podstate.App {
 			break
 		}
-		if end := before.State.Terminated; role == initRole && end != nil {
+		if end := before.State.Terminated; role == podstate.Init && end != nil {
 			since = later(since, end.FinishedAt.Time)
 		}
 		// A sidecar's restarts hold back nothing that comes after it.
-		if running := before.State.Running; role == sidecarRole && running != nil && before.RestartCount == 0 {
+		if running := before.State.Running; role == podstate.Sidecar && running != nil && before.RestartCount == 0 {
 			since = later(since, running.StartedAt.Time)
 		}
 	}

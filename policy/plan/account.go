@@ -7,6 +7,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/census"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -41,23 +42,23 @@ func (p *pass) account() error {
 
 // releasable is in the order that the room goes by: by index, or else by name.
 func (p *pass) releasable() (pods []census.Pod) {
-	for _, pod := range p.Pods {
+	for _, pod := range p.census.Pods {
 		if pod.Is(census.Tracked) && p.mayRelease(pod) {
 			pods = append(pods, pod)
 		}
 	}
-	if !p.Spec.Indexed {
-		slices.SortFunc(pods, func(a, b census.Pod) int { return census.ByName(a.Pod, b.Pod) })
+	if !p.spec.Indexed {
+		slices.SortFunc(pods, func(a, b census.Pod) int { return podstate.ByName(a.Pod, b.Pod) })
 	}
 	return pods
 }
 
 func (p *pass) mayRelease(pod census.Pod) bool {
 	switch {
-	case p.Outcome.Stage == census.Finished, p.outcome != census.Undecided, p.Job.DeletionTimestamp != nil:
+	case p.census.Outcome.Stage == census.Finished, p.actsOn != census.Undecided, p.job.DeletionTimestamp != nil:
 		return true
 	case pod.Is(census.Fatal): // the only proof of an outcome that could not be stored yet
-		return p.Outcome.Stage != census.Predicted
+		return p.census.Outcome.Stage != census.Predicted
 	}
 	return pod.IsAny(census.Succeeded|census.Failed) && !pod.Is(census.Held)
 }
@@ -73,14 +74,15 @@ func (p *pass) recordOf(pod census.Pod) (r record) {
 	lists := p.status.UncountedTerminatedPods
 	switch {
 	case !pod.Is(census.Countable), pod.Is(census.Listed):
-	case pod.Is(census.Succeeded) && p.Spec.Indexed:
-		r.completesIndex = !p.RecordedIndexes.Has(pod.Index())
+	case pod.Is(census.Succeeded) && p.spec.Indexed:
+		r.completesIndex = !p.census.RecordedIndexes.Has(pod.Index())
 	case pod.Is(census.Succeeded):
 		r.list = &lists.Succeeded
 	case pod.Is(census.Failed) && !pod.Is(census.Matched):
 		r.list = &lists.Failed
-	case pod.Is(census.Failed), p.outcome == census.Failure: // a failing Job takes its running Pods with it
-		r.handled = p.Failure(pod.Pod).RuleAction
+	case pod.Is(census.Failed), p.actsOn == census.Failure: // a failing Job takes its running Pods with it
+		subject := p.census.Judge.Subject(pod.Pod)
+		r.handled = p.census.Judge.Failure(&subject).RuleAction
 		if r.handled != judge.Ignore {
 			r.list = &lists.Failed
 		}
@@ -96,7 +98,7 @@ func (p *pass) release(pod census.Pod) {
 }
 
 func (p *pass) isTracked(pod *corev1.Pod) bool {
-	return slices.Contains(pod.Finalizers, p.Rules.Finalizer)
+	return slices.Contains(pod.Finalizers, p.census.Judge.Rules.Finalizer)
 }
 
 func (m *Metrics) countHandled(action policy.Action) {

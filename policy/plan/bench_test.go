@@ -5,10 +5,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
@@ -100,21 +102,38 @@ func BenchmarkAgainstFloor(b *testing.B) {
 	}
 }
 
-// BenchmarkWithRules plans with a Memory that has seen every Pod once.
+// BenchmarkWithRules is a bad day: the same trouble in every Pod, with rules and a Memory that has seen each once.
+// The evidence has a Node, the Pods as siblings, and the Events that a kubelet writes for that trouble.
 func BenchmarkWithRules(b *testing.B) {
-	e := fixture.Evaluator("pending: [{causes: [ImagePull], afterSeconds: 300}], failures: [{blame: [Infrastructure], action: Ignore}]")
-	const stuck = "true=Initialized waiting=ErrImagePull:not_found"
+	const (
+		image     = `"registry.example.com/team/trainer:1.4"`
+		pullError = "rpc error: code = NotFound desc = failed to pull and unpack image " + image + ": failed to resolve reference " + image + ": registry.example.com/team/trainer:1.4: not found"
+		ofStall   = "Scheduled; Pulling in=main; Failed in=main | Failed to pull image " + image + ": " + pullError + "; Failed in=main | Error: ErrImagePull; BackOff in=main"
+		ofCrash   = "Scheduled; Pulled in=main; Created in=main; Started in=main"
+	)
+	stuck := "true=PodScheduled true=PodReadyToStartContainers true=Initialized false=Ready false=ContainersReady waiting=ImagePullBackOff:" +
+		strings.ReplaceAll("Back-off pulling image "+image+": ErrImagePull: "+pullError, " ", "_")
+	e := fixture.Evaluator("recommended")
 	for _, c := range []struct {
-		name, words string
-		seenAgo     int
-	}{{"stalled", stuck, 10}, {"overdue", stuck, 900}, {"failed", crashed, 10}} {
+		name, words, events string
+		seenAgo             int
+	}{{"stalled", stuck, ofStall, 10}, {"overdue", stuck, ofStall, 900}, {"failed", crashed, ofCrash, 10}} {
 		for _, n := range []int{10_000, 100_000} {
 			b.Run(fmt.Sprintf("%s/pods=%d", c.name, n), func(b *testing.B) {
-				job, pods := bigJob(n, false, func(int) string { return c.words })
+				job, pods := bigJob(n, true, func(int) string { return c.words })
+				sources := cause.Sources{Pods: pods, Nodes: []*corev1.Node{fixture.Node("ready")}}
+				for _, pod := range pods {
+					for _, event := range fixture.Events(strings.Clone(c.events)) {
+						event.InvolvedObject.UID = pod.UID
+						sources.Events = append(sources.Events, event)
+					}
+				}
 				in := plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: e.Observe(policy.Memory{}, job, pods, fixture.In(-c.seenAgo))}
-				b.ReportAllocs()
-				times := medians(b, func() { sink += barePass(job, pods) }, func() { next(b, in) })
-				b.ReportMetric(times[1], "plan-ms")
+				informed := in
+				informed.Evaluator = e.WithEvidence(cause.Gather(sources))
+				times := medians(b, func() { sink += barePass(job, pods) }, func() { next(b, in) }, func() { next(b, informed) })
+				b.ReportMetric(times[1]/times[0], "plan/floor")
+				b.ReportMetric(times[2]/times[1], "with-evidence/plan")
 				text, _ := in.Memory.MarshalText()
 				b.ReportMetric(float64(len(text))/float64(n), "memory-text-B/pod")
 			})

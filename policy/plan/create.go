@@ -19,31 +19,31 @@ const (
 )
 
 func (p *pass) createPods() {
-	for _, opening := range p.Openings {
+	for _, opening := range p.census.Openings {
 		p.plan.Create = append(p.plan.Create, p.newPod(opening))
 	}
 }
 
 func (p *pass) newPod(opening census.Opening) *corev1.Pod {
-	template := p.Job.Spec.Template.DeepCopy()
+	template := p.job.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			GenerateName:    p.Job.Name + "-",
-			Namespace:       p.Job.Namespace,
+			GenerateName:    p.job.Name + "-",
+			Namespace:       p.job.Namespace,
 			Labels:          template.Labels,
 			Annotations:     template.Annotations,
 			Finalizers:      template.Finalizers,
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(p.Job, batchv1.SchemeGroupVersion.WithKind("Job"))},
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(p.job, batchv1.SchemeGroupVersion.WithKind("Job"))},
 		},
 		Spec: template.Spec,
 	}
 	if !p.isTracked(pod) {
-		pod.Finalizers = append(pod.Finalizers, p.Rules.Finalizer)
+		pod.Finalizers = append(pod.Finalizers, p.census.Judge.Rules.Finalizer)
 	}
-	if p.Spec.Indexed {
-		setIndex(pod, p.Job.Name, decimal(opening.Index))
+	if p.spec.Indexed {
+		setIndex(pod, p.job.Name, decimal(opening.Index))
 	}
-	if p.Spec.PerIndex {
+	if p.spec.PerIndex {
 		pod.Annotations[batchv1.JobIndexFailureCountAnnotation] = decimal(opening.Counted)
 		if opening.Ignored > 0 {
 			pod.Annotations[batchv1.JobIndexIgnoredFailureCountAnnotation] = decimal(opening.Ignored)

@@ -7,17 +7,17 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/census"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 )
 
 // surplus returns the active Pods that an undecided Job has no use for.
 func (p *pass) surplus() []*corev1.Pod {
-	if p.Spec.Suspended {
+	if p.spec.Suspended {
 		return mostDispensableFirst(p.activePods())
 	}
 	surplus := p.misfits()
-	if excess := int(p.Active-p.Target()) - len(surplus); excess > 0 {
+	if excess := int(p.census.Active-p.census.Target()) - len(surplus); excess > 0 {
 		isMisfit := make(map[*corev1.Pod]bool, len(surplus))
 		for _, pod := range surplus {
 			isMisfit[pod] = true
@@ -28,12 +28,31 @@ func (p *pass) surplus() []*corev1.Pod {
 	return surplus[:min(len(surplus), census.PassLimit)]
 }
 
+// removeSurplus releases and deletes the Pods, and returns them as a set. Released first, a Pod is never counted.
+//
+// A FailJob rule still matches such a Pod once it has failed. So a marked Pod is only unmarked now, and the next plan deletes it.
+func (p *pass) removeSurplus(surplus []*corev1.Pod) (leaving map[*corev1.Pod]bool) {
+	leaving = make(map[*corev1.Pod]bool, len(surplus))
+	for _, pod := range surplus {
+		leaving[pod] = true
+		if unmarking := p.census.Judge.Unmarking(pod); len(unmarking) > 0 {
+			p.plan.Mark = append(p.plan.Mark, Mark{pod, unmarking})
+			continue
+		}
+		if p.isTracked(pod) {
+			p.plan.Release = append(p.plan.Release, pod)
+		}
+		p.plan.Delete = append(p.plan.Delete, pod)
+	}
+	return leaving
+}
+
 // misfits are the active Pods of an Indexed Job that have no valid index, or share one with a better Pod.
 func (p *pass) misfits() (misfits []*corev1.Pod) {
-	if !p.Spec.Indexed {
+	if !p.spec.Indexed {
 		return nil
 	}
-	for run := range census.Runs(p.Pods) {
+	for run := range census.Runs(p.census.Pods) {
 		places := 0
 		if run[0].Is(census.Countable) {
 			places = 1
@@ -48,7 +67,7 @@ func (p *pass) misfits() (misfits []*corev1.Pod) {
 	return misfits
 }
 
-func (p *pass) activePods() []*corev1.Pod { return activeAmong(p.Pods) }
+func (p *pass) activePods() []*corev1.Pod { return activeAmong(p.census.Pods) }
 
 func activeAmong(pods []census.Pod) (active []*corev1.Pod) {
 	for _, pod := range pods {
@@ -77,7 +96,7 @@ func mostDispensableFirst(pods []*corev1.Pod) []*corev1.Pod {
 		); order != 0 {
 			return order
 		}
-		return census.ByName(a.pod, b.pod)
+		return podstate.ByName(a.pod, b.pod)
 	})
 	for i := range standings {
 		pods[i] = standings[i].pod
@@ -112,7 +131,7 @@ func standingOf(pod *corev1.Pod) standing {
 		s.appRestarts = max(s.appRestarts, status.RestartCount)
 	}
 	for _, status := range pod.Status.InitContainerStatuses {
-		if judge.IsSidecar(pod, status.Name) {
+		if condition.IsSidecar(pod, status.Name) {
 			s.sidecarRestarts = max(s.sidecarRestarts, status.RestartCount)
 		}
 	}

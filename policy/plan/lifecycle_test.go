@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
 	"github.com/jobverdict/jobverdict/policy/plan"
@@ -40,6 +41,8 @@ type life struct {
 	now       time.Time
 	evaluator policy.Evaluator
 	memory    policy.Memory
+	// evidence is redrawn now and then, so that Events and Nodes appear, expire and arrive late.
+	evidence cause.Evidence
 
 	// history has the cluster after each step. The caches show one entry each, and only move forward.
 	history            []cluster
@@ -62,12 +65,14 @@ func newLife(t *rapid.T) *life {
 }
 
 func (l *life) step(t *rapid.T) {
-	switch rapid.SampledFrom([]string{"reconcile", "pod", "reconcile", "catch up", "pod", "lag", "wait", "flaky", "flaky", "spec", "restart"}).Draw(t, "step") {
+	switch rapid.SampledFrom([]string{"reconcile", "pod", "reconcile", "catch up", "pod", "lag", "wait", "flaky", "flaky", "spec", "restart", "evidence"}).Draw(t, "step") {
 	case "reconcile":
 		l.catchUp()
 		l.reconcile(t, func() bool { return true })
 	case "flaky":
 		l.reconcile(t, func() bool { return rapid.IntRange(0, 3).Draw(t, "call") < 3 })
+	case "evidence":
+		l.evidence = cause.Gather(policytest.Sources(l.job, l.pods, l.now).Draw(t, "sources"))
 	case "pod":
 		l.changeAPod(t)
 	case "spec":
@@ -111,7 +116,8 @@ func (l *life) changeAPod(t *rapid.T) {
 		return
 	}
 	pod := l.pods[len(l.pods)-1-rapid.IntRange(0, len(l.pods)-1).Draw(t, "pod")]
-	words := []string{"exit", "succeeded", "ready", "preempted", "exit=42", "deleted", "oom", "waiting=ErrImagePull:not_found", "deleted lost"}
+	words := []string{"exit", "succeeded", "ready", "preempted", "exit=42", "deleted", "oom", "waiting=ErrImagePull:manifest_unknown", "deleted lost",
+		"waiting=ContainerCreating false=PodReadyToStartContainers", "exit in=helper running", "ready deleted"}
 	if isFinished(pod) {
 		words = []string{"deleted"}
 	}
@@ -128,12 +134,13 @@ func (l *life) tell(pod *corev1.Pod, words string) {
 func (l *life) reconcile(t *rapid.T, succeeds func() bool) plan.Plan {
 	job := l.history[l.jobCache].job
 	p, err := plan.Next(plan.Input{
-		Evaluator: l.evaluator, Job: job, Pods: l.history[l.podCache].pods, Now: l.now, Memory: l.memory, CacheBehind: l.podCache < l.lastWrite,
+		Evaluator: l.evaluator.WithEvidence(l.evidence), Job: job, Pods: l.history[l.podCache].pods, Now: l.now, Memory: l.memory, CacheBehind: l.podCache < l.lastWrite,
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	l.memory = p.Memory
+	l.stopAndForceFail(p, succeeds)
 	if p.Status == nil || job != l.job || !succeeds() { // a stale Job conflicts
 		return p
 	}
@@ -168,6 +175,22 @@ func (l *life) reconcile(t *rapid.T, succeeds func() bool) plan.Plan {
 	return p
 }
 
+// stopAndForceFail may stop between failing a Pod and deleting it, and may do nothing at all, like a caller that is older than these fields.
+func (l *life) stopAndForceFail(p plan.Plan, succeeds func() bool) {
+	for _, pod := range p.Stop {
+		if l.pod(pod.Name) == pod && succeeds() {
+			l.delete(pod.Name, l.now)
+			l.lastWrite = len(l.history)
+		}
+	}
+	for _, m := range p.ForceFail {
+		if l.pod(m.Pod.Name) == m.Pod && succeeds() {
+			l.mark(m)
+			l.tell(m.Pod, "phase=Failed")
+		}
+	}
+}
+
 // checkCounters holds that each Pod is counted at most once.
 func (l *life) checkCounters(t *rapid.T, before *batchv1.Job, metrics plan.Metrics) {
 	status := &l.job.Status
@@ -195,7 +218,7 @@ func (l *life) checkCounters(t *rapid.T, before *batchv1.Job, metrics plan.Metri
 func (l *life) checkRecorded(t *rapid.T, pod *corev1.Pod, p plan.Plan) {
 	recorded := l.listedAs[pod.UID] != ""
 	index, indexErr := strconv.Atoi(pod.Annotations[batchv1.JobCompletionIndexAnnotation])
-	switch action := l.evaluator.Pod(l.job, pod, l.now).Action; {
+	switch action := l.evaluator.WithEvidence(l.evidence).Pod(l.job, pod, l.now).Action; {
 	case indexErr == nil && index >= int(*l.job.Spec.Completions):
 		recorded = true
 	case pod.Status.Phase == corev1.PodSucceeded && indexErr == nil:
@@ -205,6 +228,8 @@ func (l *life) checkRecorded(t *rapid.T, pod *corev1.Pod, p plan.Plan) {
 		}
 	case action == policy.FailJob:
 		recorded = recorded && slices.ContainsFunc(l.job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type != batchv1.JobSuspended })
+	case action == policy.ForceFail: // It was counted when it began to terminate, or its Job has ended.
+		recorded = recorded || p.Verdict.Decided()
 	case pod.Status.Phase == corev1.PodSucceeded, action == policy.Count, action == policy.FailIndex:
 	default:
 		recorded = action == policy.Ignore || p.Verdict.Decided() || slices.Contains(p.Delete, pod)

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 )
@@ -18,8 +19,8 @@ import (
 var ErrNotManaged = errors.New("not managed by this controller")
 
 // Next returns what a Job controller should do now. Work and memory follow the
-// number of Pods, never completions. One plan creates, scales down and newly
-// counts at most 500 Pods each, and its writes bring about the next call.
+// number of Pods, never completions. One plan creates, scales down, marks and
+// newly counts at most 500 Pods each, and its writes bring about the next call.
 //
 // It returns an error where [policy.Evaluator.Job] does, for a Job or a Pod to be
 // counted that has no UID, and for [ErrNotManaged]. The Plan then holds only the
@@ -37,12 +38,15 @@ func Next(in Input) (Plan, error) {
 
 // pass is one Plan in the making.
 type pass struct {
-	*census.Census
+	census      *census.Census
+	job         *batchv1.Job
+	spec        *jobspec.Spec
+	now         time.Time
 	cacheBehind bool
-	// outcome is the one that this pass acts on: none while the cache is behind.
-	outcome census.OutcomeKind
-	status  *batchv1.JobStatus
-	plan    Plan
+	// actsOn is the census's outcome, or Undecided while the cache is behind.
+	actsOn census.OutcomeKind
+	status *batchv1.JobStatus
+	plan   Plan
 }
 
 func newPass(in Input) (*pass, error) {
@@ -53,9 +57,9 @@ func newPass(in Input) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{Census: c, cacheBehind: in.CacheBehind, outcome: c.Outcome.Kind, status: in.Job.Status.DeepCopy()}
+	p := &pass{census: c, job: in.Job, spec: &c.Judge.Spec, now: in.Now, cacheBehind: in.CacheBehind, actsOn: c.Outcome.Kind, status: in.Job.Status.DeepCopy()}
 	if in.CacheBehind {
-		p.outcome = census.Undecided
+		p.actsOn = census.Undecided
 	}
 	p.plan.Verdict = policy.JobVerdict(census.VerdictOf[policy.Outcome, policy.Stage](c))
 	return p, nil
@@ -63,7 +67,7 @@ func newPass(in Input) (*pass, error) {
 
 func checkOwner(job *batchv1.Job, caller string) error {
 	if job == nil {
-		return errors.New("the Job is nil")
+		return census.ErrNilJob
 	}
 	if owner := cmp.Or(ptr.Deref(job.Spec.ManagedBy, ""), batchv1.JobControllerName); owner != cmp.Or(caller, batchv1.JobControllerName) {
 		return fmt.Errorf("job %s/%s: %w, but by %s", job.Namespace, job.Name, ErrNotManaged, owner)
@@ -75,12 +79,12 @@ func checkOwner(job *batchv1.Job, caller string) error {
 }
 
 func (p *pass) run() error {
-	if p.Outcome.Stage == census.Finished {
+	if p.census.Outcome.Stage == census.Finished {
 		for _, pod := range p.releasable() {
 			p.release(pod)
 		}
 	} else {
-		p.plan.Memory = policy.Memory(p.NextMemory())
+		p.plan.Memory = policy.Memory(p.census.NextMemory())
 		p.updateCounters()
 		if err := p.account(); err != nil {
 			return err
@@ -89,50 +93,30 @@ func (p *pass) run() error {
 		p.updateConditions()
 	}
 	plan := &p.plan
-	if len(plan.Mark)+len(plan.Release)+len(plan.Delete)+len(plan.Create) > 0 || !equality.Semantic.DeepEqual(p.status, &p.Job.Status) {
+	if len(plan.Mark)+len(plan.Release)+len(plan.Delete)+len(plan.Create) > 0 || !equality.Semantic.DeepEqual(p.status, &p.job.Status) {
 		plan.Status = p.status
 	}
-	if p.outcome == census.Undecided {
-		plan.RecheckAt = p.RecheckAt(p.status.StartTime)
+	if p.actsOn == census.Undecided {
+		plan.RecheckAt = p.census.RecheckAt(p.status.StartTime)
+	} else {
+		plan.RecheckAt = p.census.NextDue
 	}
 	return nil
 }
 
 func (p *pass) managePods() {
 	switch {
-	case p.outcome != census.Undecided:
+	case p.actsOn != census.Undecided:
 		p.plan.Delete = mostDispensableFirst(p.activePods())
-	case p.Job.DeletionTimestamp != nil:
+	case p.job.DeletionTimestamp != nil:
 	case p.cacheBehind:
-		p.giveUpOnStalls(nil)
+		p.obeyClocks(nil)
 	default:
 		surplus := p.surplus()
-		leaving := make(map[*corev1.Pod]bool, len(surplus))
-		for _, pod := range surplus {
-			leaving[pod] = true
-			// Released first, it is never counted, however it then ends.
-			if p.isTracked(pod) {
-				p.plan.Release = append(p.plan.Release, pod)
-			}
-		}
-		p.plan.Delete = surplus
 		if len(surplus) == 0 {
 			p.createPods()
 		}
-		p.giveUpOnStalls(leaving)
+		p.obeyClocks(p.removeSurplus(surplus))
 	}
-}
-
-func (p *pass) giveUpOnStalls(leaving map[*corev1.Pod]bool) {
-	for i := range p.Stalls {
-		stall := &p.Stalls[i]
-		if leaving[stall.Pod] {
-			continue
-		}
-		if lacking := p.Conditions(stall.Pod, &stall.Stall); len(lacking) > 0 {
-			p.plan.Mark = append(p.plan.Mark, Mark{stall.Pod, lacking})
-		} else if !p.cacheBehind && len(p.plan.Delete) < census.PassLimit {
-			p.plan.Delete = append(p.plan.Delete, stall.Pod)
-		}
-	}
+	p.forceFail()
 }

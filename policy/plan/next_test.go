@@ -209,3 +209,13 @@ func scribble(v reflect.Value) {
 		v.SetZero()
 	}
 }
+
+func TestLimitsOfMarksAndStops(t *testing.T) {
+	e := fixture.Evaluator("pending: [{causes: [InvalidImageName], afterSeconds: 1}], timeouts: {doomedSeconds: 1}")
+	job := fixture.Job("parallelism: 1200, completions: 1200", "")
+	pods := slices.Concat(many(600, "a", "waiting=InvalidImageName"), many(600, "b", "at=-60 exit=3 in=helper running"))
+	seen := e.Observe(policy.Memory{}, job, pods, fixture.In(-60))
+	if p := next(t, plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: seen}); len(p.Mark) != 500 || len(p.Stop) != 500 {
+		t.Errorf("%d marks and %d stops", len(p.Mark), len(p.Stop))
+	}
+}

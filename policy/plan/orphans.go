@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/internal/census"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +32,6 @@ func Orphans(e policy.Evaluator, name types.NamespacedName, current *batchv1.Job
 			orphans = append(orphans, pod)
 		}
 	}
-	slices.SortFunc(orphans, census.ByName)
-	return slices.CompactFunc(orphans, func(a, b *corev1.Pod) bool { return census.ByName(a, b) == 0 })
+	slices.SortFunc(orphans, podstate.ByName)
+	return slices.CompactFunc(orphans, func(a, b *corev1.Pod) bool { return podstate.ByName(a, b) == 0 })
 }

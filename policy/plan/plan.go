@@ -1,10 +1,25 @@
-// Package plan is the whole Job controller as one pure function, for a
-// controller that runs Jobs itself under spec.managedBy.
+// Package plan is the whole Job controller as one pure function. It is for a
+// controller that runs Jobs itself, under spec.managedBy.
 //
-// Give [Next] a Job and its Pods, carry out the [Plan] in the order of its
-// fields, and call Next again whenever one of them changes or RecheckAt comes.
+// [Next] does no I/O. It returns a [Plan], and the caller has these duties, in this order:
+//
+//  1. Call Next with the Job, all its Pods and the Memory of the last Plan. Set
+//     CacheBehind until your cache shows every Pod that you have created or deleted.
+//  2. Keep the new Memory, whether or not the steps below succeed.
+//  3. If there is a Status, write it, guarded by the Job's resourceVersion. Stop if that fails.
+//  4. Set the conditions in Mark, guarded by each Pod's resourceVersion.
+//  5. Remove the tracking finalizer from the Pods in Release.
+//  6. Delete the Pods in Delete, except for any that you failed to release.
+//  7. Create the Pods in Create.
+//  8. If your rules have timeouts, carry out Stop and ForceFail.
+//  9. Start again when the Job or one of its Pods changes, and at RecheckAt, even after an error.
+//  10. When the Job is gone or replaced, release the Pods that [Orphans] returns.
+//
 // The caller may stop after any step, lose its Memory, or read from a cache that
-// lags: no result is lost or counted twice, and the API server accepts every status.
+// lags. No result is lost or counted twice, and the API server accepts every status.
+//
+// Next does not honour two newer parts of a Job's spec. It creates Pods without
+// gang scheduling (spec.scheduling), and it ignores names on podFailurePolicy rules.
 package plan
 
 import (
@@ -18,11 +33,11 @@ import (
 
 // Input is all that a plan depends on.
 type Input struct {
-	// Evaluator holds the rules and names the finalizer. The zero value is Kubernetes.
+	// Evaluator holds the rules and names the finalizer. With the zero value, Next does what the Job controller does.
 	Evaluator policy.Evaluator
 	// Job must be a stored Job, with a UID.
 	Job *batchv1.Job
-	// Pods must include all the Job's own. Others are left alone; nothing is adopted.
+	// Pods must include all the Job's own. Others are left alone, and none is adopted.
 	Pods []*corev1.Pod
 	Now  time.Time
 	// Memory is the last Plan's. It wins over one given to Evaluator.With.
@@ -36,13 +51,14 @@ type Input struct {
 	CacheBehind bool
 }
 
-// Plan is what to do next, in the order of the fields.
+// Plan is what to do next, in the order of the fields. Compare Plans with cmp.Diff or reflect.DeepEqual.
 type Plan struct {
 	// Memory is for the next call. Keep it first, whether or not the steps below succeed.
 	Memory policy.Memory
 	// Status is to be written before all else, guarded by the Job's resourceVersion;
 	// stop if that fails. Write it even if it is unchanged, as that is what catches
-	// a stale Job. It is nil only if there is nothing at all to do.
+	// a stale Job. It is nil only if it is unchanged and Mark, Release, Delete and
+	// Create are all empty.
 	Status *batchv1.JobStatus
 	// Mark has the conditions to set on Pods.
 	Mark []Mark
@@ -55,7 +71,14 @@ type Plan struct {
 	Delete []*corev1.Pod
 	// Create has complete Pods, with generateName, ready to send.
 	Create []*corev1.Pod
-	// RecheckAt is when to call Next again if nothing changes; zero for never.
+	// Stop has the Pods whose verdict is [policy.Stop]. Delete each, guarded by its
+	// resourceVersion, and leave its finalizer. It can have Pods while Status is nil.
+	Stop []*corev1.Pod
+	// ForceFail has the Pods whose verdict is [policy.ForceFail]. For each, set the
+	// conditions and the phase Failed, and then delete it with no grace period.
+	// It can have Pods while Status is nil.
+	ForceFail []Mark
+	// RecheckAt is when to call Next again if nothing changes. It is zero if there is no need to.
 	RecheckAt time.Time
 
 	// Verdict is the verdict that the plan carries out.
@@ -64,7 +87,7 @@ type Plan struct {
 	Metrics Metrics
 }
 
-// RequeueAfter returns the wait until RecheckAt: at least a second, and zero for never.
+// RequeueAfter returns the wait until RecheckAt, which is at least a second. It is zero if RecheckAt is.
 func (p Plan) RequeueAfter(now time.Time) time.Duration {
 	return census.RequeueAfter(p.RecheckAt, now)
 }

@@ -14,43 +14,43 @@ import (
 
 func (p *pass) updateCounters() {
 	s, verdict, metrics := p.status, &p.plan.Verdict, &p.plan.Metrics
-	s.Active, s.Ready, s.Terminating = p.Active, ptr.To(p.Ready), ptr.To(p.Terminating)
-	s.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{Succeeded: p.Uncounted.Succeeded.Tracked, Failed: p.Uncounted.Failed.Tracked}
-	s.Failed = jobspec.Saturate(int64(s.Failed) + p.Uncounted.Failed.Released)
-	metrics.PodsFailed = int(p.Uncounted.Failed.Released)
+	s.Active, s.Ready, s.Terminating = p.census.Active, ptr.To(p.census.Ready), ptr.To(p.census.Terminating)
+	s.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{Succeeded: p.census.Uncounted.Succeeded.Tracked, Failed: p.census.Uncounted.Failed.Tracked}
+	s.Failed = jobspec.Saturate(int64(s.Failed) + p.census.Uncounted.Failed.Released)
+	metrics.PodsFailed = int(p.census.Uncounted.Failed.Released)
 
 	switch {
-	case !p.Spec.Indexed:
-		s.Succeeded = jobspec.Saturate(int64(s.Succeeded) + p.Uncounted.Succeeded.Released)
-		metrics.PodsSucceeded = int(p.Uncounted.Succeeded.Released)
-	case p.Spec.Completions == p.Spec.Parallelism:
-		s.Succeeded = p.Succeeded
+	case !p.spec.Indexed:
+		s.Succeeded = jobspec.Saturate(int64(s.Succeeded) + p.census.Uncounted.Succeeded.Released)
+		metrics.PodsSucceeded = int(p.census.Uncounted.Succeeded.Released)
+	case p.spec.Completions == p.spec.Parallelism:
+		s.Succeeded = p.census.Succeeded
 	default: // only an elastic Job's counter may fall
-		s.Succeeded = max(s.Succeeded, p.Succeeded)
+		s.Succeeded = max(s.Succeeded, p.census.Succeeded)
 	}
-	metrics.PodsSucceeded += int(p.CompletedIndexes.Len() - p.RecordedIndexes.Len())
+	metrics.PodsSucceeded += int(p.census.CompletedIndexes.Len() - p.census.RecordedIndexes.Len())
 	s.CompletedIndexes, s.FailedIndexes = verdict.CompletedIndexes, nil
-	if p.Spec.PerIndex {
+	if p.spec.PerIndex {
 		s.FailedIndexes = ptr.To(verdict.FailedIndexes)
 	}
 }
 
 func (p *pass) updateConditions() {
 	// A resume that has to wait sets no startTime yet: older API servers would not let it be reset.
-	if p.status.StartTime == nil && !p.Spec.Suspended && (!p.cacheBehind || !condition.JobHas(p.Job, batchv1.JobSuspended)) {
+	if p.status.StartTime == nil && !p.spec.Suspended && (!p.cacheBehind || !condition.JobHas(p.job, batchv1.JobSuspended)) {
 		p.status.StartTime = p.timestamp()
 	}
 	switch {
-	case p.outcome == census.Success:
+	case p.actsOn == census.Success:
 		p.conclude(batchv1.JobSuccessCriteriaMet, batchv1.JobComplete)
-	case p.outcome == census.Failure:
+	case p.actsOn == census.Failure:
 		p.conclude(batchv1.JobFailureTarget, batchv1.JobFailed)
-	case p.cacheBehind, p.Job.DeletionTimestamp != nil:
-	case p.Spec.Suspended:
+	case p.cacheBehind, p.job.DeletionTimestamp != nil:
+	case p.spec.Suspended:
 		if p.set(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended") {
 			p.status.StartTime = nil
 		}
-	case condition.JobHas(p.Job, batchv1.JobSuspended):
+	case condition.JobHas(p.job, batchv1.JobSuspended):
 		p.set(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
 		p.status.StartTime = p.timestamp()
 	}
@@ -58,11 +58,11 @@ func (p *pass) updateConditions() {
 
 // conclude stores the outcome at once, and finishes the Job when no Pod is left to stop or to count.
 func (p *pass) conclude(interim, terminal batchv1.JobConditionType) {
-	p.set(interim, corev1.ConditionTrue, p.Outcome.Reason, p.Outcome.Message)
-	if slices.ContainsFunc(p.Pods, func(pod census.Pod) bool { return pod.IsAny(census.Active | census.Terminating | census.Tracked) }) {
+	p.set(interim, corev1.ConditionTrue, p.census.Outcome.Reason, p.census.Outcome.Message)
+	if slices.ContainsFunc(p.census.Pods, func(pod census.Pod) bool { return pod.IsAny(census.Active | census.Terminating | census.Tracked) }) {
 		return
 	}
-	p.set(terminal, corev1.ConditionTrue, p.Outcome.Reason, p.Outcome.Message)
+	p.set(terminal, corev1.ConditionTrue, p.census.Outcome.Reason, p.census.Outcome.Message)
 	if p.status.StartTime == nil { // a suspended Job: the API server wants one of every finished Job
 		p.status.StartTime = p.timestamp()
 	}
@@ -76,8 +76,8 @@ func (p *pass) conclude(interim, terminal batchv1.JobConditionType) {
 
 func (p *pass) set(conditionType batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string) (changed bool) {
 	c := batchv1.JobCondition{Type: conditionType, Status: status, Reason: reason, Message: message}
-	p.status.Conditions, changed = condition.SetForJob(p.status.Conditions, c, p.Now)
+	p.status.Conditions, changed = condition.SetForJob(p.status.Conditions, c, p.now)
 	return changed
 }
 
-func (p *pass) timestamp() *metav1.Time { return &metav1.Time{Time: p.Now} }
+func (p *pass) timestamp() *metav1.Time { return &metav1.Time{Time: p.now} }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
@@ -28,6 +29,7 @@ var update = flag.Bool("update", false, "rewrite the indented lines of the stori
 //	job FIELDS      start over with a new Job
 //	spec FIELDS     change its spec; likewise status and rules
 //	pod NAME WORDS  add or change a Pod, in the words of fixture.Change
+//	node WORDS      give the evidence a Node, in the words of fixture.Node
 //	delete-job      give the Job a deletionTimestamp
 //	wait DURATION   let time pass
 //	next            plan, and carry the plan out
@@ -84,6 +86,8 @@ func (s *story) play(t *testing.T, line string) {
 		fixture.Decode(&s.job.Status, rest)
 	case "rules":
 		s.evaluator = fixture.Evaluator(rest)
+	case "node":
+		s.evaluator = s.evaluator.WithEvidence(cause.Gather(cause.Sources{Nodes: []*corev1.Node{fixture.Node(rest)}}))
 	case "delete-job":
 		s.job.DeletionTimestamp = &metav1.Time{Time: now}
 	case "pod":
@@ -120,7 +124,9 @@ func (s *story) describe(p plan.Plan, now time.Time) {
 		}
 	}
 	if p.Status == nil {
-		say("nothing", []string{"to do"})
+		if len(p.Stop)+len(p.ForceFail) == 0 {
+			say("nothing", []string{"to do"})
+		}
 	} else {
 		say("status", describeStatus(p.Status))
 	}
@@ -138,6 +144,10 @@ func (s *story) describe(p plan.Plan, now time.Time) {
 			pair("index", pod.Annotations[batchv1.JobCompletionIndexAnnotation]),
 			pair("counted", pod.Annotations[batchv1.JobIndexFailureCountAnnotation]),
 			pair("ignored", pod.Annotations[batchv1.JobIndexIgnoredFailureCountAnnotation])))
+	}
+	say("stop", fixture.Names(p.Stop...))
+	for _, m := range p.ForceFail {
+		say("force-fail", []string{m.Pod.Name, m.Conditions[0].Reason})
 	}
 	say("recheck", pair("in", p.RequeueAfter(now)))
 	m := p.Metrics

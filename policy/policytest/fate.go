@@ -13,14 +13,24 @@ import (
 // live takes a new Pod to a drawn state, which it reached at the time given.
 func live(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 	pod.Status.Phase = corev1.PodPending
-	switch oneOf(t, "fate", "running", "failed", "succeeded", "stuck", "failed", "unscheduled", "disrupted", "deleted", "oom", "refused", "gated") {
+	switch oneOf(t, "fate", "running", "failed", "succeeded", "stuck", "failed", "unscheduled", "disrupted", "deleted", "oom", "refused", "gated", "no sandbox", "doomed", "marked") {
 	case "gated":
 		pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/queue"}}
 	case "unscheduled":
 		setCondition(pod, corev1.PodScheduled, corev1.ConditionFalse, corev1.PodReasonUnschedulable, pod.CreationTimestamp)
+	case "no sandbox":
+		start(pod, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}})
+		setCondition(pod, corev1.PodReadyToStartContainers, corev1.ConditionFalse, "", pod.CreationTimestamp)
+	case "doomed":
+		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "helper", Image: "app"})
+		run(t, pod, pod.CreationTimestamp)
+		pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: at}}
+	case "marked": // It has started after all, before it could be deleted.
+		run(t, pod, at)
+		setCondition(pod, condition.PendingTimeout, corev1.ConditionTrue, "ImagePull", at)
 	case "stuck":
 		waiting := oneOf(t, "waiting", []corev1.ContainerStateWaiting{
-			{Reason: "ErrImagePull", Message: "failed to resolve reference: not found"},
+			{Reason: "ErrImagePull", Message: `failed to resolve reference "app": app: not found`},
 			{Reason: "ImagePullBackOff", Message: `Back-off pulling image "app"`},
 			{Reason: "ContainerCreating"},
 			{Reason: "ErrImagePull", Message: "429 Too Many Requests"},

@@ -1,5 +1,5 @@
-// Package policytest has [rapid] generators of Jobs, Pods and rules, for testing
-// a controller's logic against more states than anyone would write by hand.
+// Package policytest has [rapid] generators of Jobs, Pods, Events, Nodes and rules,
+// for testing a controller's logic against more states than anyone would write by hand.
 //
 // The objects are small, so that limits are reached and failures shrink well.
 // Later releases may draw other values from the same seed.

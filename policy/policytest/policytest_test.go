@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/policytest"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -34,17 +35,22 @@ func TestWhatIsGeneratedIsValid(t *testing.T) {
 // A generator that never reaches a verdict would let every law pass unseen.
 func TestEveryVerdictIsReached(t *testing.T) {
 	seen := map[string]bool{}
-	for seed := range 1500 {
+	for seed := range 3000 {
 		job := policytest.Job().Example(seed)
 		pods := policytest.Pods(job, now).Example(seed)
-		e, err := policy.New(policytest.Rules().Example(seed))
+		e, err := policy.New(policytest.Rules().Example(seed + 3001))
+		job.Status.StartTime = &metav1.Time{Time: now.Add(-70 * time.Minute)}
+		evidence := cause.Gather(policytest.Sources(job, pods, now).Example(seed + 7001))
+		e = e.WithEvidence(evidence)
 		v, jobErr := e.Job(job, pods, now)
 		if err != nil || jobErr != nil {
 			t.Fatal(err, jobErr)
 		}
-		seen[v.Reason] = true
+		seen[v.Reason], seen[string(v.Cause.Kind)] = true, true
 		for _, pod := range pods {
+			seen[string(e.Pod(job, pod, now.Add(time.Hour)).Action)] = true
 			verdict := e.Pod(job, pod, now)
+			seen[string(verdict.Cause.Kind)], seen[verdict.Cause.Reason] = true, true
 			seen[string(verdict.Action)], seen[string(verdict.Rule.Source)] = true, true
 		}
 		hostile := policytest.HostileJob().Example(seed)
@@ -52,7 +58,8 @@ func TestEveryVerdictIsReached(t *testing.T) {
 		seen[fmt.Sprint("hostile is an error: ", err != nil)] = true
 	}
 	for _, want := range []string{
-		"None", "Wait", "Count", "Ignore", "FailIndex", "FailJob", "MarkPendingFailed", "FailureRules", "PendingRules",
+		"None", "Wait", "Count", "Ignore", "FailIndex", "FailJob", "MarkPendingFailed", "Unmark", "Stop", "ForceFail", "FailureRules", "PendingRules", "TimeoutRules",
+		"ProbeFailed", "HookFailed", "CreateRefused", "NodeLost", "FailedMount", "Pulling", "DeadlineExceeded",
 		"PodFailurePolicy", "BackoffLimitExceeded", "MaxIgnoredExceeded", "MaxFailedIndexesExceeded", "FailedIndexes", "SuccessPolicy", "CompletionsReached",
 		"hostile is an error: true", "hostile is an error: false",
 	} {

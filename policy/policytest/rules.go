@@ -29,6 +29,12 @@ func Rules() *rapid.Generator[policy.Rules] {
 			}
 		}
 		rules.MaxIgnored = sometimes(t, "maxIgnored", rapid.Int32Range(0, 4))
+		if rapid.Bool().Draw(t, "timeouts") {
+			limit := rapid.Int32Range(1, 900)
+			rules.Timeouts = &policy.Timeouts{
+				StartSeconds: sometimes(t, "startSeconds", limit), DoomedSeconds: sometimes(t, "doomedSeconds", limit), TerminatingSeconds: sometimes(t, "terminatingSeconds", limit),
+			}
+		}
 		if rarely(t, "backoff") {
 			rules.Backoff = &policy.Backoff{
 				BaseSeconds: sometimes(t, "baseSeconds", rapid.Int32Range(1, 20)),
@@ -41,18 +47,25 @@ func Rules() *rapid.Generator[policy.Rules] {
 }
 
 func pendingRule(t *rapid.T, name string) policy.PendingRule {
-	return policy.PendingRule{
+	rule := policy.PendingRule{
 		Name:         name,
-		Causes:       someOf(t, "causes", 1, cause.ImagePull, cause.Unschedulable, cause.ConfigError, cause.InvalidImageName, cause.RuntimeError, cause.Starting),
+		Causes:       someOf(t, "causes", 1, cause.ImagePull, cause.Unschedulable, cause.SandboxNotReady, cause.ConfigError, cause.InvalidImageName, cause.RuntimeError, cause.Starting),
 		Blame:        someOf(t, "blame", 0, cause.Workload, cause.Unknown, cause.Infrastructure),
 		AfterSeconds: rapid.Int32Range(1, 900).Draw(t, "afterSeconds"),
 		Condition:    oneOf(t, "condition", "", condition.ConfigIssue),
 	}
+	if rarely(t, "reasons") {
+		rule.Reasons = someOf(t, "reasons", 1, "FailedMount", "ErrImagePull", "Unschedulable")
+	}
+	if rarely(t, "messageRegex") {
+		rule.MessageRegex = oneOf(t, "messageRegex", "not found", "^$")
+	}
+	return rule
 }
 
 func failureRule(t *rapid.T, name string) policy.FailureRule {
 	rule := policy.FailureRule{Name: name, Action: oneOf(t, "action", policy.Ignore, policy.FailJob, policy.Count, policy.FailIndex)}
-	for _, matcher := range someOf(t, "matchers", 1, "causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex") {
+	for _, matcher := range someOf(t, "matchers", 1, "causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons") {
 		switch matcher {
 		case "causes":
 			rule.Causes = someOf(t, matcher, 1, cause.ExitCode, cause.OutOfMemory, cause.Preempted, cause.AdmissionRejected, cause.ImagePull, cause.Deleted)
@@ -64,6 +77,8 @@ func failureRule(t *rapid.T, name string) policy.FailureRule {
 			rule.Containers = someOf(t, matcher, 1, "main", "proxy")
 		case "podConditions":
 			rule.PodConditions = []policy.PodConditionPattern{{Type: corev1.DisruptionTarget, Reason: oneOf(t, "reason", "", condition.PreemptionByScheduler)}}
+		case "reasons":
+			rule.Reasons = someOf(t, matcher, 1, "Error", "OutOfcpu", "OOMKilled")
 		case "messageRegex":
 			rule.MessageRegex = oneOf(t, matcher, "rejected", "^$")
 		}

@@ -18,8 +18,8 @@ const PassLimit = 500
 
 // Census is a Job, its Pods and a Memory, added up at one time.
 type Census struct {
-	judge.Judge
-	Job *batchv1.Job
+	Judge judge.Judge
+	Job   *batchv1.Job
 	// Pods are the Job's own, each once. Those of an Indexed Job ascend by index.
 	Pods []Pod
 
@@ -30,19 +30,21 @@ type Census struct {
 	CompletedIndexes, FailedIndexes, RecordedIndexes indexset.Set
 	Uncounted                                        Uncounted
 
-	// Stalls are the Pods to give up on or to unmark, by name.
-	Stalls  []Stall
+	// Due are the unfinished Pods that a clock says to act on, by name.
+	Due     []Due
 	Outcome Outcome
 	// Openings are the Pods that may be created now. RetryAt is when a delayed one may be.
 	Openings []Opening
 	RetryAt  time.Time
 
-	standIn bool
+	// standIn is nil for a stored Job.
+	standIn *standIn
 	// final means the Job is stored and finished, so that its counters no longer move.
-	final        bool
-	next         memory.State
-	fatal        *corev1.Pod
-	nextStallDue time.Time
+	final bool
+	// next becomes the next Memory.
+	next memory.State
+	// NextDue is when the first clock that is still running runs out.
+	NextDue time.Time
 }
 
 // Take adds up the Job. It fails only where no answer is safe.
@@ -50,27 +52,41 @@ func Take(e judge.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 	if err := checkMode(job); err != nil {
 		return nil, err
 	}
-	c := &Census{Judge: e.For(job, now), Job: job, standIn: job.UID == "", final: job.UID != "" && IsFinished(job)}
+	c := &Census{Judge: e.For(job, now), Job: job}
+	if job.UID == "" {
+		c.standIn = &standIn{}
+	} else {
+		c.final = storedOutcome(job).Stage == Finished
+	}
 	if err := c.readIndexes(); err != nil {
 		return nil, fmt.Errorf("job %s/%s: %w", job.Namespace, job.Name, err)
 	}
-	c.callRoll(pods)
+	c.readPods(pods)
 	c.matchUncounted()
-	c.count()
-	c.addIndexes()
+	c.countUnfinished()
+	fresh := c.addResults()
+	completed, failed := c.freshIndexes()
+	if c.standIn != nil {
+		fresh, completed, failed = c.addWhatIsGone(completed, failed)
+	}
+	c.addToStatus(fresh)
+	c.addIndexes(completed, failed)
 	c.Outcome = c.decide()
 	c.holdFailures() // also under an outcome, which a plan may not be able to act on yet
 	if c.Outcome.Kind == Undecided {
 		c.findOpenings()
 	}
-	c.timeStalls()
+	c.runClocks()
 	return c, nil
 }
+
+// ErrNilJob is the error for a nil Job.
+var ErrNilJob = errors.New("the Job is nil")
 
 func checkMode(job *batchv1.Job) error {
 	switch {
 	case job == nil:
-		return errors.New("the Job is nil")
+		return ErrNilJob
 	case job.Spec.CompletionMode == nil, *job.Spec.CompletionMode == batchv1.NonIndexedCompletion:
 		return nil
 	case *job.Spec.CompletionMode != batchv1.IndexedCompletion:

@@ -3,13 +3,11 @@ package census
 import (
 	"time"
 
-	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/memory"
 )
 
-// count brings the totals and the streak up to date.
-func (c *Census) count() {
+func (c *Census) countUnfinished() {
 	for _, p := range c.Pods {
 		switch {
 		case p.Is(Ready):
@@ -20,20 +18,14 @@ func (c *Census) count() {
 		case p.Is(Terminating):
 			c.Terminating++
 		}
-		// Like Kubernetes, this searches even the Pods that were counted long ago, or never.
-		if p.Is(Fatal) && (c.fatal == nil || ByName(p.Pod, c.fatal) < 0) {
-			c.fatal = p.Pod
-		}
 	}
-	c.addResults()
 }
 
-// addResults adds the Pods that the status lacks to the totals, and those that Memory lacks to Memory.
-func (c *Census) addResults() {
-	var fresh memory.Totals
+// addResults returns the totals of the ended Pods that the status lacks, and adds those that Memory lacks to the next Memory.
+func (c *Census) addResults() (fresh memory.Totals) {
 	var successes, failures []time.Time
-	c.next.Totals = c.Memory.Totals
-	if !c.Spec.PerIndex { // room for all at once, as growing costs more than the rest
+	c.next.Totals = c.Judge.Memory.Totals
+	if !c.Judge.Spec.PerIndex { // room for all at once, as growing costs more than the rest
 		ended := len(c.Pods) - int(c.Active)
 		successes, failures = make([]time.Time, 0, ended), make([]time.Time, 0, ended)
 	}
@@ -51,20 +43,18 @@ func (c *Census) addResults() {
 		switch {
 		case seen:
 			c.next.Totals[before] = max(c.next.Totals[before]-1, 0)
-		case c.Spec.PerIndex, result == memory.Ignored && c.Rules.SkipIgnored:
+		case c.Judge.Spec.PerIndex, result == memory.Ignored && c.Judge.Rules.SkipIgnored:
 		case result == memory.Succeeded:
-			successes = append(successes, finishtime.ForBackoff(p.Pod).Time)
+			successes = append(successes, c.Judge.FinishTime(p.Pod))
 		default:
-			failures = append(failures, finishtime.ForBackoff(p.Pod).Time)
+			failures = append(failures, c.Judge.FinishTime(p.Pod))
 		}
 	}
-	c.next.Streak = c.Memory.Streak.AfterTimes(successes, failures)
+	c.next.Streak = c.Judge.Streak().AfterTimes(successes, failures)
+	return fresh
+}
 
-	if c.standIn {
-		fresh = c.next.Totals
-	} else {
-		c.next.Totals = memory.Totals{memory.Ignored: c.next.Totals[memory.Ignored]}
-	}
+func (c *Census) addToStatus(fresh memory.Totals) {
 	status := &c.Job.Status
 	c.Succeeded = jobspec.Saturate(int64(status.Succeeded) + c.Uncounted.Succeeded.len() + fresh[memory.Succeeded])
 	c.Failed = jobspec.Saturate(int64(status.Failed) + c.Uncounted.Failed.len() + fresh[memory.Failed])

@@ -14,6 +14,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 )
 
@@ -70,59 +71,52 @@ func take(t *testing.T, e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod
 	return c
 }
 
-func TestByName(t *testing.T) {
-	pods := fixture.Pods("b uid=1; a uid=3; a uid=2; a uid=4")
-	pods[3].Namespace = "earlier"
-	var uids string
-	for _, pod := range slices.SortedFunc(slices.Values(pods), census.ByName) {
-		uids += string(pod.UID)
-	}
-	if uids != "4231" {
-		t.Error(uids)
-	}
-}
-
 func TestUncounted(t *testing.T) {
 	c := take(t, policy.Evaluator{}, fixture.Job("", "uncountedTerminatedPods: {succeeded: [a, b, gone], failed: [c]}"), fixture.Pods("a succeeded; b untracked succeeded; c exit"))
-	if got := fmt.Sprint(c.Uncounted); got != "{{[a] 2} {[c] 0}}" {
-		t.Error(got)
+	want := census.Uncounted{Succeeded: census.List{Tracked: []types.UID{"a"}, Released: 2}, Failed: census.List{Tracked: []types.UID{"c"}}}
+	if diff := cmp.Diff(want, c.Uncounted); diff != "" {
+		t.Error(diff)
 	}
 }
 
 func TestOpenings(t *testing.T) {
 	const fast, skip = "backoff: {baseSeconds: 2, maxSeconds: 5}", "backoff: {skipIgnored: true}"
 	ignoring := join(perIndex, failOn42)
-	// An opening shows as {index counted ignored}.
+	// An opening shows as index/counted/ignored.
 	cases := []struct{ name, rules, spec, status, pods, want string }{
-		{"up to parallelism", "", "parallelism: 3, completions: 9", "", "a", "[{0 0 0} {0 0 0}]"},
-		{"up to completions", "", "parallelism: 3, completions: 9", "succeeded: 8", "", "[{0 0 0}]"},
+		{"up to parallelism", "", "parallelism: 3, completions: 9", "", "a", "[0/0/0 0/0/0]"},
+		{"up to completions", "", "parallelism: 3, completions: 9", "succeeded: 8", "", "[0/0/0]"},
 		{"suspended", "", "suspend: true", "", "a at=0 exit", "[]"},
-		{"a work queue", "", "parallelism: 2", "", "a", "[{0 0 0}]"},
+		{"a work queue", "", "parallelism: 2", "", "a", "[0/0/0]"},
 		{"a work queue after a success", "", "parallelism: 3", "succeeded: 1", "a", "[]"},
-		{"a terminating Pod is replaced", "", "", "", "a untracked deleted", "[{0 0 0}]"},
+		{"a terminating Pod is replaced", "", "", "", "a untracked deleted", "[0/0/0]"},
 		{"or waited for", "", failOn42, "", "a untracked deleted", "[]"},
 		{"a delay", "", "", "", "a at=-5 exit; b at=-3 exit", "[] retry=17"},
-		{"a delay that is just over", "", "", "", "a at=-10 exit", "[{0 0 0}]"},
+		{"a node's clock that is a little ahead", "", "", "", "a at=3599 exit", "[] retry=3609"},
+		{"one that is far ahead", "", "", "", "a at=-4 created at=3600 exit", "[] retry=6"},
+		{"also for an index", "", perIndex, "failedIndexes: 1-2", "a index=0 at=-4 created at=31536000 exit", "[] retry=6 held=a"},
+		{"and no time to believe", "", "", "", "a at=3600 created exit", "[0/0/0]"},
+		{"a delay that is just over", "", "", "", "a at=-10 exit", "[0/0/0]"},
 		{"no delay with nothing to replace", "", "", "", "a at=0 exit; b", "[]"},
-		{"a success ends the streak", "", "completions: 2", "", "a at=-5 exit; b at=-3 succeeded", "[{0 0 0}]"},
+		{"a success ends the streak", "", "completions: 2", "", "a at=-5 exit; b at=-3 succeeded", "[0/0/0]"},
 		{"an ignored failure delays", "", failOn42, "", "a at=-1 preempted exit", "[] retry=9"},
 		{"unless skipped", skip, failOn42, "", "a at=-1 preempted exit; b at=-2 exit", "[] retry=8"},
 		{"a custom curve", fast, "", "", "a at=0 exit; b at=0 exit; c at=0 exit", "[] retry=5"},
-		{"the lowest free indexes", "", "completionMode: Indexed, completions: 2000000000, parallelism: 4", "completedIndexes: 0-1999999990", "a index=1999999992; b index=5", "[{1999999991 0 0} {1999999993 0 0}]"},
-		{"an index waits for its Pod", "", join(indexed, failOn42), "", "a index=0 deleted; b index=1 exit", "[{1 0 0} {2 0 0}]"},
-		{"or does not", "", indexed, "completedIndexes: 1-2", "a index=0 deleted", "[{0 0 0}]"},
+		{"the lowest free indexes", "", "completionMode: Indexed, completions: 2000000000, parallelism: 4", "completedIndexes: 0-1999999990", "a index=1999999992; b index=5", "[1999999991/0/0 1999999993/0/0]"},
+		{"an index waits for its Pod", "", join(indexed, failOn42), "", "a index=0 deleted; b index=1 exit", "[1/0/0 2/0/0]"},
+		{"or does not", "", indexed, "completedIndexes: 1-2", "a index=0 deleted", "[0/0/0]"},
 		{"an Indexed Job's delay", "", indexed, "", "a index=0 at=0 exit", "[] retry=10"},
 		{"no free index", "", perIndex, "failedIndexes: '0,1'", "a index=2", "[]"},
-		{"counts are handed on", "", ignoring, "", "a index=0 ignored=2 exit; b index=1 counted=1 preempted exit", "[{0 1 2} {1 1 1} {2 0 0}] held=a,b"},
+		{"counts are handed on", "", ignoring, "", "a index=0 ignored=2 exit; b index=1 counted=1 preempted exit", "[0/1/2 1/1/1 2/0/0] held=a,b"},
 		{"each index has its own delay", "", ignoring, "", "a index=0 ignored=2 at=0 exit; b index=1 at=-1 exit; c index=2 at=0 exit", "[] retry=9 held=a,b,c"},
 		{"with both counts in it", "", ignoring, "failedIndexes: 1-2", "a index=0 counted=1 ignored=1 at=0 preempted exit", "[] retry=40 held=a"},
-		{"or only one", skip, ignoring, "failedIndexes: '2'", "a index=0 ignored=5 at=0 exit; b index=1 counted=1 at=0 preempted exit", "[{1 1 1}] retry=10 held=a,b"},
+		{"or only one", skip, ignoring, "failedIndexes: '2'", "a index=0 ignored=5 at=0 exit; b index=1 counted=1 at=0 preempted exit", "[1/1/1] retry=10 held=a,b"},
 		{"a delayed index keeps its place", "", "completionMode: Indexed, completions: 3, parallelism: 1, backoffLimitPerIndex: 1", "", "a index=0 at=0 exit", "[] retry=10 held=a"},
-		{"held: the most attempts", "", ignoring, "failedIndexes: 1-2", "a index=0 at=-900 exit; b index=0 ignored=1 exit; c index=0 exit", "[{0 1 1}] held=b"},
-		{"then the latest, then by name", "", perIndex, "failedIndexes: 1-2", "a index=0 exit; b index=0 at=-900 exit; c index=0 at=-900 exit", "[{0 1 0}] held=b"},
+		{"held: the most attempts", "", ignoring, "failedIndexes: 1-2", "a index=0 at=-900 exit; b index=0 ignored=1 exit; c index=0 exit", "[0/1/1] held=b"},
+		{"then the latest, then by name", "", perIndex, "failedIndexes: 1-2", "a index=0 exit; b index=0 at=-900 exit; c index=0 at=-900 exit", "[0/1/0] held=b"},
 		{"none held beside an active Pod or for an ended index", "", perIndex, "completedIndexes: '1', failedIndexes: '2'", "a index=0 exit; b index=0; c index=1 exit; d index=2 exit", "[]"},
-		{"counts restart without a held Pod", "", perIndex, "failedIndexes: 1-2", "a index=0 counted=1 untracked deleted", "[{0 0 0}]"},
-		{"counts saturate", "", ignoring, "failedIndexes: 1-2", "a index=0 ignored=2147483647 preempted exit", "[{0 0 2147483647}] held=a"},
+		{"counts restart without a held Pod", "", perIndex, "failedIndexes: 1-2", "a index=0 counted=1 untracked deleted", "[0/0/0]"},
+		{"counts saturate", "", ignoring, "failedIndexes: 1-2", "a index=0 ignored=2147483647 preempted exit", "[0/0/2147483647] held=a"},
 	}
 	for _, c := range cases {
 		got := take(t, fixture.Evaluator(c.rules), fixture.Job(c.spec, c.status), fixture.Pods(c.pods))
@@ -132,7 +126,11 @@ func TestOpenings(t *testing.T) {
 				held = append(held, p.Name)
 			}
 		}
-		text := line(fmt.Sprint(got.Openings), seconds("retry", got.RetryAt), strings.TrimSuffix("held="+strings.Join(held, ","), "held="))
+		var openings []string
+		for _, o := range got.Openings {
+			openings = append(openings, fmt.Sprintf("%d/%d/%d", o.Index, o.Counted, o.Ignored))
+		}
+		text := line("["+strings.Join(openings, " ")+"]", seconds("retry", got.RetryAt), strings.TrimSuffix("held="+strings.Join(held, ","), "held="))
 		if diff := cmp.Diff(c.want, text); diff != "" || !got.RecheckAt(nil).Equal(got.RetryAt) {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}

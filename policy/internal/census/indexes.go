@@ -3,39 +3,36 @@ package census
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
 
 func (c *Census) readIndexes() (err error) {
-	if !c.Spec.Indexed {
+	if !c.Judge.Spec.Indexed {
 		return nil
 	}
-	if c.RecordedIndexes, err = indexset.Parse(c.Job.Status.CompletedIndexes, c.Spec.Completions); err != nil {
+	if c.RecordedIndexes, err = indexset.Parse(c.Job.Status.CompletedIndexes, c.Judge.Spec.Completions); err != nil {
 		return fmt.Errorf("status.completedIndexes: %w", err)
 	}
-	if !c.Spec.PerIndex {
+	if !c.Judge.Spec.PerIndex {
 		return nil
 	}
-	if c.FailedIndexes, err = indexset.Parse(ptr.Deref(c.Job.Status.FailedIndexes, ""), c.Spec.Completions); err != nil {
+	if c.FailedIndexes, err = indexset.Parse(ptr.Deref(c.Job.Status.FailedIndexes, ""), c.Judge.Spec.Completions); err != nil {
 		return fmt.Errorf("status.failedIndexes: %w", err)
 	}
 	return nil
 }
 
-// addIndexes keeps each index out of one of the two sets, which the API server
-// demands and Kubernetes does not ensure: a recorded result stands, and between
-// two new ones the success wins.
-func (c *Census) addIndexes() {
-	if !c.Spec.Indexed {
-		return
+// freshIndexes returns the indexes that the Pods which are not yet counted complete or fail.
+func (c *Census) freshIndexes() (completed, failed indexset.Set) {
+	if !c.Judge.Spec.Indexed {
+		return nil, nil
 	}
-	var completed, failed indexset.Set
 	for _, p := range c.Pods {
 		switch {
 		case !p.IsAny(Succeeded|FailsIndex) || !p.Is(Tracked|Countable) || c.final:
@@ -45,10 +42,15 @@ func (c *Census) addIndexes() {
 			completed = completed.Append(p.Index())
 		}
 	}
-	if c.standIn {
-		outOfRange := indexset.Set{{First: c.Spec.Completions, Last: math.MaxInt32 - 1}}
-		completed = completed.Union(c.Memory.CompletedIndexes.Without(outOfRange))
-		failed = failed.Union(c.Memory.FailedIndexes.Without(outOfRange))
+	return completed, failed
+}
+
+// addIndexes keeps each index out of one of the two sets, which the API server
+// demands and Kubernetes does not ensure. A recorded result stands, and between
+// two new ones the success wins.
+func (c *Census) addIndexes(completed, failed indexset.Set) {
+	if !c.Judge.Spec.Indexed {
+		return
 	}
 	c.CompletedIndexes = c.RecordedIndexes.Union(completed.Without(c.FailedIndexes))
 	c.FailedIndexes = c.FailedIndexes.Union(failed).Without(c.CompletedIndexes)
@@ -57,7 +59,7 @@ func (c *Census) addIndexes() {
 
 // holdFailures picks, for each index that awaits a retry, the Pod whose counts the retry inherits.
 func (c *Census) holdFailures() {
-	if !c.Spec.PerIndex {
+	if !c.Judge.Spec.PerIndex {
 		return
 	}
 	for run := range Runs(c.Pods) {
@@ -84,7 +86,7 @@ func byAttempt(a, b *corev1.Pod) int {
 
 // byEnd puts last the Pod that ended latest and, among equals, the first by name.
 func byEnd(a, b *corev1.Pod) int {
-	return cmp.Or(finishtime.ForBackoff(a).Time.Compare(finishtime.ForBackoff(b).Time), ByName(b, a))
+	return cmp.Or(finishtime.ForBackoff(a).Time.Compare(finishtime.ForBackoff(b).Time), podstate.ByName(b, a))
 }
 
 func failuresBefore(pod *corev1.Pod) int64 {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/backoff"
-	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 )
 
@@ -17,21 +16,11 @@ type Opening struct {
 }
 
 // Target returns how many active Pods the Job wants.
-func (c *Census) Target() int32 {
-	switch {
-	case c.Spec.Suspended:
-		return 0
-	case !c.Spec.WorkQueue:
-		return min(c.Spec.Parallelism, max(c.Spec.Completions-c.Succeeded, 0))
-	case c.Succeeded > 0: // the queue is empty; the other workers end by themselves
-		return c.Active
-	}
-	return c.Spec.Parallelism
-}
+func (c *Census) Target() int32 { return c.Judge.Spec.Target(c.Active, c.Succeeded) }
 
 func (c *Census) findOpenings() {
 	lacking := c.Target() - c.Active
-	if c.Spec.AwaitsResult {
+	if c.Judge.Spec.AwaitsResult {
 		lacking -= c.Terminating
 	}
 	if lacking <= 0 || c.Job.DeletionTimestamp != nil {
@@ -39,24 +28,24 @@ func (c *Census) findOpenings() {
 	}
 	lacking = min(lacking, PassLimit)
 	c.Openings = make([]Opening, lacking)
-	if c.Spec.Indexed {
+	if c.Judge.Spec.Indexed {
 		c.Openings = c.Openings[:0]
 		c.openLowestIndexes(lacking)
 	}
-	if !c.Spec.PerIndex && c.delays(c.next.Streak) {
-		c.Openings = nil
+	if end := c.delayEnd(c.next.Streak); !c.Judge.Spec.PerIndex && !end.IsZero() {
+		c.Openings, c.RetryAt = nil, end
 	}
 }
 
 // openLowestIndexes lets an index that is still delayed use up its place, as Kubernetes does.
 func (c *Census) openLowestIndexes(places int32) {
 	ahead := c.Pods
-	for index := range c.CompletedIndexes.Union(c.FailedIndexes).Missing(c.Spec.Completions) {
+	for index := range c.CompletedIndexes.Union(c.FailedIndexes).Missing(c.Judge.Spec.Completions) {
 		var held Pod
 		occupied := false
 		for ; len(ahead) > 0 && ahead[0].Index() <= index; ahead = ahead[1:] {
 			if p := ahead[0]; p.Index() == index {
-				occupied = occupied || p.Is(Active) || p.Is(Terminating) && c.Spec.AwaitsResult
+				occupied = occupied || p.Is(Active) || p.Is(Terminating) && c.Judge.Spec.AwaitsResult
 				if p.Is(Held) {
 					held = p
 				}
@@ -65,8 +54,11 @@ func (c *Census) openLowestIndexes(places int32) {
 		if occupied {
 			continue
 		}
-		if opening, streak := c.successor(index, held); !c.delays(streak) {
+		opening, streak := c.successor(index, held)
+		if end := c.delayEnd(streak); end.IsZero() {
 			c.Openings = append(c.Openings, opening)
+		} else {
+			c.RetryAt = earliest(c.RetryAt, end)
 		}
 		if places--; places == 0 {
 			return
@@ -86,24 +78,22 @@ func (c *Census) successor(index int32, held Pod) (Opening, backoff.Streak) {
 		counted++
 	}
 	failures := counted + ignored
-	if c.Rules.SkipIgnored {
+	if c.Judge.Rules.SkipIgnored {
 		failures = counted
 		if held.Is(Ignored) {
 			failures = 0
 		}
 	}
 	return Opening{index, jobspec.Saturate(counted), jobspec.Saturate(ignored)},
-		backoff.Streak{Failures: jobspec.Saturate(failures), Last: finishtime.ForBackoff(held.Pod).Time}
+		backoff.Streak{Failures: jobspec.Saturate(failures), Last: c.Judge.FinishTime(held.Pod)}
 }
 
-// delays reports whether the streak's delay is still running, and notes its end if so.
-func (c *Census) delays(streak backoff.Streak) bool {
-	due := c.Rules.Curve.RetryAt(streak)
-	if due.IsZero() || !c.Now.Before(due) {
-		return false
+// delayEnd returns when the streak's delay ends, or zero if it is over.
+func (c *Census) delayEnd(streak backoff.Streak) time.Time {
+	if end := c.Judge.Rules.Curve.RetryAt(streak); c.Judge.Now.Before(end) {
+		return end
 	}
-	c.RetryAt = earliest(c.RetryAt, due)
-	return true
+	return time.Time{}
 }
 
 // earliest takes zero for never.

@@ -3,11 +3,12 @@ package census
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
+	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +20,9 @@ type Outcome struct {
 	Kind            OutcomeKind
 	Stage           Stage
 	Reason, Message string
+	// Settled means that the outcome is stored or remembered, so that it no longer changes. At is since when, if that is known.
+	Settled bool
+	At      time.Time
 }
 
 func (o Outcome) isFromIndexes() bool {
@@ -48,24 +52,28 @@ const MaxIgnoredExceeded = "MaxIgnoredExceeded"
 
 // decide is the precedence of outcomes: the first true row wins.
 func (c *Census) decide() Outcome {
-	fail := func(reason, message string) Outcome { return Outcome{Failure, Predicted, reason, message} }
-	succeed := func(reason, message string) Outcome { return Outcome{Success, Predicted, reason, message} }
+	fail := func(reason, message string) Outcome {
+		return Outcome{Kind: Failure, Stage: Predicted, Reason: reason, Message: message}
+	}
+	succeed := func(reason, message string) Outcome {
+		return Outcome{Kind: Success, Stage: Predicted, Reason: reason, Message: message}
+	}
 	failedIndexes, successRule := c.FailedIndexes.Len(), c.successRule()
 
-	switch stored := storedOutcome(c.Job); {
-	case stored.Kind != Undecided:
-		return stored
-	case c.fatal != nil || c.Memory.FatalReason != "":
+	switch settled := c.settledOutcome(); {
+	case settled.Settled:
+		return settled
+	case slices.ContainsFunc(c.Pods, func(p Pod) bool { return p.Is(Fatal) }):
 		return fail(c.fatalVerdict())
-	case c.Failed > c.Spec.BackoffLimit || c.restartsUsedUp():
+	case c.Failed > c.Judge.Spec.BackoffLimit || c.restartsUsedUp():
 		return fail(batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
-	case c.Ignored > ptr.Deref(c.Rules.MaxIgnored, math.MaxInt32):
-		return fail(MaxIgnoredExceeded, fmt.Sprintf("Job has exceeded the limit of %d ignored Pod failures", *c.Rules.MaxIgnored))
+	case c.Ignored > ptr.Deref(c.Judge.Rules.MaxIgnored, math.MaxInt32):
+		return fail(MaxIgnoredExceeded, fmt.Sprintf("Job has exceeded the limit of %d ignored Pod failures", *c.Judge.Rules.MaxIgnored))
 	case c.pastDeadline():
 		return fail(batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
-	case c.Spec.PerIndex && failedIndexes > ptr.Deref(c.Job.Spec.MaxFailedIndexes, math.MaxInt32):
+	case c.Judge.Spec.PerIndex && failedIndexes > ptr.Deref(c.Job.Spec.MaxFailedIndexes, math.MaxInt32):
 		return fail(batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes")
-	case failedIndexes > 0 && failedIndexes+c.Succeeded >= c.Spec.Completions:
+	case failedIndexes > 0 && failedIndexes+c.Succeeded >= c.Judge.Spec.Completions:
 		return fail(batchv1.JobReasonFailedIndexes, "Job has failed indexes")
 	case successRule >= 0:
 		return succeed(batchv1.JobReasonSuccessPolicy, fmt.Sprintf("Matched rules at index %d", successRule))
@@ -75,34 +83,38 @@ func (c *Census) decide() Outcome {
 	return Outcome{Kind: Undecided}
 }
 
-// IsFinished reports whether the Job has Complete or Failed.
-func IsFinished(job *batchv1.Job) bool { return storedOutcome(job).Stage == Finished }
-
-func storedOutcome(job *batchv1.Job) Outcome {
-	for _, row := range []struct {
-		condition batchv1.JobConditionType
-		kind      OutcomeKind
-		stage     Stage
-	}{
-		{batchv1.JobComplete, Success, Finished},
-		{batchv1.JobFailed, Failure, Finished},
-		{batchv1.JobSuccessCriteriaMet, Success, Recorded},
-		{batchv1.JobFailureTarget, Failure, Recorded},
-	} {
-		if c, _ := condition.OfJob(job, row.condition); c.Status == corev1.ConditionTrue {
-			return Outcome{row.kind, row.stage, c.Reason, c.Message}
-		}
+// settledOutcome returns the outcome that the Job's status holds or, for a stand-in, its Memory.
+func (c *Census) settledOutcome() Outcome {
+	if stored := storedOutcome(c.Job); stored.Kind != Undecided || c.standIn == nil {
+		return stored
 	}
-	return Outcome{Kind: Undecided}
+	return c.standIn.outcome
 }
 
-// fatalVerdict prefers what a stand-in Job remembers, so that its message does not change.
-func (c *Census) fatalVerdict() (reason, message string) {
-	if c.Memory.FatalReason != "" || c.fatal == nil {
-		return c.Memory.FatalReason, c.Memory.FatalMessage
+func storedOutcome(job *batchv1.Job) Outcome {
+	stored, decided := jobspec.StoredOutcome(job)
+	if !decided {
+		return Outcome{Kind: Undecided}
 	}
-	d := c.Failure(c.fatal)
-	return d.JobReason(), d.MatchMessage(c.fatal.Namespace, c.fatal.Name, cause.Of(c.fatal))
+	o := Outcome{Kind: Failure, Stage: Recorded, Reason: stored.Reason, Message: stored.Message, Settled: true, At: stored.LastTransitionTime.Time}
+	if stored.Type == batchv1.JobComplete || stored.Type == batchv1.JobSuccessCriteriaMet {
+		o.Kind = Success
+	}
+	if stored.Type == batchv1.JobComplete || stored.Type == batchv1.JobFailed {
+		o.Stage = Finished
+	}
+	if target, _ := condition.OfJob(job, batchv1.JobFailureTarget); target.Status == corev1.ConditionTrue {
+		o.At = target.LastTransitionTime.Time
+	}
+	return o
+}
+
+// fatalVerdict returns the Job's reason and message for the first Pod that matched FailJob.
+// Like Kubernetes, it searches even the Pods that were counted long ago, or never.
+func (c *Census) fatalVerdict() (reason, message string) {
+	s := c.Judge.Subject(c.failuresInOrder(Fatal, 0)[0].pod)
+	d := c.Judge.Failure(&s)
+	return d.JobReason(), d.MatchMessage(s.Pod.Namespace, s.Pod.Name, *s.Cause())
 }
 
 // restartsUsedUp allows one retry fewer than failed Pods get, as in Kubernetes.
@@ -114,7 +126,7 @@ func (c *Census) restartsUsedUp() bool {
 	for _, p := range c.Pods {
 		sum += restarts(p.Pod)
 	}
-	return sum >= int64(max(c.Spec.BackoffLimit, 1))
+	return sum >= int64(max(c.Judge.Spec.BackoffLimit, 1))
 }
 
 func restarts(pod *corev1.Pod) (sum int64) {
@@ -131,16 +143,16 @@ func restarts(pod *corev1.Pod) (sum int64) {
 
 func (c *Census) pastDeadline() bool {
 	deadline, set := c.deadline(c.Job.Status.StartTime)
-	return set && !c.Now.Before(deadline)
+	return set && !c.Judge.Now.Before(deadline)
 }
 
 // deadline takes a Job that has not started to start now. One beyond what a Duration holds never comes.
 func (c *Census) deadline(start *metav1.Time) (_ time.Time, set bool) {
 	seconds := ptr.Deref(c.Job.Spec.ActiveDeadlineSeconds, math.MaxInt64)
-	if c.Spec.Suspended || seconds > int64(math.MaxInt64/time.Second) {
+	if c.Judge.Spec.Suspended || seconds > int64(math.MaxInt64/time.Second) {
 		return time.Time{}, false
 	}
-	from := c.Now
+	from := c.Judge.Now
 	if !start.IsZero() {
 		from = start.Time
 	}
@@ -156,7 +168,7 @@ func (c *Census) successRule() int {
 		have := c.Succeeded
 		if rule.SucceededIndexes != nil {
 			// Kubernetes goes by the items it can read; the API server has refused any others.
-			listed, _ := indexset.Parse(*rule.SucceededIndexes, c.Spec.Completions)
+			listed, _ := indexset.Parse(*rule.SucceededIndexes, c.Judge.Spec.Completions)
 			if len(listed) == 0 {
 				continue
 			}
@@ -175,13 +187,13 @@ func (c *Census) successRule() int {
 
 // completionsReached also needs every active Pod gone by the end of this pass.
 func (c *Census) completionsReached() bool {
-	enough := c.Succeeded >= c.Spec.Completions || c.Spec.WorkQueue && c.Succeeded > 0
+	enough := c.Succeeded >= c.Judge.Spec.Completions || c.Judge.Spec.WorkQueue && c.Succeeded > 0
 	var removable int32
 	switch {
 	case c.Job.DeletionTimestamp != nil:
-	case c.Spec.Suspended:
+	case c.Judge.Spec.Suspended:
 		removable = c.Active
-	case !c.Spec.WorkQueue:
+	case !c.Judge.Spec.WorkQueue:
 		removable = PassLimit
 	}
 	return enough && c.Active <= removable

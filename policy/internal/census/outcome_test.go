@@ -60,6 +60,12 @@ func TestOutcome(t *testing.T) {
 	has := func(conditionType string) string {
 		return "{type: " + conditionType + ", status: 'True', reason: BackoffLimitExceeded}"
 	}
+	// The Job got its outcome now, and finished a minute later.
+	failedAt := func(reason, message string) string {
+		rest := fmt.Sprintf("status: 'True', reason: %s, message: '%s', lastTransitionTime:", reason, message)
+		return "{type: FailureTarget, " + rest + " '2026-01-10T12:00:00Z'}, {type: Failed, " + rest + " '2026-01-10T12:01:00Z'}"
+	}
+	const failOnAny = "podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: NotIn, values: [1]}}]}"
 	const undecided, reached = "Undecided", "Succeeded CompletionsReached"
 	cases := []struct{ name, spec, status, pods, want string }{
 		{"a new Job", "", "", "", undecided},
@@ -75,6 +81,19 @@ func TestOutcome(t *testing.T) {
 
 		{"at the backoff limit", "backoffLimit: 3", "failed: 1, uncountedTerminatedPods: {failed: [gone]}", "a exit; b untracked exit", undecided},
 		{"past it", join("backoffLimit: 3", late), "failed: 2", "a at=-9 exit; b at=-5 exit; c at=-5 exit", "Failed BackoffLimitExceeded b"},
+		{"the failure that crossed it, not its followers", "backoffLimit: 0", "", "a at=-4 exit; b at=-5 exit; c at=-5 oom; d at=-5 deleted", "Failed BackoffLimitExceeded c"},
+		{"an exit before a delete in its second", "backoffLimit: 0", "", "a deleted; b exit", "Failed BackoffLimitExceeded b"},
+		{"with retries", "backoffLimit: 1", "", "a at=-3 exit; b at=-9 exit; c at=-5 exit", "Failed BackoffLimitExceeded c"},
+		{"when earlier ones are gone", "backoffLimit: 1", "failed: 5", "a at=-3 exit; b at=-9 exit", "Failed BackoffLimitExceeded b"},
+		{"when counted victims are gone", "backoffLimit: 1", "failed: 9, conditions: [" + has("FailureTarget") + "]", "a untracked at=-9 exit; b untracked at=-5 exit; c untracked at=-3 exit", "Failed Recorded BackoffLimitExceeded b"},
+		{"a delete before the outcome is no victim", "backoffLimit: 0", "conditions: [" + failedAt("BackoffLimitExceeded", "") + "]", "a at=-1 deleted; b at=0 deleted", "Failed Finished BackoffLimitExceeded a"},
+		{"one since is", "backoffLimit: 0", "conditions: [" + failedAt("BackoffLimitExceeded", "") + "]", "b at=0 deleted", "Failed Finished BackoffLimitExceeded"},
+		{"FailJob takes the first to fail", failOnAny, "", "a at=-1 deleted exit=143; b at=-5 exit=2", "Failed PodFailurePolicy b"},
+		{"or the Pod that the Job names", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "Container main for pod ns/ab failed") + "]", "a exit=2; ab at=-5 exit=2", "Failed Finished PodFailurePolicy ab"},
+		{"none if that is gone", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "Pod ns/b has condition") + "]", "a exit=2", "Failed Finished PodFailurePolicy"},
+		{"and never a victim", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "") + "]", "a at=0 deleted exit=143", "Failed Finished PodFailurePolicy"},
+		{"the first if it names none", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "") + "]", "a at=-5 exit=2; b exit=2", "Failed Finished PodFailurePolicy b"},
+		{"the first of the failed indexes", perIndex, "completedIndexes: '0'", "a index=1 counted=1 at=-5 exit; b index=2 counted=1 exit", "Failed FailedIndexes b"},
 		{"the default limit", "", "failed: 6", "a deleted", "Failed BackoffLimitExceeded a"},
 		{"ignored failures are free", join(failOn42, "backoffLimit: 0"), "", "a preempted exit", undecided},
 		{"and take no blame", join(failOn42, "backoffLimit: 0"), "", "a exit; b at=-5 preempted exit", "Failed BackoffLimitExceeded a"},

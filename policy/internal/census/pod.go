@@ -1,9 +1,6 @@
 package census
 
 import (
-	"cmp"
-	"strings"
-
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -49,11 +46,3 @@ func (p Pod) IsAny(traits Traits) bool { return p.traits&traits != 0 }
 
 // Index returns the index of a Pod of an Indexed Job, or jobspec.NoIndex.
 func (p Pod) Index() int32 { return int32(p.key) - 1 }
-
-// ByName is the order that breaks every tie.
-func ByName(a, b *corev1.Pod) int {
-	if order := strings.Compare(a.Name, b.Name); order != 0 {
-		return order
-	}
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.UID, b.UID))
-}

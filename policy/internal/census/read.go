@@ -15,42 +15,46 @@ import (
 // read takes all that most Pods are needed for while they are in the processor's
 // cache. Fetching a Pod from memory costs more than anything done with it.
 func (c *Census) read(pod *corev1.Pod) Pod {
-	if !c.standIn && !controlledBy(pod, c.Job.UID) {
+	if c.standIn == nil && !controlledBy(pod, c.Job.UID) {
 		return Pod{pod, hashOf(pod), foreign}
 	}
-	p := Pod{Pod: pod, traits: c.class(pod)}
-	if c.standIn || slices.Contains(pod.Finalizers, c.Rules.Finalizer) {
+	p := Pod{Pod: pod, traits: c.traitsOf(pod)}
+	if c.standIn != nil || slices.Contains(pod.Finalizers, c.Judge.Rules.Finalizer) {
 		p.traits |= Tracked
 	}
 	if p.Is(Failed) {
-		p.traits |= c.judgeFailure(pod)
+		s := c.Judge.Subject(pod)
+		d := c.Judge.Failure(&s)
+		p.traits |= c.traitsOfFailure(pod, &d)
 	}
-	if !c.Spec.Indexed {
+	if !c.Judge.Spec.Indexed {
 		p.key, p.traits = hashOf(pod), p.traits|Countable
-	} else if index := c.Spec.Index(pod); index != jobspec.NoIndex {
+	} else if index := c.Judge.Spec.Index(pod); index != jobspec.NoIndex {
 		p.key, p.traits = uint32(index)+1, p.traits|Countable
 	}
 	return p
 }
 
-func (c *Census) class(pod *corev1.Pod) Traits {
-	switch {
-	case pod.Status.Phase == corev1.PodSucceeded:
+func (c *Census) traitsOf(pod *corev1.Pod) Traits {
+	switch c.Judge.Classify(pod) {
+	case judge.Succeeded:
 		return Succeeded
-	case pod.Status.Phase == corev1.PodFailed:
+	case judge.Failed:
 		return Failed
-	case pod.DeletionTimestamp != nil && c.Spec.AwaitsResult:
+	case judge.Awaited:
 		return Terminating
-	case pod.DeletionTimestamp != nil:
+	case judge.WrittenOff:
 		return Terminating | Failed
-	case condition.PodHas(pod, corev1.PodReady):
+	default:
+	}
+	if condition.PodHas(pod, corev1.PodReady) {
 		return Active | Ready
 	}
 	return Active
 }
 
-func (c *Census) judgeFailure(pod *corev1.Pod) (traits Traits) {
-	d := c.Failure(pod)
+// traitsOfFailure returns what comes of that decision on the Pod.
+func (c *Census) traitsOfFailure(pod *corev1.Pod, d *judge.Decision) (traits Traits) {
 	switch d.RuleAction {
 	case judge.Ignore:
 		return Matched | Ignored
@@ -60,7 +64,7 @@ func (c *Census) judgeFailure(pod *corev1.Pod) (traits Traits) {
 		traits = Matched
 	default:
 	}
-	if d.Action == judge.FailIndex || d.Action == judge.FailJob && c.LastAttempt(pod) {
+	if d.Action == judge.FailIndex || d.Action == judge.FailJob && c.Judge.LastAttempt(pod) {
 		traits |= FailsIndex
 	}
 	return traits

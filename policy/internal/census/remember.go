@@ -7,9 +7,10 @@ import (
 // NextMemory returns the Memory with this census in it. The Evaluator must have been given one.
 func (c *Census) NextMemory() memory.Memory {
 	next := c.next
-	if c.standIn {
-		next.CompletedIndexes, next.FailedIndexes = c.CompletedIndexes, c.FailedIndexes
-		next.FatalReason, next.FatalMessage = c.fatalVerdict()
+	if c.standIn != nil {
+		c.keepForStandIn(&next)
+	} else { // The status has the other totals.
+		next.Totals = memory.Totals{memory.Ignored: next.Totals[memory.Ignored]}
 	}
 	return memory.Seal(c.Job.UID, next)
 }
@@ -17,11 +18,11 @@ func (c *Census) NextMemory() memory.Memory {
 // remember puts an ended Pod into the next Memory, and returns what the last one had of it.
 func (c *Census) remember(p Pod, result memory.Result) (before memory.Result, seen bool) {
 	// A stored per-index Job has its other totals in its status, and its delays in its Pods.
-	needed := c.standIn || !c.Spec.PerIndex || result == memory.Ignored
-	if !c.Remembers || !needed {
+	needed := c.standIn != nil || !c.Judge.Spec.PerIndex || result == memory.Ignored
+	if !c.Judge.Remembers || !needed {
 		return before, false
 	}
 	key := memory.PodKey(p.Pod)
 	c.next.Ended = append(c.next.Ended, memory.NewEnded(key, result))
-	return c.Memory.Result(key)
+	return c.Judge.Memory.Result(key)
 }

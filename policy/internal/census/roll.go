@@ -5,12 +5,13 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 )
 
-// callRoll reads each Pod once and sorts them by key. That puts the Pods of an
+// readPods reads each Pod once and sorts them by key. That puts the Pods of an
 // index, and the copies of a Pod, side by side, in an order that is not the caller's.
-func (c *Census) callRoll(pods []*corev1.Pod) {
+func (c *Census) readPods(pods []*corev1.Pod) {
 	roll := make([]Pod, 0, len(pods))
 	for _, pod := range pods {
 		if pod != nil {
@@ -80,16 +81,14 @@ func distinct(run []Pod) []Pod {
 		if order := byIdentity(a, b); order != 0 {
 			return order
 		}
-		// Resource versions are decimal numbers, so the longer is the later.
-		return cmp.Or(cmp.Compare(len(b.ResourceVersion), len(a.ResourceVersion)), cmp.Compare(b.ResourceVersion, a.ResourceVersion),
-			cmp.Compare(b.traits, a.traits), ByName(a.Pod, b.Pod))
+		return cmp.Or(podstate.CompareVersions(b.ResourceVersion, a.ResourceVersion), cmp.Compare(b.traits, a.traits), podstate.ByName(a.Pod, b.Pod))
 	})
 	return slices.CompactFunc(run, func(a, b Pod) bool { return byIdentity(a, b) == 0 })
 }
 
 func byIdentity(a, b Pod) int {
 	if a.UID == "" && b.UID == "" {
-		return ByName(a.Pod, b.Pod)
+		return podstate.ByName(a.Pod, b.Pod)
 	}
 	return cmp.Compare(a.UID, b.UID)
 }

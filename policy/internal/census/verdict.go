@@ -1,12 +1,10 @@
 package census
 
 import (
-	"cmp"
-	"strings"
 	"time"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -25,6 +23,8 @@ type Verdict[O, S ~string] struct {
 	CompletedIndexes, FailedIndexes string
 	Culprit                         *corev1.Pod
 	Overdue                         []*corev1.Pod
+	Stop, ForceFail                 []*corev1.Pod
+	Cause                           cause.Cause
 }
 
 // VerdictOf sums up the census.
@@ -37,9 +37,20 @@ func VerdictOf[O, S ~string](c *Census) Verdict[O, S] {
 		CompletedIndexes: c.CompletedIndexes.String(), FailedIndexes: c.FailedIndexes.String(),
 		Culprit: c.culprit(),
 	}
-	for _, stall := range c.Stalls {
-		if stall.Action == judge.MarkPendingFailed {
-			v.Overdue = append(v.Overdue, stall.Pod)
+	if v.Culprit != nil {
+		v.Cause = c.Judge.Evidence.Of(v.Culprit)
+	} else if len(c.Openings) > 0 {
+		v.Cause = c.Judge.Evidence.OfJob(c.Job)
+	}
+	for _, due := range c.Due {
+		switch due.Action {
+		case judge.MarkPendingFailed:
+			v.Overdue = append(v.Overdue, due.Pod)
+		case judge.Stop:
+			v.Stop = append(v.Stop, due.Pod)
+		case judge.ForceFail:
+			v.ForceFail = append(v.ForceFail, due.Pod)
+		default:
 		}
 	}
 	return v
@@ -50,11 +61,11 @@ func (c *Census) RecheckAt(start *metav1.Time) time.Time {
 	deadline, _ := c.deadline(start)
 	switch o := c.Outcome; {
 	case o.Kind == Undecided:
-		return earliest(deadline, earliest(c.RetryAt, c.nextStallDue))
-	case o.Stage == Predicted && (o.Kind == Success || o.isFromIndexes()):
-		return deadline // it outranks these until they are stored
+		return earliest(deadline, earliest(c.RetryAt, c.NextDue))
+	case !o.Settled && (o.Kind == Success || o.isFromIndexes()):
+		return earliest(deadline, c.NextDue) // The deadline outranks these until they are stored.
 	}
-	return time.Time{}
+	return c.NextDue
 }
 
 // RequeueAfter turns a time into a wait: at least a second, and zero for never.
@@ -63,38 +74,4 @@ func RequeueAfter(at, now time.Time) time.Duration {
 		return 0
 	}
 	return max(at.Sub(now), time.Second)
-}
-
-func (c *Census) culprit() *corev1.Pod {
-	switch reason := c.Outcome.Reason; {
-	case c.Outcome.Kind != Failure:
-		return nil
-	case strings.HasPrefix(reason, batchv1.JobReasonPodFailurePolicy):
-		return c.fatal
-	case reason == MaxIgnoredExceeded:
-		return c.greatest(byEnd, func(p Pod) bool { return p.Is(Ignored | Countable) })
-	case c.Outcome.isFromIndexes():
-		return c.greatest(byEnd, func(p Pod) bool { return p.Is(FailsIndex | Countable) })
-	case reason != batchv1.JobReasonBackoffLimitExceeded:
-		return nil
-	case c.restartsUsedUp():
-		return c.greatest(byRestarts, func(Pod) bool { return true })
-	}
-	// Once the outcome is stored, a deleted Pod is more likely its victim than its cause.
-	return c.greatest(byEnd, func(p Pod) bool {
-		return p.Is(Failed|Countable) && !p.Is(Ignored) && (c.Outcome.Stage == Predicted || p.DeletionTimestamp == nil)
-	})
-}
-
-func byRestarts(a, b *corev1.Pod) int {
-	return cmp.Or(cmp.Compare(restarts(a), restarts(b)), ByName(b, a))
-}
-
-func (c *Census) greatest(order func(a, b *corev1.Pod) int, include func(Pod) bool) (greatest *corev1.Pod) {
-	for _, p := range c.Pods {
-		if include(p) && (greatest == nil || order(p.Pod, greatest) > 0) {
-			greatest = p.Pod
-		}
-	}
-	return greatest
 }

@@ -1,5 +1,5 @@
-// Package jobspec reads a Job's spec with the API server's defaults filled in,
-// and the annotations by which an Indexed Job keeps its books on its Pods.
+// Package jobspec reads a Job: its spec with the API server's defaults filled in, its
+// stored outcome, and the annotations in which an Indexed Job keeps counts on its Pods.
 package jobspec
 
 import (
@@ -56,3 +56,16 @@ func Of(job *batchv1.Job) Spec {
 }
 
 const defaultBackoffLimit = 6
+
+// Target returns how many active Pods a Job with these counts wants.
+func (s *Spec) Target(active, succeeded int32) int32 {
+	switch {
+	case s.Suspended:
+		return 0
+	case !s.WorkQueue:
+		return min(s.Parallelism, max(s.Completions-succeeded, 0))
+	case succeeded > 0: // The queue is empty, and the other workers end by themselves.
+		return active
+	}
+	return s.Parallelism
+}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 )
@@ -25,6 +25,8 @@ const (
 	FailJob           Action = "FailJob"
 	MarkPendingFailed Action = "MarkPendingFailed"
 	Unmark            Action = "Unmark"
+	Stop              Action = "Stop"
+	ForceFail         Action = "ForceFail"
 )
 
 // Source is a policy.RuleSource.
@@ -38,6 +40,7 @@ const (
 	BackoffLimitPerIndex Source = "BackoffLimitPerIndex"
 	FailureRules         Source = "FailureRules"
 	PendingRules         Source = "PendingRules"
+	TimeoutRules         Source = "TimeoutRules"
 )
 
 // Rule is a policy.RuleRef.
@@ -53,6 +56,8 @@ func (r Rule) String() string {
 	switch r.Source {
 	case "":
 		return ""
+	case TimeoutRules:
+		return "timeouts." + r.Name
 	case PodFailurePolicy:
 		list = "podFailurePolicy"
 	case FailureRules:
@@ -92,24 +97,10 @@ func (d *Decision) JobReason() string {
 func (d *Decision) MatchMessage(namespace, name string, c cause.Cause) string {
 	switch {
 	case d.Rule.Source == FailureRules:
-		return fmt.Sprintf("Pod %s/%s failed with %s matching %s rule %s%s", namespace, name, c, d.RuleAction, d.Rule, Detail(c))
+		return fmt.Sprintf("Pod %s/%s failed with %s matching %s rule %s%s", namespace, name, c, d.RuleAction, d.Rule, oneline.Detail(c.Message))
 	case d.exitCode == 0:
 		return fmt.Sprintf("Pod %s/%s has condition %s matching %s rule at index %d", namespace, name, d.condition, d.RuleAction, d.Rule.Index)
 	}
 	return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d matching %s rule at index %d",
 		d.container, namespace, name, d.exitCode, d.RuleAction, d.Rule.Index)
-}
-
-// Detail is a colon and the cause's message on one short, printable line, or
-// nothing. An Event's note holds 1,024 bytes, and a workload can write 4,096.
-func Detail(c cause.Cause) string {
-	const limit = 400
-	text := strings.Join(strings.FieldsFunc(c.Message, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	if text == "" {
-		return ""
-	}
-	if len(text) > limit {
-		text = text[:limit] + "..."
-	}
-	return ": " + strings.ToValidUTF8(text, "")
 }

@@ -1,5 +1,5 @@
 // Package judge applies rules to one Pod: the Job's podFailurePolicy, the
-// caller's failure rules, and its pending rules.
+// caller's failure rules, its pending rules and its timeouts.
 package judge
 
 import (
@@ -21,17 +21,22 @@ type Evaluator struct {
 	rules     Rules
 	memory    memory.Memory
 	remembers bool
+	evidence  cause.Evidence
 }
 
 // Rules are a policy.Rules that has been validated, copied and compiled.
 type Rules struct {
 	Pending     []PendingRule
 	Failures    []FailureRule
+	Timeouts    Timeouts
 	MaxIgnored  *int32
 	Curve       backoff.Curve
 	SkipIgnored bool
 	Finalizer   string
 }
+
+// HasClocks reports whether any rule can act on a Pod that has not finished.
+func (r *Rules) HasClocks() bool { return len(r.Pending) > 0 || r.Timeouts != Timeouts{} }
 
 // Match holds the matchers that both kinds of rule have. An empty list matches all.
 type Match struct {
@@ -39,6 +44,8 @@ type Match struct {
 	Causes     []cause.Kind
 	Blame      []cause.Blame
 	Containers []string
+	Reasons    []string
+	Message    *regexp.Regexp
 }
 
 // PendingRule is a compiled policy.PendingRule.
@@ -54,8 +61,10 @@ type FailureRule struct {
 	Action     Action
 	ExitCodes  *batchv1.PodFailurePolicyOnExitCodesRequirement
 	Conditions []ConditionPattern
-	Message    *regexp.Regexp
 }
+
+// Timeouts is a compiled policy.Timeouts. A limit of zero is off.
+type Timeouts struct{ Start, Doomed, Terminating time.Duration }
 
 // ConditionPattern is a policy.PodConditionPattern.
 type ConditionPattern struct {
@@ -73,6 +82,12 @@ func (e Evaluator) With(m memory.Memory) Evaluator {
 	return e
 }
 
+// WithEvidence returns the Evaluator with that evidence.
+func (e Evaluator) WithEvidence(evidence cause.Evidence) Evaluator {
+	e.evidence = evidence
+	return e
+}
+
 // Finalizer returns the finalizer that marks a Pod as not yet counted.
 func (e Evaluator) Finalizer() string {
 	return cmp.Or(e.rules.Finalizer, batchv1.JobTrackingFinalizer)
@@ -86,9 +101,11 @@ type Judge struct {
 	Memory memory.State
 	// Remembers is whether the caller keeps a Memory at all.
 	Remembers bool
+	Evidence  cause.Evidence
 	Now       time.Time
 
-	job *batchv1.Job
+	// jobEndsItsPods is true of a Job that deletes its Pods anyway. Giving up on one first could only add a failure.
+	jobEndsItsPods bool
 }
 
 // For applies the Evaluator to a Job, which may be nil.
@@ -97,7 +114,8 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	if job != nil {
 		owner = job.UID
 	}
-	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Now: now, job: job, Remembers: e.remembers}
+	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Remembers: e.remembers, Evidence: e.evidence, Now: now}
+	j.jobEndsItsPods = j.Rules.HasClocks() && jobspec.EndsItsPods(job)
 	j.Rules.Finalizer = e.Finalizer()
 	j.Spec.AwaitsResult = j.Spec.AwaitsResult || len(e.rules.Failures) > 0
 	return j

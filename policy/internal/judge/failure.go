@@ -10,10 +10,11 @@ import (
 )
 
 // Failure decides what the Pod's present status means if it is taken as a failure.
-func (j *Judge) Failure(pod *corev1.Pod) Decision {
+func (j *Judge) Failure(s *Subject) Decision {
+	pod := s.Pod
 	d := matchPolicy(j.Spec.FailurePolicy, pod)
 	if d.RuleAction == "" && len(j.Rules.Failures) > 0 {
-		d = matchFailureRules(j.Rules.Failures, pod)
+		d = matchFailureRules(j.Rules.Failures, pod, s.Cause())
 	}
 	d.Action = cmp.Or(d.RuleAction, Count)
 	switch {

@@ -7,14 +7,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/internal/judge"
 )
 
 func ExampleJudge_Failure() {
 	j := judge.Evaluator{}.For(fixture.Job("podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", ""), fixture.Now)
-	d := j.Failure(fixture.Pod("p preempted exit=137"))
+	subject := j.Subject(fixture.Pod("p preempted exit=137"))
+	d := j.Failure(&subject)
 	fmt.Println(d.Action, d.Rule)
 	// Output: Ignore podFailurePolicy[0]
 }
@@ -134,18 +134,6 @@ func TestJobReasonAndMessage(t *testing.T) {
 		v, err := e.Job(job, fixture.Pods("p "+words), fixture.Now)
 		if diff := cmp.Diff(want, v.Reason+": "+v.Message); diff != "" || err != nil {
 			t.Errorf("%s: %v (-want +got):\n%s", words, err, diff)
-		}
-	}
-}
-
-func TestDetail(t *testing.T) {
-	for message, want := range map[string]string{
-		" \n": "", "a\x1b[2J\r\n  b\u009b\xff": ": a [2J b",
-		strings.Repeat("x", 400):       ": " + strings.Repeat("x", 400),
-		strings.Repeat("x", 399) + "é": ": " + strings.Repeat("x", 399) + "...",
-	} {
-		if got := judge.Detail(cause.Cause{Message: message}); strings.TrimSpace(got) != want {
-			t.Errorf("%q gives %q", message, got)
 		}
 	}
 }

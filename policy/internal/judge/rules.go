@@ -6,13 +6,13 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 )
 
-func matchFailureRules(rules []FailureRule, pod *corev1.Pod) Decision {
-	c := cause.Of(pod)
+func matchFailureRules(rules []FailureRule, pod *corev1.Pod, c *cause.Cause) Decision {
 	for i := range rules {
-		if rule := &rules[i]; rule.matches(pod, &c) {
+		if rule := &rules[i]; rule.matches(pod, c) {
 			return Decision{RuleAction: rule.Action, Rule: Rule{FailureRules, i, rule.Name}}
 		}
 	}
@@ -20,7 +20,7 @@ func matchFailureRules(rules []FailureRule, pod *corev1.Pod) Decision {
 }
 
 func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
-	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.matchesConditions(pod) &&
+	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && r.matchesConditions(pod) &&
 		(r.matchesExit(c.Container, c.ExitCode, c.Message) || r.matchesAnotherExit(pod, c))
 }
 
@@ -39,8 +39,7 @@ func (r *FailureRule) matchesConditions(pod *corev1.Pod) bool {
 }
 
 func (r *FailureRule) matchesExit(container string, code int32, message string) bool {
-	return allows(r.Containers, container) && (r.ExitCodes == nil || admits(r.ExitCodes, code)) &&
-		(r.Message == nil || r.Message.MatchString(message))
+	return allows(r.Containers, container) && (r.ExitCodes == nil || admits(r.ExitCodes, code)) && r.allowsMessage(message)
 }
 
 // matchesAnotherExit looks past the one container that the cause names, but only
@@ -53,12 +52,12 @@ func (r *FailureRule) matchesAnotherExit(pod *corev1.Pod, c *cause.Cause) bool {
 	}
 	matches := func(status corev1.ContainerStatus) bool {
 		end := status.State.Terminated
-		return end != nil && end.Reason != "ContainerStatusUnknown" && (!wantsOOM || end.Reason == "OOMKilled") &&
+		return end != nil && !podstate.IsPlaceholder(end) && !podstate.IsLostWithNode(end) && (!wantsOOM || end.Reason == podstate.OOMKilled) &&
 			r.matchesExit(status.Name, end.ExitCode, cmp.Or(end.Message, podMessage(c)))
 	}
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, matches) ||
 		slices.ContainsFunc(pod.Status.InitContainerStatuses, func(status corev1.ContainerStatus) bool {
-			return matches(status) && (len(r.Containers) > 0 || !IsSidecar(pod, status.Name))
+			return matches(status) && (len(r.Containers) > 0 || !condition.IsSidecar(pod, status.Name))
 		})
 }
 
@@ -74,9 +73,14 @@ func allows[T ~string](list []T, value T) bool {
 	return len(list) == 0 || slices.Contains(list, value)
 }
 
-// IsSidecar reports whether the Pod's init container of that name is restartable.
-func IsSidecar(pod *corev1.Pod, name string) bool {
-	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
-		return c.Name == name && c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
-	})
+// allowsReason takes the two reasons that a failing pull moves between for one, as a rule on either would miss half the time.
+func (m *Match) allowsReason(reason string) bool {
+	if reason == podstate.ErrImagePull || reason == podstate.ImagePullBackOff {
+		return allows(m.Reasons, podstate.ErrImagePull) || allows(m.Reasons, podstate.ImagePullBackOff)
+	}
+	return allows(m.Reasons, reason)
+}
+
+func (m *Match) allowsMessage(message string) bool {
+	return m.Message == nil || m.Message.MatchString(message)
 }

@@ -4,119 +4,122 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/mark"
 	"github.com/jobverdict/jobverdict/policy/internal/memory"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// Stall is what the pending rules make of an active Pod.
-type Stall struct {
-	// Action is None, Wait, MarkPendingFailed or Unmark.
-	Action Action
-	Rule   Rule
-	// Cause has the blame and the start that the rule went by.
-	Cause cause.Cause
-	// Due is when a Wait ends.
-	Due time.Time
-}
-
-// IsPending reports whether the Pod has yet to start.
-func IsPending(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodPending || pod.Status.Phase == ""
-}
-
-// Stall applies the pending rules to an active Pod with cause c.
-func (j *Judge) Stall(pod *corev1.Pod, c cause.Cause) Stall {
-	if len(j.Rules.Pending) == 0 {
-		return Stall{Action: None, Cause: c}
-	}
-	if mark, marked := markOn(pod); marked {
-		return j.markedStall(pod, c, &mark)
-	}
-	if !IsPending(pod) || !j.times(c.Kind) || j.endsItsPods() {
-		return Stall{Action: None, Cause: c}
-	}
-	timed := c
-	if j.Remembers {
-		timed.Since, timed.Blame = j.sighting(memory.StallKey(pod, c.Kind, c.Container), c.Blame)
-		if c.Since.After(timed.Since) { // the Pod shows that this stall is newer than the one seen
-			timed.Since = c.Since
-		}
-	} else if c.Since.IsZero() {
-		timed.Since = j.Now
-	}
-	rule, found := j.pendingRule(&timed)
-	if !found {
-		return Stall{Action: None, Cause: c}
-	}
-	if due := timed.Since.Add(j.Rules.Pending[rule.Index].After); j.Now.Before(due) {
-		return Stall{Action: Wait, Rule: rule, Cause: timed, Due: due}
-	}
-	return Stall{Action: MarkPendingFailed, Rule: rule, Cause: timed}
-}
-
-// markedStall needs no clock: the mark proves that the time was served.
-func (j *Judge) markedStall(pod *corev1.Pod, c cause.Cause, mark *corev1.PodCondition) Stall {
-	newerThanMark := !mark.LastTransitionTime.IsZero() && c.Since.After(mark.LastTransitionTime.Time)
-	if IsPending(pod) && string(c.Kind) == mark.Reason && !newerThanMark && !j.endsItsPods() {
-		givenUp := c
-		givenUp.Blame = blameOn(mark, c.Blame)
-		if rule, found := j.pendingRule(&givenUp); found {
-			return Stall{Action: MarkPendingFailed, Rule: rule, Cause: givenUp}
-		}
-	}
-	return Stall{Action: Unmark, Cause: c}
-}
-
-// Sighting appends what Memory should keep of an active Pod with cause c, if anything.
-func (j *Judge) Sighting(pod *corev1.Pod, c *cause.Cause, into []memory.Stall) []memory.Stall {
-	if !IsPending(pod) {
-		return into
-	}
-	if c.Kind == cause.Starting {
+// ruleOnStall applies the pending rules to a Pending Pod.
+func (j *Judge) ruleOnStall(s *Subject, next *memory.State) Ruling {
+	c := s.Cause()
+	if c.Kind == cause.Starting && next != nil {
 		// Between two crashes a container runs, and the loop has not passed until it succeeds.
-		key := memory.StallKey(pod, cause.CrashLoop, c.Container)
-		if since, blame, seen := j.Memory.Stall(key); seen {
-			into = append(into, memory.NewStall(key, since, blame))
+		if loop, seen := j.Memory.History(memory.StallKey(s.Pod, cause.CrashLoop, c.Container), j.Now, c.Blame); seen {
+			next.Keep(&loop)
 		}
 	}
-	if !j.times(c.Kind) {
-		return into
+	if !j.hasRuleFor(c.Kind) {
+		return Ruling{Action: None}
 	}
-	key := memory.StallKey(pod, c.Kind, c.Container)
-	since, blame := j.sighting(key, c.Blame)
-	return append(into, memory.NewStall(key, since, blame))
+	history, _ := j.Memory.History(memory.StallKey(s.Pod, c.Kind, c.Container), j.Now, c.Blame)
+	if !hidesItsError(c) {
+		history.SetBlame(c.Blame, j.Now)
+	}
+	if next != nil {
+		next.Keep(&history)
+	}
+	// Without Memory the Pod's own time is all there is. With it, the Pod can still show that this stall is newer than the one seen.
+	if !c.Since.IsZero() && j.isBelievable(c.Since) && (!j.Remembers || c.Since.After(history.Since)) {
+		history.Since = c.Since
+	}
+	r := j.firstToFire(c, &history)
+	if r.Action == MarkPendingFailed && isPullingAgain(c) {
+		r.Action, r.firesAt = Wait, time.Time{}
+	}
+	return r
 }
 
-// sighting keeps the last known blame, as a back-off message may not repeat the pull's error.
-func (j *Judge) sighting(key memory.Key, shown cause.Blame) (since time.Time, blame cause.Blame) {
-	since, blame, seen := j.Memory.Stall(key)
-	if !seen {
-		return j.Now, shown
+// firstToFire returns the ruling of the first rule that matches.
+//
+// A rule that selects on blame starts again whenever the blame changes, so a blame that keeps
+// changing would never meet it. Once the whole stall has lasted as long as that rule allows,
+// a later rule that matches may therefore fire in its place.
+func (j *Judge) firstToFire(c *cause.Cause, history *memory.History) Ruling {
+	best := Ruling{Action: None}
+	var patience time.Duration
+	for i := range j.Rules.Pending {
+		rule := &j.Rules.Pending[i]
+		if !rule.matches(c, history.Blame) {
+			continue
+		}
+		since := history.HeldSince(rule.Blame)
+		r := j.ruleAt(later(since.Add(rule.After), history.Since.Add(patience)), MarkPendingFailed, Rule{PendingRules, i, rule.Name})
+		r.Since, r.Blame = since, history.Blame
+		if best.Action != None && r.Action == MarkPendingFailed {
+			r.Blame = cause.Unknown // It has not held long enough for the rule that asks for it.
+		}
+		if best.yieldTo(r); since.Equal(history.Since) {
+			break
+		}
+		patience = max(patience, rule.After)
 	}
-	if shown != cause.Unknown {
-		blame = shown
-	}
-	return since, blame
+	return best
 }
 
-func (j *Judge) times(kind cause.Kind) bool {
+// ruleOnMarked needs no Memory, because the mark proves that the time was served.
+func (j *Judge) ruleOnMarked(s *Subject, m *mark.Mark, markedAt time.Time) Ruling {
+	unmark := Ruling{Action: Unmark}
+	if !podstate.IsPending(s.Pod) || j.jobEndsItsPods {
+		return unmark
+	}
+	if m.Rule == startRule().String() {
+		if r := j.ruleOnStart(s.Pod); r.Action == MarkPendingFailed {
+			return r
+		}
+		return unmark
+	}
+	c, blame := s.Cause(), cause.Blame(m.Blame)
+	if blame == "" {
+		blame = c.Blame
+	}
+	isNewStall := !markedAt.IsZero() && c.Since.After(markedAt) && j.isBelievable(c.Since)
+	proofIsGone := blame != cause.Unknown && blame != c.Blame && !hidesItsError(c)
+	if string(c.Kind) != m.Kind || isNewStall || proofIsGone || isPullingAgain(c) {
+		return unmark
+	}
+	// The rule that set the mark stands if it still matches. If the rules have changed since, the first match does.
+	r := unmark
+	for i := range j.Rules.Pending {
+		rule := Rule{PendingRules, i, j.Rules.Pending[i].Name}
+		if j.Rules.Pending[i].matches(c, blame) && (r.Action == Unmark || rule.String() == m.Rule) {
+			r = Ruling{Action: MarkPendingFailed, Rule: rule, Blame: blame}
+		}
+	}
+	return r
+}
+
+func (r *PendingRule) matches(c *cause.Cause, blame cause.Blame) bool {
+	return allows(r.Causes, c.Kind) && allows(r.Blame, blame) && allows(r.Containers, c.Container) && r.allowsReason(c.Reason) && r.allowsMessage(c.Message)
+}
+
+func (j *Judge) hasRuleFor(kind cause.Kind) bool {
 	return slices.ContainsFunc(j.Rules.Pending, func(rule PendingRule) bool { return slices.Contains(rule.Causes, kind) })
 }
 
-func (j *Judge) pendingRule(c *cause.Cause) (_ Rule, found bool) {
-	for i := range j.Rules.Pending {
-		if rule := &j.Rules.Pending[i]; allows(rule.Causes, c.Kind) && allows(rule.Blame, c.Blame) && allows(rule.Containers, c.Container) {
-			return Rule{PendingRules, i, rule.Name}, true
-		}
-	}
-	return Rule{}, false
+// hidesItsError is true while a failing pull does not show its error. Only then does an earlier blame still hold.
+func hidesItsError(c *cause.Cause) bool {
+	return c.Blame == cause.Unknown && podstate.IsBareBackOff(c.Reason, c.Message)
 }
 
-// endsItsPods is true of a suspended or decided Job, whose Pods are about to be
-// deleted anyway. Giving up on one first could only add a failure.
-func (j *Judge) endsItsPods() bool {
-	return j.Spec.Suspended || condition.JobHas(j.job, batchv1.JobSuccessCriteriaMet) || condition.JobHas(j.job, batchv1.JobFailureTarget)
+// isPullingAgain is true while an Event shows a new attempt at a pull that has failed. It may be the one that succeeds.
+func isPullingAgain(c *cause.Cause) bool {
+	return c.Kind == cause.ImagePull && (c.Reason == podstate.Pulling || c.Reason == "Pulled")
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	notFound  = "waiting=ErrImagePull:not_found"
+	notFound  = "waiting=ErrImagePull:manifest_unknown"
 	backOff   = "waiting=ImagePullBackOff"
 	throttled = "waiting=ErrImagePull:Too_Many_Requests"
 	creating  = "waiting=ContainerCreating"
@@ -39,29 +39,33 @@ func showStall(v policy.PodVerdict) string {
 func TestDefaultRules(t *testing.T) {
 	const marked = "true=PendingTimeout:ImagePull:Blame:_Workload."
 	for words, want := range map[string]string{
-		"at=-59 created waiting=InvalidImageName":                   "Wait pending[0] invalid-image until 1",
-		"at=-60 created waiting=InvalidImageName":                   "MarkPendingFailed pending[0] invalid-image PendingTimeout=True:InvalidImageName ConfigIssue=True:InvalidImageName then Count",
-		"at=0 created " + notFound:                                  "Wait pending[1] missing-image until 300",
-		"at=0 created waiting=CreateContainerConfigError":           "Wait pending[2] bad-config until 300",
-		"at=0 created " + backOff:                                   "Wait pending[3] cannot-start until 900",
-		"at=0 created " + throttled:                                 "Wait pending[3] cannot-start until 900",
-		"waiting=CreateContainerError":                              "MarkPendingFailed pending[3] cannot-start PendingTimeout=True:RuntimeError then Count",
-		"":                                                          "None",
-		creating:                                                    "None",
-		notFound + " phase=Running":                                 "None",
-		notFound + " true=ConfigIssue:Theirs":                       "MarkPendingFailed pending[1] missing-image PendingTimeout=True:ImagePull then Count",
-		notFound + " " + marked:                                     "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
-		backOff + " true=ConfigIssue " + marked:                     "MarkPendingFailed pending[1] missing-image then Count",
-		backOff + " true=PendingTimeout:ImagePull":                  "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " true=PendingTimeout:ImagePull:Blame:_Unknown.": "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":                   "MarkPendingFailed pending[3] cannot-start then Count",
-		"running true=ConfigIssue:ImagePull " + marked:                                       "Unmark ConfigIssue=False:StallPassed PendingTimeout=False:StallPassed",
-		"running true=Retired:ImagePull:Blame:_Workload. " + marked:                          "Unmark Retired=False:StallPassed PendingTimeout=False:StallPassed",
-		"running true=ConfigIssue:Theirs true=Other:ImagePull true=PendingTimeout:ImagePull": "Unmark PendingTimeout=False:StallPassed",
-		"waiting=InvalidImageName " + marked:                                                 "Unmark PendingTimeout=False:StallPassed",
-		notFound + " " + marked + " at=-5 true=Initialized":                                  "Unmark PendingTimeout=False:StallPassed",
-		"true=PendingTimeout:Unschedulable":                                                  "Unmark PendingTimeout=False:StallPassed",
-		"running false=PendingTimeout":                                                       "None",
+		"at=-59 created waiting=InvalidImageName":                            "Wait pending[0] invalid-image until 1",
+		"at=-60 created waiting=InvalidImageName":                            "MarkPendingFailed pending[0] invalid-image PendingTimeout=True:InvalidImageName ConfigIssue=True:InvalidImageName then Count",
+		"at=0 created " + notFound:                                           "Wait pending[1] missing-image until 300",
+		"at=0 created waiting=CreateContainerConfigError:secret_x_not_found": "Wait pending[2] bad-config until 300",
+		"at=0 created " + backOff:                                            "Wait pending[3] cannot-start until 900",
+		"at=0 created " + throttled:                                          "Wait pending[3] cannot-start until 900",
+		"waiting=CreateContainerError":                                       "MarkPendingFailed pending[3] cannot-start PendingTimeout=True:RuntimeError then Count",
+		"":                                                                   "None",
+		creating:                                                             "None",
+		notFound + " phase=Running":                                          "None",
+		notFound + " true=ConfigIssue:Theirs":                                "MarkPendingFailed pending[1] missing-image PendingTimeout=True:ImagePull then Count",
+		notFound + " " + marked:                                              "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		backOff + " true=ConfigIssue " + marked:                              "MarkPendingFailed pending[1] missing-image then Count",
+		backOff + " true=PendingTimeout:ImagePull":                           "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " true=PendingTimeout:ImagePull:Blame:_Unknown.":          "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":   "Unmark PendingTimeout=False:StallPassed",
+		throttled + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":  "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " " + marked + "_ImagePull_lasted_15m,_the_limit_of_rule_pending[3]_cannot-start:_x": "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " " + marked + " at=3600 true=Initialized":                                           "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		notFound + " " + marked + " true=Initialized":                                                   "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		"running true=ConfigIssue:ImagePull " + marked:                                                  "Unmark ConfigIssue=False:StallPassed PendingTimeout=False:StallPassed",
+		"running true=Retired:ImagePull:Blame:_Workload. " + marked:                                     "Unmark Retired=False:StallPassed PendingTimeout=False:StallPassed",
+		"running true=ConfigIssue:Theirs true=Other:ImagePull true=PendingTimeout:ImagePull":            "Unmark PendingTimeout=False:StallPassed",
+		"waiting=InvalidImageName " + marked:                                                            "Unmark PendingTimeout=False:StallPassed",
+		notFound + " " + marked + " at=-5 true=Initialized":                                             "Unmark PendingTimeout=False:StallPassed",
+		"true=PendingTimeout:Unschedulable":                                                             "Unmark PendingTimeout=False:StallPassed",
+		"running false=PendingTimeout":                                                                  "None",
 	} {
 		if diff := cmp.Diff(want, showStall(fixture.Evaluator("defaults").Pod(nil, fixture.Pod("p "+words), fixture.Now))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", words, diff)
@@ -81,6 +85,8 @@ func TestNothingFires(t *testing.T) {
 		"another container": {narrow.Pod(nil, stuck, fixture.Now), "None"},
 		"suspended":         {e.Pod(fixture.Job("suspend: true", ""), stuck, fixture.Now), "None"},
 		"failing":           {e.Pod(fixture.Job("", "conditions: [{type: FailureTarget, status: 'True'}]"), stuck, fixture.Now), "None"},
+		"only Complete":     {e.Pod(fixture.Job("", "conditions: [{type: Complete, status: 'True'}]"), stuck, fixture.Now), "None"},
+		"only Failed":       {e.Pod(fixture.Job("", "conditions: [{type: Failed, status: 'True'}]"), stuck, fixture.Now), "None"},
 		"no timestamp":      {e.Pod(nil, timeless, fixture.Now), "Wait pending[1] missing-image until 300"},
 		"unseen by Memory":  {e.With(policy.Memory{}).Pod(nil, stuck, fixture.Now), "Wait pending[1] missing-image until 300"},
 	} {
@@ -103,6 +109,10 @@ func TestClockWithMemory(t *testing.T) {
 		{"from the first sighting", []string{notFound, notFound}, "Wait pending[0] until 290"},
 		{"flapping keeps clock and blame", []string{notFound, backOff, backOff}, "Wait pending[0] until 280"},
 		{"a new blame replaces the old", []string{notFound, throttled, backOff}, "Wait pending[1] until 880"},
+		{"a rule on blame times that blame", []string{throttled, throttled, notFound, backOff}, "Wait pending[0] until 290"},
+		{"and starts again when it comes back", []string{notFound, throttled, notFound}, "Wait pending[0] until 300"},
+		{"an error that proves nothing ends a blame", []string{notFound, "waiting=ErrImagePull:odd"}, "Wait pending[1] until 890"},
+		{"a node's clock that is far ahead", []string{notFound, notFound + " at=3600 true=Initialized"}, "Wait pending[0] until 290"},
 		{"a stall that passed", []string{notFound, creating, notFound}, "Wait pending[0] until 300"},
 		{"another kind", []string{notFound, "waiting=CreateContainerConfigError"}, "Wait pending[1] until 900"},
 		{"another container", []string{"in=setup " + notFound, notFound}, "Wait pending[0] until 300"},
@@ -137,6 +147,9 @@ func TestAfterDeletion(t *testing.T) {
 		{rules(on137), "", policy.Count},
 		{rules(on137), "in=setup succeeded phase=Pending true=Initialized in=main " + notFound, policy.FailJob},
 		{rules("action: FailJob, onExitCodes: {containerName: main, operator: In, values: [137]}"), "waiting=PodInitializing in=setup " + notFound, policy.Count},
+		{rules(on137), "in=setup succeeded phase=Pending in=proxy " + notFound + " in=main waiting=PodInitializing", policy.Count},
+		{rules(on137), "in=setup " + notFound + " in=proxy waiting=PodInitializing", policy.FailJob},
+		{rules(on137), "in=setup succeeded phase=Pending in=proxy exit before phase=Pending " + notFound, policy.FailJob},
 		{"", throttled, policy.Ignore},
 		{perIndex, "index=0 counted=1", policy.FailIndex},
 	}
@@ -153,8 +166,8 @@ func TestTheMarkOutlivesTheWaitingState(t *testing.T) {
 		pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions, c, c.LastTransitionTime.Time)
 	}
 	want := cause.Cause{
-		Kind: cause.ImagePull, Blame: cause.Workload, Container: "main", Since: fixture.Now,
-		Message: "Blame: Workload. ImagePull in main lasted 5m0s, the limit of rule pending[1] missing-image: not found",
+		Kind: cause.ImagePull, Blame: cause.Workload, Container: "main", Since: fixture.Now, Reason: "PendingTimeout",
+		Message: "Blame: Workload. ImagePull in main lasted 5m0s, the limit of rule pending[1] missing-image: manifest unknown",
 	}
 	if diff := cmp.Diff(want, cause.Of(fixture.Change(pod, "deleted lost"))); diff != "" {
 		t.Error(diff)

@@ -38,6 +38,7 @@ func TestParse(t *testing.T) {
 		"": false, "v1:{}": false, `v1:{"addedLater":1}`: false, "v2:anything": false, "v99": false,
 		"hello": true, "2:{}": true, "v:{}": true, "v1:": true, `v1:{"job":`: true, `v1:{"ended":"AAAA"}`: true, `v1:{"stalls":"AAAA"}`: true,
 		`v1:{"ended":"AAAAAAAAAAM="}`: true, `v1:{"ignored":-1}`: true, `v1:{"streak":-1}`: true, `v1:{"failedIndexes":"2,1"}`: true,
+		`v1:{"blameEnds":"AAAA"}`: true, `v1:{"givenUp":[{"result":3}]}`: true, `v1:{"givenUp":[{"index":-1}]}`: true, `v1:{"givenUp":[{"index":2147483647}]}`: true,
 	} {
 		if m, err := memory.Parse(text); (err != nil) != wantErr || !reflect.DeepEqual(m, memory.Memory{}) {
 			t.Errorf("%q reads as %+v, %v", text, m, err)
@@ -53,13 +54,17 @@ func TestTextKeepsEverything(t *testing.T) {
 			Streak:           backoff.Streak{Failures: rapid.Int32Min(0).Draw(t, "streak"), Last: moment},
 			Totals:           memory.Totals{count.Draw(t, "succeeded"), count.Draw(t, "failed"), count.Draw(t, "ignored")},
 			CompletedIndexes: indexset.Set{{First: 1, Last: 5}}, FailedIndexes: indexset.Set{{First: 7, Last: 7}},
-			FatalReason: "Reason", FatalMessage: rapid.String().Draw(t, "message"),
+			Outcome: memory.Outcome{Succeeded: rapid.Bool().Draw(t, "succeeded"), Reason: "Reason", Message: rapid.String().Draw(t, "message"), At: moment},
+			GivenUp: []memory.GivenUp{{Pod: 1<<64 - 1, Result: memory.Ignored}, {Pod: 2, FailsIndex: true, Index: 3, FatalReason: "Reason", FatalMessage: "message"}},
 		}
 		blames := []cause.Blame{cause.Workload, cause.Infrastructure, cause.Unknown}
 		keys := rapid.SliceOfDistinct(rapid.Uint64Range(0, 50), rapid.ID).Draw(t, "keys")
 		for _, key := range keys {
 			s.Ended = append(s.Ended, memory.NewEnded(memory.Key(key<<3|3), memory.Result(key%3)))
-			s.Stalls = append(s.Stalls, memory.NewStall(memory.Key(key<<3), moment, blames[key%3]))
+			history, _ := new(memory.State).History(memory.Key(key<<3), moment, blames[(key+1)%3])
+			history.SetBlame(blames[(key+2)%3], moment.Add(time.Minute))
+			history.SetBlame(blames[key%3], moment.Add(time.Hour))
+			s.Keep(&history)
 		}
 		sealed := memory.Seal("job", s)
 		text, err := sealed.Text()
@@ -70,12 +75,16 @@ func TestTextKeepsEverything(t *testing.T) {
 		state := parsed.Of(parsed.Job())
 		for _, key := range keys {
 			result, ended := state.Result(memory.Key(key<<3 | 3))
-			since, blame, stalled := state.Stall(memory.Key(key << 3))
+			history, stalled := state.History(memory.Key(key<<3), time.Time{}, cause.Unknown)
+			since, blame := history.Since, history.Blame
+			if !history.HeldSince([]cause.Blame{blame}).Equal(moment.Add(time.Hour)) || !history.HeldSince([]cause.Blame{blame, blames[(key+2)%3]}).Equal(moment.Add(time.Minute)) || !history.HeldSince(nil).Equal(moment) {
+				t.Fatalf("key %d: %+v", key, history)
+			}
 			if !ended || !stalled || result != memory.Result(key%3) || !since.Equal(moment) || blame != blames[key%3] {
 				t.Fatalf("key %d: %v, %v, %v", key, result, since, blame)
 			}
 			_, ended = state.Result(memory.Key(key<<3 | 4))
-			if _, _, stalled = state.Stall(memory.Key(key<<3 | 4)); ended || stalled {
+			if _, stalled = state.History(memory.Key(key<<3|4), moment, cause.Unknown); ended || stalled {
 				t.Fatalf("the key after %d was seen", key)
 			}
 		}

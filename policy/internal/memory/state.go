@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/backoff"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -25,28 +24,53 @@ type State struct {
 	// Totals counts each Result ever seen. A stored Job keeps all but Ignored in its status.
 	Totals Totals
 	// Ended lists the Pods that are in Streak and Totals and could be met again.
-	Ended  []Ended
-	Stalls []Stall
+	Ended []Ended
+	// Stalls has when each stall was first seen, and its present blame.
+	// BlameEnds has when each of a stall's earlier blames ended.
+	Stalls, BlameEnds []Stall
 
-	// What a stand-in Job has no status for.
+	// The rest is what a stand-in Job has no status for.
 	CompletedIndexes, FailedIndexes indexset.Set
-	FatalReason, FatalMessage       string
+	Outcome                         Outcome
+	GivenUp                         []GivenUp
+}
+
+// Outcome is how a stand-in Job has ended. It has not ended while Reason is empty.
+type Outcome struct {
+	Succeeded       bool
+	Reason, Message string
+	At              time.Time
+}
+
+// GivenUp is a Pod of a stand-in Job that the caller is told to delete, with what
+// its failure comes to. No finalizer holds such a Pod, so it may vanish unseen.
+type GivenUp struct {
+	Pod    Key    `json:"pod,string"`
+	Result Result `json:"result"`
+	// Index is the index that the failure fails, if FailsIndex is set.
+	FailsIndex bool  `json:"failsIndex,omitempty"`
+	Index      int32 `json:"index,omitempty"`
+	// FatalReason and FatalMessage are set if the failure fails the Job.
+	FatalReason  string `json:"fatalReason,omitempty"`
+	FatalMessage string `json:"fatalMessage,omitempty"`
 }
 
 // Seal takes over the state's slices and sorts them, so that equal states give equal Memories.
 func Seal(job types.UID, s State) Memory {
 	slices.Sort(s.Ended)
-	slices.SortFunc(s.Stalls, func(a, b Stall) int { return cmp.Compare(a.Key, b.Key) })
-	s.Ended, s.Stalls = nilIfEmpty(s.Ended), nilIfEmpty(s.Stalls)
+	slices.SortFunc(s.Stalls, byKey)
+	slices.SortFunc(s.BlameEnds, func(a, b Stall) int { return cmp.Or(byKey(a, b), cmp.Compare(a.Blame, b.Blame)) })
+	slices.SortFunc(s.GivenUp, func(a, b GivenUp) int { return cmp.Compare(a.Pod, b.Pod) })
+	s.Ended, s.Stalls, s.BlameEnds, s.GivenUp = nilIfEmpty(s.Ended), nilIfEmpty(s.Stalls), nilIfEmpty(s.BlameEnds), nilIfEmpty(s.GivenUp)
 	s.CompletedIndexes, s.FailedIndexes = nilIfEmpty(s.CompletedIndexes), nilIfEmpty(s.FailedIndexes)
-	s.Streak.Last = s.Streak.Last.UTC()
+	s.Streak.Last, s.Outcome.At = s.Streak.Last.UTC(), s.Outcome.At.UTC()
 	if reflect.DeepEqual(s, State{}) {
 		return Memory{}
 	}
 	return Memory{job, s}
 }
 
-func nilIfEmpty[S ~[]E, E Ended | Stall | indexset.Interval](s S) S {
+func nilIfEmpty[S ~[]E, E Ended | Stall | GivenUp | indexset.Interval](s S) S {
 	if len(s) == 0 {
 		return nil
 	}
@@ -60,6 +84,9 @@ func (m Memory) Of(job types.UID) State {
 	}
 	return m.state
 }
+
+// Equal reports whether the two hold the same.
+func (m Memory) Equal(other Memory) bool { return reflect.DeepEqual(m, other) }
 
 // Job returns the UID that the Memory is bound to.
 func (m Memory) Job() types.UID { return m.job }
@@ -94,36 +121,4 @@ func (s *State) Result(pod Key) (_ Result, seen bool) {
 		return 0, false
 	}
 	return Result(s.Ended[i] & resultMask), true
-}
-
-// Stall is the first sighting and last known blame of one stall, in a fixed size.
-type Stall struct {
-	Key         Key
-	Seconds     int64
-	Nanoseconds int32
-	// Blame is the initial of a cause.Blame.
-	Blame byte
-}
-
-// NewStall packs a sighting.
-func NewStall(key Key, since time.Time, blame cause.Blame) Stall {
-	return Stall{key, since.Unix(), int32(since.Nanosecond()), blame[0]}
-}
-
-// Stall returns when the stall was first seen and whose fault it last was.
-func (s *State) Stall(key Key) (since time.Time, blame cause.Blame, seen bool) {
-	i, seen := slices.BinarySearchFunc(s.Stalls, key, func(stall Stall, key Key) int { return cmp.Compare(stall.Key, key) })
-	if !seen {
-		return since, blame, false
-	}
-	stall := s.Stalls[i]
-	switch stall.Blame {
-	case 'W':
-		blame = cause.Workload
-	case 'I':
-		blame = cause.Infrastructure
-	default:
-		blame = cause.Unknown
-	}
-	return time.Unix(stall.Seconds, int64(stall.Nanoseconds)).UTC(), blame, true
 }

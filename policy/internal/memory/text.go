@@ -20,11 +20,11 @@ import (
 // added within a version; any other change needs a new one, and a reader for the old.
 const formatVersion = "v1"
 
-// stored is version 1. The two lists are big-endian records, which JSON writes in base64.
+// stored is version 1. The lists of bytes hold big-endian records, which JSON writes in base64.
 type stored struct {
 	Job              types.UID `json:"job,omitempty"`
 	Streak           int32     `json:"streak,omitempty"`
-	LastFailure      *[2]int64 `json:"lastFailure,omitempty"` // Unix seconds, nanoseconds
+	LastFailure      *moment   `json:"lastFailure,omitempty"`
 	Succeeded        int64     `json:"succeeded,omitempty"`
 	Failed           int64     `json:"failed,omitempty"`
 	Ignored          int64     `json:"ignored,omitempty"`
@@ -34,6 +34,30 @@ type stored struct {
 	FailedIndexes    string    `json:"failedIndexes,omitempty"`
 	FatalReason      string    `json:"fatalReason,omitempty"`
 	FatalMessage     string    `json:"fatalMessage,omitempty"`
+
+	// The first release does not write these.
+	SuccessReason  string    `json:"successReason,omitempty"`
+	SuccessMessage string    `json:"successMessage,omitempty"`
+	DecidedAt      *moment   `json:"decidedAt,omitempty"`
+	BlameEnds      []byte    `json:"blameEnds,omitempty"`
+	GivenUp        []GivenUp `json:"givenUp,omitempty"`
+}
+
+// moment is a time as Unix seconds and nanoseconds. A nil moment is the zero time.
+type moment [2]int64
+
+func momentOf(t time.Time) *moment {
+	if t.IsZero() {
+		return nil
+	}
+	return &moment{t.Unix(), int64(t.Nanosecond())}
+}
+
+func (m *moment) time() time.Time {
+	if m == nil {
+		return time.Time{}
+	}
+	return time.Unix(m[0], m[1])
 }
 
 // Text returns the Memory's stored form.
@@ -43,16 +67,19 @@ func (m Memory) Text() ([]byte, error) {
 		Job: m.job, Streak: s.Streak.Failures,
 		Succeeded: s.Totals[Succeeded], Failed: s.Totals[Failed], Ignored: s.Totals[Ignored],
 		CompletedIndexes: s.CompletedIndexes.String(), FailedIndexes: s.FailedIndexes.String(),
-		FatalReason: s.FatalReason, FatalMessage: s.FatalMessage,
+		LastFailure: momentOf(s.Streak.Last), DecidedAt: momentOf(s.Outcome.At), GivenUp: s.GivenUp,
 	}
-	if last := s.Streak.Last; !last.IsZero() {
-		out.LastFailure = &[2]int64{last.Unix(), int64(last.Nanosecond())}
+	if s.Outcome.Succeeded {
+		out.SuccessReason, out.SuccessMessage = s.Outcome.Reason, s.Outcome.Message
+	} else {
+		out.FatalReason, out.FatalMessage = s.Outcome.Reason, s.Outcome.Message
 	}
-	var errs [3]error
+	var errs [4]error
 	out.Ended, errs[0] = binary.Append(nil, binary.BigEndian, s.Ended)
 	out.Stalls, errs[1] = binary.Append(nil, binary.BigEndian, s.Stalls)
+	out.BlameEnds, errs[2] = binary.Append(nil, binary.BigEndian, s.BlameEnds)
 	body, err := json.Marshal(out)
-	errs[2] = err
+	errs[3] = err
 	return append([]byte(formatVersion+":"), body...), errors.Join(errs[:]...)
 }
 
@@ -79,21 +106,24 @@ func parseV1(body string) (Memory, error) {
 		return Memory{}, err
 	}
 	s := State{
-		Streak:      backoff.Streak{Failures: in.Streak},
-		Totals:      Totals{Succeeded: in.Succeeded, Failed: in.Failed, Ignored: in.Ignored},
-		FatalReason: in.FatalReason, FatalMessage: in.FatalMessage,
+		Streak:  backoff.Streak{Failures: in.Streak, Last: in.LastFailure.time()},
+		Totals:  Totals{Succeeded: in.Succeeded, Failed: in.Failed, Ignored: in.Ignored},
+		Outcome: Outcome{Reason: in.FatalReason, Message: in.FatalMessage, At: in.DecidedAt.time()},
+		GivenUp: in.GivenUp,
 	}
-	if in.LastFailure != nil {
-		s.Streak.Last = time.Unix(in.LastFailure[0], in.LastFailure[1])
+	if in.SuccessReason != "" {
+		s.Outcome.Succeeded, s.Outcome.Reason, s.Outcome.Message = true, in.SuccessReason, in.SuccessMessage
 	}
-	var errs [5]error
+	var errs [6]error
 	s.Ended, errs[0] = records[Ended](in.Ended)
 	s.Stalls, errs[1] = records[Stall](in.Stalls)
 	s.CompletedIndexes, errs[2] = indexset.Parse(in.CompletedIndexes, math.MaxInt32)
 	s.FailedIndexes, errs[3] = indexset.Parse(in.FailedIndexes, math.MaxInt32)
+	s.BlameEnds, errs[4] = records[Stall](in.BlameEnds)
 	if min(int64(in.Streak), in.Succeeded, in.Failed, in.Ignored) < 0 ||
-		slices.ContainsFunc(s.Ended, func(e Ended) bool { return Result(e&resultMask) > Ignored }) {
-		errs[4] = errors.New("a count or a result is out of range")
+		slices.ContainsFunc(s.Ended, func(e Ended) bool { return Result(e&resultMask) > Ignored }) ||
+		slices.ContainsFunc(s.GivenUp, func(g GivenUp) bool { return g.Result > Ignored || g.Index < 0 || g.Index == math.MaxInt32 }) {
+		errs[5] = errors.New("a count or a result is out of range")
 	}
 	return Seal(in.Job, s), errors.Join(errs[:]...)
 }

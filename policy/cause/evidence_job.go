@@ -1,0 +1,35 @@
+package cause
+
+import (
+	"time"
+
+	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	batchv1 "k8s.io/api/batch/v1"
+)
+
+// OfJob returns CreateRefused while the API server refuses to create the Job's
+// Pods, and the zero Cause otherwise. Only the Job's Events tell of that.
+//
+// The workload is to blame for a spec that will always be refused, and infrastructure
+// for a webhook that is down. For a full quota the blame is Unknown.
+func (e Evidence) OfJob(job *batchv1.Job) Cause {
+	if job == nil {
+		return Cause{}
+	}
+	events := e.events[job.UID]
+	refusal := latest(events, withReason("FailedCreate"))
+	if refusal == nil || lastSeen(latest(events, withReason("SuccessfulCreate"))) > lastSeen(refusal) || !lacksPods(job) {
+		return Cause{}
+	}
+	c := Cause{Kind: CreateRefused, Since: time.Unix(firstSeen(refusal), 0).UTC()}
+	c.tell(refusal, blameIn(refusal.Message, phrase.Admission))
+	c.finish()
+	return c
+}
+
+// lacksPods guards against a lost SuccessfulCreate.
+func lacksPods(job *batchv1.Job) bool {
+	spec := jobspec.Of(job)
+	return !jobspec.EndsItsPods(job) && job.Status.Active < spec.Target(job.Status.Active, job.Status.Succeeded)
+}

@@ -1,0 +1,49 @@
+package census
+
+import (
+	"slices"
+
+	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Due is a Pod whose time is up, or whose mark is to be withdrawn.
+type Due struct {
+	Pod *corev1.Pod
+	// Action is MarkPendingFailed, Unmark, Stop or ForceFail.
+	Action judge.Action
+}
+
+// runClocks applies the pending rules and the timeouts to the Pods that have not finished.
+func (c *Census) runClocks() {
+	if !c.Judge.Rules.HasClocks() {
+		return
+	}
+	c.next.Stalls = make([]memory.Stall, 0, len(c.Judge.Memory.Stalls)) // Most stalls last, and growing a long list is slow.
+	for _, p := range c.Pods {
+		s, r := c.Judge.Subject(p.Pod), judge.Ruling{Action: judge.None}
+		switch {
+		case p.Is(Active):
+			if r = c.Judge.RuleOnActive(&s, &c.next); c.Outcome.Kind != Undecided {
+				continue
+			}
+		case p.Is(Terminating): // Such a Pod also keeps a decided Job from finishing.
+			r = c.Judge.RuleOnTerminating(p.Pod)
+		case p.Is(Failed) && c.Judge.AwaitsForcedDelete(p.Pod):
+			r.Action = judge.ForceFail
+		}
+		if c.standIn != nil && c.Judge.Remembers {
+			c.noteIfGivenUp(p, &s, &r)
+		}
+		switch r.Action {
+		case judge.None:
+		case judge.Wait:
+			c.NextDue = earliest(c.NextDue, r.Due)
+		default:
+			c.Due = append(c.Due, Due{p.Pod, r.Action})
+		}
+	}
+	slices.SortFunc(c.Due, func(a, b Due) int { return podstate.ByName(a.Pod, b.Pod) })
+}
