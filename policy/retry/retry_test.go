@@ -1,0 +1,148 @@
+package retry_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	"github.com/jobverdict/jobverdict/policy/policytest"
+	"github.com/jobverdict/jobverdict/policy/retry"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"pgregory.net/rapid"
+)
+
+func spec(fields string) *corev1.PodSpec { return fixture.Decode(&corev1.PodSpec{}, fields) }
+
+func withMemory(resources string) string {
+	return "containers: [{name: main, resources: {" + resources + "}}]"
+}
+
+func Example() {
+	template := spec(withMemory("limits: {memory: 2Gi}"))
+	limits := retry.Limits{MaxMemory: resource.MustParse("4Gi")}
+
+	var advice retry.Advice
+	for _, failure := range []string{"oom", "lost reason=Evicted:The_node_was_low_on_memory", "oom"} {
+		pod := fixture.Pod("attempt " + failure)
+		pod.Spec.Containers = advice.Apply(template).Containers
+
+		advice = advice.After(pod, cause.Of(pod), limits)
+		fmt.Println(advice.Apply(template).Containers[0].Resources.Limits.Memory(), advice.AvoidNodes)
+	}
+	// Output:
+	// 3Gi []
+	// 3Gi [node]
+	// 4Gi [node]
+}
+
+func TestWhichNodesAreAvoided(t *testing.T) {
+	for words, avoided := range map[string]bool{
+		"lost reason=OutOfcpu": true, "ended=255:Unknown": true, "ended=128:StartError:nvml_error": true, "waiting=ErrImagePull:no_space_left_on_device": true,
+		"waiting=ErrImagePull:too_many_requests": false, "exit=1:no_space_left_on_device": false, "oom": false, "lost reason=SysctlForbidden": false,
+		"running deleted true=DisruptionTarget:EvictionByEvictionAPI:no_space_left_on_device": false, "phase=Failed reason=OutOfcpu": false,
+	} {
+		pod := fixture.Pod("p " + words)
+		if got := (retry.Advice{}).After(pod, cause.Of(pod), retry.Limits{}); (len(got.AvoidNodes) == 1) != avoided || got.Memory != nil {
+			t.Errorf("%s: %+v", words, got)
+		}
+	}
+}
+
+func TestTheOldestNodeIsForgotten(t *testing.T) {
+	for limit, want := range map[int]string{0: "[2 3 4 5 6 7 8 9 10 11]", 2: "[10 11]"} {
+		var advice retry.Advice
+		for i := range 12 {
+			pod := fixture.Pod("p lost reason=OutOfcpu")
+			pod.Spec.NodeName = fmt.Sprint(i)
+			advice = advice.After(pod, cause.Of(pod), retry.Limits{MaxAvoidedNodes: limit})
+		}
+		if got := fmt.Sprint(advice.After(nil, cause.Cause{}, retry.Limits{}).AvoidNodes); got != want {
+			t.Errorf("limit %d: %s, want %s", limit, got, want)
+		}
+	}
+}
+
+func TestMemoryAdvice(t *testing.T) {
+	const loop = "oom before waiting=CrashLoopBackOff phase=Running"
+	for _, c := range []struct {
+		words, resources, before string
+		factor                   float64
+		want                     string
+	}{
+		{"oom", "limits: {memory: 1Gi}, requests: {memory: 1Mi}", "", 2, "2Gi"},
+		{"oom", "requests: {memory: 1Gi}", "", 1, "1536Mi"},
+		{loop, "limits: {memory: 1M}", "", math.NaN(), "2Mi"},
+		{"oom", "limits: {memory: 5Gi}", "", math.Inf(1), "8Gi"},
+		{"oom", "limits: {memory: 1Gi}", "4Gi", 2, "4Gi"},
+		{"oom", "limits: {memory: 8Gi}", "", 2, "0"},
+		{"oom", "", "", math.Inf(1), "0"},
+		{"exit=137", "limits: {memory: 1Gi}", "", 2, "0"},
+		{"in=unknown oom", "limits: {memory: 1Gi}", "", 2, "0"},
+	} {
+		pod, advice := fixture.Pod("p "+c.words), retry.Advice{}
+		fixture.Decode(&pod.Spec, withMemory(c.resources))
+		if c.before != "" {
+			fixture.Decode(&advice, "memory: {main: "+c.before+"}")
+		}
+		advice = advice.After(pod, cause.Of(pod), retry.Limits{MemoryFactor: c.factor, MaxMemory: resource.MustParse("8Gi")})
+		if got := advice.Memory["main"]; got.String() != c.want {
+			t.Errorf("%+v: %s", c, got.String())
+		}
+	}
+}
+
+func TestApply(t *testing.T) {
+	const notA, notB = "{key: metadata.name, operator: NotIn, values: [a]}", "{key: metadata.name, operator: NotIn, values: [b]}"
+	const inZone, onlyA = "matchExpressions: [{key: zone, operator: Exists}]", "{key: metadata.name, operator: In, values: [a]}"
+	const more = "memory: {main: 4Gi, absent: 1Gi}"
+	terms := func(list string) string {
+		return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + list + "]}}}"
+	}
+	for _, c := range []struct{ advice, before, after string }{
+		{"", "", ""},
+		{"avoidNodes: [a, b]", "", terms("{matchFields: [" + notA + ", " + notB + "]}")},
+		{"avoidNodes: [a]", terms("{" + inZone + "}, {}, {matchFields: [" + onlyA + "]}"), terms("{" + inZone + ", matchFields: [" + notA + "]}, {}, {matchFields: [" + onlyA + ", " + notA + "]}")},
+		{"avoidNodes: [a]", terms("{" + inZone + ", matchFields: [" + notB + "]}"), terms("{" + inZone + ", matchFields: [" + notB + ", " + notA + "]}")},
+		{"avoidNodes: [a]", "nodeName: a", "nodeName: a"},
+		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}"), withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}")},
+		{"memory: {main: 3G}", withMemory("limits: {memory: 1G}, requests: {memory: 1G}"), withMemory("limits: {memory: 3G}, requests: {memory: 3G}")},
+		{more, withMemory("limits: {memory: 8Gi}"), withMemory("limits: {memory: 8Gi}")},
+		{more, withMemory(""), withMemory("")},
+		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}") + ", resources: {limits: {memory: 3Gi}, requests: {memory: 3Gi}}",
+			withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}") + ", resources: {limits: {memory: 5Gi}, requests: {memory: 4Gi}}"},
+		{more, withMemory("requests: {memory: 2Gi}") + ", resources: {limits: {memory: 3Gi}}", withMemory("requests: {memory: 4Gi}") + ", resources: {limits: {memory: 5Gi}}"},
+	} {
+		advice, before := *fixture.Decode(&retry.Advice{}, c.advice), spec(c.before)
+		if diff := cmp.Diff(spec(c.after), advice.Apply(advice.Apply(before))); diff != "" || !cmp.Equal(before, spec(c.before)) {
+			t.Errorf("%s on %s (-want +got):\n%s", c.advice, c.before, diff)
+		}
+	}
+	if (retry.Advice{}).Apply(nil) != nil {
+		t.Error("nil became a spec")
+	}
+}
+
+func TestAdviceIsBoundedAndAddsEachFailureOnce(t *testing.T) {
+	limits := retry.Limits{MaxMemory: resource.MustParse("3Gi"), MaxAvoidedNodes: 2}
+	rapid.Check(t, func(t *rapid.T) {
+		job := policytest.Job().Draw(t, "job")
+		template := spec(withMemory("limits: {memory: 1Gi}"))
+		var advice retry.Advice
+		for _, pod := range rapid.SliceOfN(policytest.HostilePod(job, fixture.Now), 1, 8).Draw(t, "pods") {
+			pod.Spec = *advice.Apply(template)
+			pod.Spec.NodeName = rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "node")
+			before, untouched := advice, advice.DeepCopy()
+			advice = before.After(pod, cause.Of(pod), limits)
+			if !cmp.Equal(&before, untouched) || !cmp.Equal(advice, advice.After(pod, cause.Of(pod), limits)) {
+				t.Fatalf("%+v became %+v", untouched, advice)
+			}
+			if memory := advice.Memory["main"]; len(advice.AvoidNodes) > 2 || memory.Cmp(limits.MaxMemory) > 0 || memory.Cmp(before.Memory["main"]) < 0 {
+				t.Fatalf("%+v became %+v", before, advice)
+			}
+		}
+	})
+}
