@@ -4,6 +4,7 @@ go 1.24.0
 
 require (
 	github.com/google/go-cmp v0.7.0
+	go.yaml.in/yaml/v3 v3.0.4
 	golang.org/x/text v0.23.0
 	k8s.io/api v0.34.0
 	k8s.io/apimachinery v0.34.0

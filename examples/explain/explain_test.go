@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -53,9 +52,11 @@ func Example() {
 	pod := `{kind: Pod, metadata: {name: big}, status: {phase: Failed, reason: OutOfcpu}}`
 	run([]string{"-now", "2026-01-10T10:30:00Z"}, strings.NewReader(pod), os.Stdout, os.Stderr)
 	// Output:
-	// Pods whose Job is not in the input, judged as under a default Job
-	//   POD  VERDICT  RULE          CAUSE              BLAME           FINISHED  NEXT CHECK
-	//   big  Count    backoffLimit  AdmissionRejected  Infrastructure  -         -
+	// Pods that belong to no Job
+	//   Pod big failed because the kubelet refused it, which is the cluster's fault.
+	//   What to try: Run it again, on another node if you can.
+	//   POD  VERDICT  CAUSE              BLAME
+	//   big  None     AdmissionRejected  Infrastructure
 	//
 	// As of 2026-01-10 10:30:00. Times are UTC.
 }
@@ -72,19 +73,25 @@ func TestEveryFormGivesTheSameAnswer(t *testing.T) {
 	}
 	bare := strings.NewReplacer(`"apiVersion":"v1",`, "", `"kind":"Pod",`, "").Replace(strings.Join(items[2:], ","))
 	for name, input := range map[string]string{
-		"CRLF":               strings.ReplaceAll(text, "\n", "\r\n"),
-		"a BOM":              "\ufeff" + text,
-		"UTF-16":             utf16(utf.LittleEndian),
-		"big-endian UTF-16":  utf16(utf.BigEndian),
-		"JSON":               "\ufeff" + string(must(yaml.YAMLToJSON([]byte(text)))),
-		"JSON values":        strings.Join(items, "\n"),
-		"a JSON array":       "[" + strings.Join(items, ",") + "]",
-		"documents":          "---\n# nothing\n---\n" + strings.Join(documents, "---\n") + "---\n",
-		"a PodList":          items[0] + items[1] + `{"kind":"PodList","apiVersion":"v1","items":[` + bare + "]}",
-		"twice":              text + "---\n" + text,
-		"an older version":   strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" + strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
-		"newer fields":       strings.ReplaceAll(text, "\n  spec:\n", "\n  spec:\n    fromTheFuture: {a: 1}\n"),
-		"no final line feed": strings.TrimSpace(text),
+		"CRLF":                 strings.ReplaceAll(text, "\n", "\r\n"),
+		"a BOM":                "\ufeff" + text,
+		"UTF-16":               utf16(utf.LittleEndian),
+		"big-endian UTF-16":    utf16(utf.BigEndian),
+		"JSON":                 "\ufeff" + string(must(yaml.YAMLToJSON([]byte(text)))),
+		"JSON values":          strings.Join(items, "\n"),
+		"a JSON array":         "[" + strings.Join(items, ",") + "]",
+		"documents":            "---\n# nothing\n---\n" + strings.Join(documents, "---\n") + "---\n",
+		"a PodList":            items[0] + items[1] + `{"kind":"PodList","apiVersion":"v1","items":[` + bare + "]}",
+		"a PodList, kind last": items[0] + items[1] + `{"apiVersion":"v1","items":[` + bare + `],"kind":"PodList"}`,
+		"an array of Lists":    `[{"items":[` + strings.Join(items, `],"kind":"List"},{"items":[`) + `],"kind":"List"}]`,
+		"JSON between ---":     items[0] + "\n---\n" + items[1] + items[2] + "\n---\n" + strings.Join(items[3:], "\n---\n"),
+		"watch events":         `{"type":"ADDED","object":` + strings.Join(items, "}\n"+`{"type":"MODIFIED","object":`) + "}",
+		"a watch in YAML":      "object: {kind: List, items: [" + strings.Join(items, ",") + "]}\ntype: ADDED\n---\nobject: {kind: Pod, metadata: {name: gone, uid: g}}\ntype: DELETED\n",
+		"aliases":              strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1), "namespace: ml", "namespace: *ns", 2),
+		"twice":                text + "---\n" + text,
+		"an older version":     strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" + strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
+		"newer fields":         strings.ReplaceAll(text, "\n  spec:\n", "\n  spec:\n    fromTheFuture: {a: 1}\n"),
+		"no final line feed":   strings.TrimSpace(text),
 	} {
 		if got, stderr, _ := explainOn(input); got != want {
 			t.Errorf("%s: %s(-want +got):\n%s", name, stderr, cmp.Diff(want, got))
@@ -103,15 +110,21 @@ func TestBadInputGetsOneClearLine(t *testing.T) {
 		"kind: List\nitems: []":    "there is no Job, Pod or Deployment",
 		"NAME READY\nweb 1/1":      "run kubectl get with -o yaml",
 		"a: [":                     "yaml: line 1",
-		"kind: Pod\n---\na: [":     "document 2: yaml",
+		"kind: Service\n---\na: [": "document 2: yaml",
 		"\x00\x1b[2J":              "control characters are not allowed",
-		items[0][:90]:              "unexpected end of stream",
+		items[0][:90]:              "the JSON is cut short",
 		items[0][:len(items[0])-1]: "the JSON is cut short",
 		items[0] + "{oops}":        "JSON: invalid character",
 		text[:len(text)/2]:         "may be cut short",
 		text + text:                "put a line of --- between them",
-		"kind: Pod":                "a Pod has no name",
-		"{kind: List, items: 3}":   "items is not a list",
+		items[0] + "\n==== START logs for container a of pod b/c ====\nlog\n":             "cluster-info dump, which has no Jobs; run kubectl get",
+		strings.Repeat(`{"kind":"List","items":[`, 5000):                                  "nested deeper than the limit",
+		"a: &a " + strings.Repeat("x", 1e5) + "\nb: [" + strings.Repeat("*a,", 2e4) + "]": "aliases in the YAML expand to more than the limit of 4 MiB; save the dump with -o json",
+		"a: &a [*a]":                             "aliases in the YAML expand",
+		"a: [" + strings.Repeat("b,", 2e6) + "]": "values; save the dump with -o json",
+		"a: " + strings.Repeat("b", 40<<20):      "past the limit of 40 MiB; save the dump with -o json",
+		"kind: Pod":                              "a Pod has no name",
+		"{kind: List, items: 3}":                 "items is not a list",
 		strings.Replace(text, "completions: 2", "completions: two", 1):      "item 2: Job train: json: cannot unmarshal string",
 		"{kind: Job, metadata: {name: j}, spec: {completionMode: Indexed}}": "spec.completions is required",
 	} {
@@ -140,7 +153,7 @@ func TestSizeLimit(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	for args, want := range map[string]int{"-h": 0, "-o xml": 2, "-now noon": 2, "-unknown": 2} {
-		if _, stderr, exitCode := explainOn("", strings.Fields(args)...); exitCode != want || !strings.Contains(stderr, "256 MiB") {
+		if _, stderr, exitCode := explainOn("", strings.Fields(args)...); exitCode != want || !strings.Contains(stderr, "4 GiB") {
 			t.Errorf("%s: exit %d, %s", args, exitCode, stderr)
 		}
 	}
@@ -181,7 +194,7 @@ func TestWhatIsReported(t *testing.T) {
 	for input, wanted := range map[string][]string{
 		`[{kind: Job, metadata: {name: j}, spec: {backoffLimit: 0}}, {kind: Pod, metadata: {name: p}, ` + failed + `}]`: {"Job j: Failed (Predicted) BackoffLimitExceeded"},
 		`[{kind: Job, metadata: {name: j, namespace: a}}, {kind: Job, metadata: {name: j, namespace: b}, spec: {suspend: true}},
-			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` + failed + `}]`: {"a/j: Undecided 0 active, 0 terminating, 0 succeeded, 1 failed", "0 failed; suspended None of its Pods"},
+			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` + failed + `}]`: {"a/j: Undecided Pod p failed", "0 succeeded, 1 failed", "0 failed; suspended None of its Pods"},
 		`[{kind: Job, metadata: {name: j}, status: {failed: 1}}, {kind: Pod, metadata: {name: counted, ownerReferences: [{kind: Job, name: j, controller: true}]}, ` + failed + `}]`: {"1 failed"},
 		`{kind: Job, metadata: {name: j, uid: u}, spec: {ttlSecondsAfterFinished: 86400},
 			status: {conditions: [{type: Complete, status: "True", lastTransitionTime: "2026-01-10T11:00:00+01:00"}]}}`: {"Succeeded (Finished)", "finished 10:00:00; TTL ends 2026-01-11 10:00:00"},
@@ -203,49 +216,6 @@ func TestControlCharactersDoNotReachTheTerminal(t *testing.T) {
 		stdout, stderr, exitCode := explainOn(text, "-o", format)
 		if exitCode != 0 || !strings.Contains(stdout, "]0;x") || strings.ContainsFunc(stdout, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
 			t.Errorf("%s: %s%q", format, stderr, stdout)
-		}
-	}
-}
-
-// largeDump has the sample's Jobs and n copies of its Pods.
-func largeDump(n int) []byte {
-	_, items := sample()
-	list := slices.Clone(items[:2])
-	for i := range n {
-		list = append(list, strings.NewReplacer(`"name":"train-`, fmt.Sprintf(`"name":"train-%d-`, i), "7b29", fmt.Sprint(i), "0e14", fmt.Sprint(i)).Replace(items[3+min(i%10, 1)]))
-	}
-	return []byte(`{"kind":"List","items":[` + strings.Join(list, ",") + "]}")
-}
-
-func TestManyPodsAreSummarized(t *testing.T) {
-	stdout, _, _ := explainOn(string(largeDump(2000)))
-	checkHas(t, stdout, "1800 FailJob podFailurePolicy[1] ExitCode Workload train-1-m8w5d 200 Ignore podFailurePolicy[0] Preempted")
-	if lines := strings.Count(stdout, "\n"); lines > 20 {
-		t.Errorf("%d lines", lines)
-	}
-	var r report
-	stdout, _, _ = explainOn(string(largeDump(2000)), "-o", "json")
-	if err := json.Unmarshal([]byte(stdout), &r); err != nil || len(r.Jobs[1].Pods) != 2000 || r.Jobs[1].Pods[0].Action != "Ignore" {
-		t.Errorf("%v in %.300s", err, stdout)
-	}
-}
-
-func BenchmarkExplain(b *testing.B) {
-	for _, format := range []string{"json", "yaml"} {
-		for _, pods := range []int{1_000, 10_000} {
-			dump := largeDump(pods)
-			if format == "yaml" {
-				dump = must(yaml.JSONToYAML(dump))
-			}
-			b.Run(fmt.Sprintf("%s/pods=%d", format, pods), func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					if run(nil, bytes.NewReader(dump), new(bytes.Buffer), os.Stderr) != 0 {
-						b.Fatal("explain failed")
-					}
-				}
-				b.ReportMetric(float64(len(dump))/1e6, "input-MB")
-			})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package input_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -9,7 +10,15 @@ import (
 
 func ExampleReader_Documents() {
 	reader := input.Reader{Stdin: strings.NewReader("\ufeffkind: Job\r\n---\r\n{\"kind\": \"Pod\"}"), Limit: 1 << 20}
-	documents, err := reader.Documents("-")
-	fmt.Printf("%s %v\n", documents, err)
-	// Output: [{"kind":"Job"} {"kind": "Pod"}] <nil>
+	err := reader.Documents("-", func(decoder *json.Decoder) error {
+		var object struct{ Kind string }
+		err := decoder.Decode(&object)
+		fmt.Println(object.Kind)
+		return err
+	})
+	fmt.Println(err)
+	// Output:
+	// Job
+	// Pod
+	// <nil>
 }

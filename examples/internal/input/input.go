@@ -13,108 +13,110 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 )
 
-// Reader reads files against one size limit.
+// Reader reads files against limits that hold for all of them together.
 type Reader struct {
 	// Stdin is the file named "-".
 	Stdin io.Reader
-	// Limit is in bytes, for all files together.
+	// Limit is in bytes.
 	Limit int64
 	used  int64
+	yaml  yamlUsed
 }
 
-// Documents returns each YAML or JSON document of a file, as JSON. Its errors do not name the file.
-func (in *Reader) Documents(file string) (documents []json.RawMessage, err error) {
-	text, err := in.text(file)
-	if err != nil {
-		return nil, err
-	}
-	parts := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for number := 1; ; number++ {
-		part, err := parts.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil {
-			documents, err = appendValues(documents, part)
-		}
-		if err != nil && number > 1 { // the parser's line numbers start again in each
-			return nil, fmt.Errorf("document %d: %w", number, err)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if len(documents) == 0 {
-		return nil, errors.New("the input is empty")
-	}
-	return documents, nil
-}
-
-func (in *Reader) text(file string) ([]byte, error) {
+// Documents calls read once for each YAML or JSON document of a file. The function must take
+// exactly one value from the decoder. JSON is streamed, so a document need not fit in memory.
+// The errors do not name the file.
+func (in *Reader) Documents(file string, read func(*json.Decoder) error) error {
 	source := in.Stdin
 	if file != "-" {
 		opened, err := os.Open(file)
 		if err != nil {
-			return nil, withoutPath(err)
+			return withoutPath(err)
 		}
 		defer func() { _ = opened.Close() }()
+		if info, err := opened.Stat(); err == nil && in.used+info.Size() > in.Limit {
+			return in.pastLimit()
+		}
 		source = opened
 	}
-	raw, err := io.ReadAll(io.LimitReader(source, in.Limit-in.used+1))
-	if err != nil {
-		return nil, withoutPath(err)
+	count := 0
+	rest, err := readJSON(transform.NewReader(metered{source, in}, unicode.BOMOverride(transform.Nop)), numbered(read, &count))
+	if err == nil {
+		err = in.readYAML(rest, numbered(read, &count))
 	}
-	if in.used += int64(len(raw)); in.used > in.Limit {
-		return nil, fmt.Errorf("the input is past the limit of %d MiB", in.Limit>>20)
+	if err == nil && count == 0 {
+		return errors.New("the input is empty")
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	return text, err
+	return withoutPath(err)
+}
+
+// numbered counts the documents, and says in an error which one it is about.
+func numbered(read func(*json.Decoder) error, count *int) func(*json.Decoder) error {
+	return func(decoder *json.Decoder) error {
+		*count++
+		err := read(decoder)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return errors.New("the JSON is cut short")
+		}
+		if syntaxErr := (*json.SyntaxError)(nil); errors.As(err, &syntaxErr) {
+			err = fmt.Errorf("JSON: %w", err)
+		}
+		if err != nil && *count > 1 {
+			return fmt.Errorf("document %d: %w", *count, err)
+		}
+		return err
+	}
+}
+
+// readJSON reads JSON values in a row, as kubectl --watch and jq write them. It returns the text that follows them.
+func readJSON(source io.Reader, read func(*json.Decoder) error) (rest io.Reader, err error) {
+	const window = 64 << 10
+	text := bufio.NewReaderSize(source, window)
+	start, err := text.Peek(window)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	// YAML in flow style also begins with a brace.
+	if syntaxErr := (*json.SyntaxError)(nil); errors.As(json.NewDecoder(bytes.NewReader(start)).Decode(new(json.RawMessage)), &syntaxErr) {
+		return text, nil
+	}
+	decoder := json.NewDecoder(text)
+	for decoder.More() {
+		var next [1]byte
+		if _, _ = decoder.Buffered().Read(next[:]); next[0] != '{' && next[0] != '[' { // More has buffered this byte.
+			break
+		}
+		if err := read(decoder); err != nil {
+			return nil, err
+		}
+	}
+	return io.MultiReader(decoder.Buffered(), text), nil
+}
+
+// metered fails once its Reader has read more than the limit.
+type metered struct {
+	source io.Reader
+	*Reader
+}
+
+func (m metered) Read(buffer []byte) (int, error) {
+	n, err := m.source.Read(buffer)
+	if m.used += int64(n); m.used > m.Limit {
+		return 0, m.pastLimit()
+	}
+	return n, err
+}
+
+func (in *Reader) pastLimit() error {
+	return fmt.Errorf("the input is past the limit of %d MiB", in.Limit>>20)
 }
 
 // withoutPath spares a message that already names the file from naming it twice.
 func withoutPath(err error) error {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		return pathErr.Err
-	}
-	return err
-}
-
-// appendValues reads JSON values in a row, as kubectl --watch and jq write them, or else one YAML document.
-func appendValues(values []json.RawMessage, part []byte) ([]json.RawMessage, error) {
-	decoder := json.NewDecoder(bytes.NewReader(part))
-	for first := true; utilyaml.IsJSONBuffer(part); first = false {
-		var value json.RawMessage
-		err := decoder.Decode(&value)
-		switch {
-		case err == nil:
-			values = append(values, value)
-			continue
-		case errors.Is(err, io.EOF):
-			return values, nil
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, errors.New("the JSON is cut short")
-		case !first:
-			return nil, fmt.Errorf("JSON: %w", err)
-		}
-		break // YAML in flow style also begins with a brace
-	}
-	// Strict, because two dumps joined without --- repeat their keys, and the first would be lost.
-	value, err := yaml.YAMLToJSONStrict(part)
-	if err != nil {
-		return nil, yamlError(err)
-	}
-	if string(value) != "null" {
-		values = append(values, value)
-	}
-	return values, nil
-}
-
-func yamlError(err error) error {
-	if lines := bytes.Split([]byte(err.Error()), []byte("\n")); len(lines) > 1 && bytes.Contains(lines[1], []byte("already set")) {
-		return fmt.Errorf("%s; if these are two dumps, put a line of --- between them", bytes.TrimSpace(lines[1]))
 	}
 	return err
 }

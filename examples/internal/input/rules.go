@@ -1,6 +1,7 @@
 package input
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -19,7 +20,11 @@ func Rules(file string) (policy.Rules, error) {
 }
 
 func readRules(file string) (rules policy.Rules, err error) {
-	documents, err := (&Reader{Stdin: os.Stdin, Limit: 1 << 20}).Documents(file)
+	var documents []json.RawMessage
+	err = (&Reader{Stdin: os.Stdin, Limit: 1 << 20}).Documents(file, func(decoder *json.Decoder) error {
+		documents = append(documents, nil)
+		return decoder.Decode(&documents[len(documents)-1])
+	})
 	if err != nil {
 		return rules, err
 	}

@@ -1,0 +1,105 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+)
+
+const recordedFile = "testdata/missing-secret.yaml"
+
+// writeLargeDump writes a List with the recorded Job, and that many copies of its Pod and of the Pod's Events.
+func writeLargeDump(out io.Writer, pods int, format string) {
+	var recorded struct{ Items []json.RawMessage }
+	must(0, yaml.Unmarshal(must(os.ReadFile(recordedFile)), &recorded))
+	var once, each []string
+	var pod struct{ Metadata struct{ Name, UID string } }
+	for _, item := range recorded.Items {
+		if bytes.Contains(item, []byte(`"containerStatuses"`)) {
+			must(0, json.Unmarshal(item, &pod))
+		}
+	}
+	for _, item := range recorded.Items {
+		text := string(item) + ","
+		switch format {
+		case "json":
+			var indented bytes.Buffer
+			must(0, json.Indent(&indented, item, "        ", "    "))
+			text = indented.String() + ","
+		case "yaml":
+			text = string(must(yaml.JSONToYAML([]byte("[" + string(item) + "]"))))
+		}
+		if strings.Contains(text, pod.Metadata.UID) {
+			each = append(each, text)
+		} else {
+			once = append(once, text)
+		}
+	}
+	head, tail := `{"items":[`, `{"kind":"Service"}],"kind":"List"}`
+	if format == "yaml" {
+		head, tail = "items:\n", "kind: List\n"
+	}
+	w := bufio.NewWriter(out)
+	must(w.WriteString(head + strings.Join(once, "")))
+	for i := range pods {
+		must(strings.NewReplacer(pod.Metadata.Name, fmt.Sprint("job-", i), pod.Metadata.UID, fmt.Sprintf("uid-%032d", i)).WriteString(w, strings.Join(each, "")))
+	}
+	must(w.WriteString(tail))
+	must(0, w.Flush())
+}
+
+// BenchmarkExplain runs the real command, to measure its peak resident memory. The unit of that is right on Linux.
+func BenchmarkExplain(b *testing.B) {
+	command := filepath.Join(b.TempDir(), "explain")
+	must(0, exec.Command("go", "build", "-o", command, ".").Run())
+	for _, c := range []struct {
+		format string
+		pods   int
+	}{{"json", 10_000}, {"json", 100_000}, {"compact-json", 10_000}, {"compact-json", 100_000}, {"yaml", 5_000}} {
+		b.Run(fmt.Sprintf("%s/pods=%d", c.format, c.pods), func(b *testing.B) {
+			file := must(os.Create(filepath.Join(b.TempDir(), "dump")))
+			writeLargeDump(file, c.pods, c.format)
+			for b.Loop() {
+				explain := exec.Command(command, "-o", "json", file.Name())
+				explain.Stderr = os.Stderr
+				must(0, explain.Run())
+				b.ReportMetric(float64(explain.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, "peak-MB")
+			}
+			b.ReportMetric(float64(must(file.Stat()).Size())/1e6, "input-MB")
+			must(0, file.Close())
+		})
+	}
+}
+
+func BenchmarkDeployments(b *testing.B) {
+	for _, deployments := range []int{500, 5000} {
+		var dump strings.Builder
+		for d := range deployments {
+			dump.WriteString(strings.ReplaceAll(`{"kind":"Deployment","metadata":{"name":"NAME","uid":"NAME"},"spec":{"selector":{"matchLabels":{"app":"NAME","team":"a"}}}}
+				{"kind":"ReplicaSet","metadata":{"name":"NAME-h","uid":"NAME-h","ownerReferences":[{"uid":"NAME","controller":true}]}}`, "NAME", fmt.Sprint("d", d)))
+			for pod := range 5 {
+				dump.WriteString(strings.NewReplacer("NAME", fmt.Sprint("d", d), "POD", fmt.Sprint(pod)).Replace(
+					`{"kind":"Pod","metadata":{"name":"NAME-POD","labels":{"app":"NAME","team":"a","pod-template-hash":"h"},"ownerReferences":[{"uid":"NAME-h","controller":true}]}}`))
+			}
+		}
+		b.Run(fmt.Sprint(deployments), func(b *testing.B) {
+			for b.Loop() {
+				if run(nil, strings.NewReader(dump.String()), io.Discard, os.Stderr) != 0 {
+					b.Fatal("explain failed")
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,184 @@
+// Package dump reads the objects that kubectl get printed, in any of the shapes that it and jq give them.
+package dump
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/input"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// MaxBytes is the most input that is read. It fits 100,000 Pods and their Events as kubectl indents them.
+const MaxBytes = 4 << 30
+
+// GCPercent is for debug.SetGCPercent. A dump stays in memory to the end, and Go's default would double the peak.
+const GCPercent = 30
+
+// Objects is all that was read. The zero value is ready to use.
+type Objects struct {
+	Jobs         []*batchv1.Job
+	Pods         []*corev1.Pod
+	Deployments  []*appsv1.Deployment
+	ReplicaSets  []*appsv1.ReplicaSet
+	StatefulSets []*appsv1.StatefulSet
+	DaemonSets   []*appsv1.DaemonSet
+	Revisions    []*appsv1.ControllerRevision
+	Events       []*corev1.Event
+	Nodes        []*corev1.Node
+	// JobOwners are CronJobs and JobSets.
+	JobOwners []*metav1.PartialObjectMetadata
+	// FileOf names the file that each Job came from.
+	FileOf map[*batchv1.Job]string
+	// Skipped counts the other kinds. They are reported, so that a mistyped kind does not pass unseen.
+	Skipped map[string]int
+
+	file    string
+	last    metav1.Object
+	deleted map[types.UID]bool
+}
+
+// Read adds the objects of a file. Its errors begin with the name that is given for the file.
+func (o *Objects) Read(in *input.Reader, file, name string) error {
+	if o.file = name; o.FileOf == nil {
+		o.FileOf, o.Skipped, o.deleted = map[*batchv1.Job]string{}, map[string]int{}, map[types.UID]bool{}
+	}
+	err := in.Documents(file, func(decoder *json.Decoder) error {
+		untyped, err := o.walk(decoder, 0)
+		if err == nil && len(untyped) > 0 {
+			return errors.New("an object has no kind; the dump may be cut short, or not come from kubectl get -o yaml")
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Workloads returns the number of Jobs, Deployments, StatefulSets and DaemonSets.
+func (o *Objects) Workloads() int {
+	return len(o.Jobs) + len(o.Deployments) + len(o.StatefulSets) + len(o.DaemonSets)
+}
+
+// Settle sorts each list by namespace and name, and keeps the latest version of each object. It drops
+// what a watch saw deleted, except for Jobs and ended Pods, whose last state is what one watches for.
+func (o *Objects) Settle() {
+	o.Jobs, o.Events = newest(o.Jobs, nil), newest(o.Events, nil)
+	o.Pods = slices.DeleteFunc(newest(o.Pods, nil), func(pod *corev1.Pod) bool {
+		if o.deleted[pod.UID] {
+			pod.Finalizers = nil // A watch shows the version from before the last finalizer was removed, which would be counted again.
+		}
+		return o.deleted[pod.UID] && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded
+	})
+	o.Deployments, o.ReplicaSets, o.StatefulSets = newest(o.Deployments, o.deleted), newest(o.ReplicaSets, o.deleted), newest(o.StatefulSets, o.deleted)
+	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.deleted), newest(o.Revisions, o.deleted), newest(o.Nodes, o.deleted)
+}
+
+func (o *Objects) add(value []byte, t metav1.TypeMeta) (err error) {
+	is := func(apiVersion, kind string) bool {
+		return t.Kind == kind && cmp.Or(t.APIVersion, apiVersion) == apiVersion
+	}
+	switch o.last = nil; {
+	case is("v1", "Pod"):
+		o.last, err = decodeInto(&o.Pods, value, t.Kind)
+	case is("v1", "Event"):
+		o.last, err = decodeInto(&o.Events, value, t.Kind)
+	case is("events.k8s.io/v1", "Event"):
+		var events []*eventsv1.Event
+		_, err = decodeInto(&events, value, t.Kind)
+		o.Events = append(o.Events, coreEvent(events[0]))
+	case is("v1", "Node"):
+		o.last, err = decodeInto(&o.Nodes, value, t.Kind)
+	case is("batch/v1", "Job"):
+		o.last, err = decodeInto(&o.Jobs, value, t.Kind)
+		o.FileOf[o.Jobs[len(o.Jobs)-1]] = o.file
+	case is("apps/v1", "Deployment"):
+		o.last, err = decodeInto(&o.Deployments, value, t.Kind)
+	case is("apps/v1", "ReplicaSet"):
+		o.last, err = decodeInto(&o.ReplicaSets, value, t.Kind)
+	case is("apps/v1", "StatefulSet"):
+		o.last, err = decodeInto(&o.StatefulSets, value, t.Kind)
+	case is("apps/v1", "DaemonSet"):
+		o.last, err = decodeInto(&o.DaemonSets, value, t.Kind)
+	case is("apps/v1", "ControllerRevision"):
+		o.last, err = decodeInto(&o.Revisions, value, t.Kind)
+	case is("batch/v1", "CronJob"), t.Kind == "JobSet":
+		o.last, err = decodeInto(&o.JobOwners, value, t.Kind)
+	default:
+		o.Skipped[display.Printable(t.APIVersion+" "+t.Kind)]++
+	}
+	return err
+}
+
+type object[T any] interface {
+	*T
+	metav1.Object
+}
+
+func decodeInto[T any, P object[T]](list *[]P, value []byte, kind string) (metav1.Object, error) {
+	decoded := P(new(T))
+	*list = append(*list, decoded)
+	err := json.Unmarshal(value, decoded)
+	decoded.SetName(cmp.Or(decoded.GetName(), decoded.GetGenerateName()))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s %s: %w", kind, decoded.GetName(), err)
+	case decoded.GetName() == "" && kind != "Event": // An Event is known by the object that it is about.
+		return nil, fmt.Errorf("a %s has no name; the dump may be cut short", kind)
+	}
+	slim(decoded)
+	return decoded, nil
+}
+
+// slim drops the bulky parts that no verdict reads.
+func slim(object metav1.Object) {
+	object.SetManagedFields(nil)
+	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+	switch o := object.(type) {
+	case *corev1.Node:
+		o.Status.Images = nil
+	case *corev1.Pod:
+		o.Spec.Volumes, o.Spec.Affinity = nil, nil
+		for _, containers := range [][]corev1.Container{o.Spec.InitContainers, o.Spec.Containers} {
+			for i := range containers {
+				containers[i].Env, containers[i].VolumeMounts, containers[i].Command, containers[i].Args = nil, nil, nil, nil
+			}
+		}
+	}
+}
+
+// coreEvent gives an Event the form in which the core API serves it.
+func coreEvent(e *eventsv1.Event) *corev1.Event {
+	core := &corev1.Event{
+		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Related: e.Related, Type: e.Type, Reason: e.Reason, Message: e.Note, Action: e.Action,
+		Source: e.DeprecatedSource, FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
+		EventTime: e.EventTime, ReportingController: e.ReportingController, ReportingInstance: e.ReportingInstance,
+	}
+	if e.Series != nil {
+		core.Series = &corev1.EventSeries{Count: e.Series.Count, LastObservedTime: e.Series.LastObservedTime}
+	}
+	return core
+}
+
+func newest[O metav1.Object](list []O, deleted map[types.UID]bool) []O {
+	byIdentity := func(a, b O) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetUID(), b.GetUID()))
+	}
+	slices.Reverse(list) // Without versions, the later in the input wins.
+	slices.SortStableFunc(list, func(a, b O) int {
+		older, newer := a.GetResourceVersion(), b.GetResourceVersion()
+		return cmp.Or(byIdentity(a, b), cmp.Compare(len(newer), len(older)), cmp.Compare(newer, older))
+	})
+	list = slices.CompactFunc(list, func(a, b O) bool { return a.GetName() != "" && byIdentity(a, b) == 0 })
+	return slices.DeleteFunc(list, func(o O) bool { return deleted[o.GetUID()] })
+}

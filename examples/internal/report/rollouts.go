@@ -1,0 +1,103 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+type rolloutReport struct {
+	objectName
+	answer
+	Done    bool     `json:"done"`
+	Reason  string   `json:"reason"`
+	Message string   `json:"message"`
+	OldPods []string `json:"oldPods,omitempty"`
+	// UnreadyPods are those of the wanted revision that are not ready.
+	UnreadyPods []*podReport `json:"unreadyPods,omitempty"`
+
+	lacksPods bool
+}
+
+// addRollouts hands each workload only its own objects, which keeps the work linear. It notes their Pods in claimed.
+func (j judge) addRollouts(r *Report, o *dump.Objects, pods []*corev1.Pod, claimed map[*corev1.Pod]bool) {
+	index, setsOf, revisionsOf := newPodIndex(pods), byOwner(o.ReplicaSets), byOwner(o.Revisions)
+	podsOf := func(workload metav1.Object, selector *metav1.LabelSelector, isOwner func(*metav1.OwnerReference) bool) []*corev1.Pod {
+		own := slices.DeleteFunc(index.selected(workload.GetNamespace(), selector), func(pod *corev1.Pod) bool { return !isOwner(ownerOf(pod)) })
+		for _, pod := range own {
+			claimed[pod] = claimed[pod] || metav1.GetControllerOfNoCopy(pod) != nil
+		}
+		return own
+	}
+	ownedBy := func(workload metav1.Object) func(*metav1.OwnerReference) bool {
+		return func(owner *metav1.OwnerReference) bool { return owner.UID == "" || owner.UID == workload.GetUID() }
+	}
+	ownerOfSet := map[types.UID]types.UID{}
+	for _, set := range o.ReplicaSets {
+		ownerOfSet[set.UID] = ownerOf(set).UID
+	}
+	for _, d := range o.Deployments {
+		own := podsOf(d, d.Spec.Selector, func(owner *metav1.OwnerReference) bool {
+			deployment, known := ownerOfSet[owner.UID]
+			return known && deployment == d.UID || !known && (owner.Kind == "ReplicaSet" || owner.Kind == "")
+		})
+		status := condition.DeploymentRollout(d, own)
+		if sets := setsOf[keyOf(d.Namespace, d.UID)]; len(sets) > 0 {
+			status = condition.Rollout(d, sets, own)
+		}
+		judged := j.rollout(d, status, len(own) == 0 && d.Status.Replicas > 0)
+		for _, c := range d.Status.Conditions {
+			if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
+				judged.Summary = sentences(judged.Summary, "Its Pods cannot be created or deleted:", display.Short(c.Message, maxMessage))
+			}
+		}
+		r.Deployments = append(r.Deployments, judged)
+	}
+	for _, set := range o.StatefulSets {
+		own := podsOf(set, set.Spec.Selector, ownedBy(set))
+		r.StatefulSets = append(r.StatefulSets, j.rollout(set, condition.StatefulSetRollout(set, own), len(own) == 0 && set.Status.Replicas > 0))
+	}
+	for _, d := range o.DaemonSets {
+		own := podsOf(d, d.Spec.Selector, ownedBy(d))
+		status := condition.DaemonSetRollout(d, revisionsOf[keyOf(d.Namespace, d.UID)], own)
+		r.DaemonSets = append(r.DaemonSets, j.rollout(d, status, len(own) == 0 && d.Status.CurrentNumberScheduled > 0))
+	}
+}
+
+func (j judge) rollout(workload metav1.Object, status condition.RolloutStatus, lacksPods bool) rolloutReport {
+	r := rolloutReport{objectName: nameOf(workload), Done: status.Done, Reason: status.Reason, Message: display.Printable(status.At(j.now).Message), lacksPods: lacksPods}
+	for _, pod := range status.OldPods {
+		r.OldPods = append(r.OldPods, display.Printable(pod.Name))
+	}
+	for _, pod := range status.UnreadyPods {
+		r.UnreadyPods = append(r.UnreadyPods, j.pod(nil, pod))
+	}
+	if lead := mostTelling(r.UnreadyPods, anyPod); lead != nil {
+		r.Summary, r.Advice = j.describe(lead), lead.Advice
+	} else if len(r.UnreadyPods) > 0 {
+		r.Summary, r.Advice = sentences("Pod", r.UnreadyPods[0].Name, display.Unready(r.UnreadyPods[0].cause)+"."), "Check its readiness probe and its log."
+	}
+	if r.Warnings = warningsOf(r.UnreadyPods); lacksPods {
+		r.Warnings = append(r.Warnings, "None of its Pods is in the input, so old Pods that still run cannot be seen.")
+	}
+	return r
+}
+
+func keyOf(namespace string, uid types.UID) types.NamespacedName {
+	return types.NamespacedName{Namespace: namespace, Name: string(uid)}
+}
+
+func byOwner[O metav1.Object](objects []O) map[types.NamespacedName][]O {
+	owned := map[types.NamespacedName][]O{}
+	for _, object := range objects {
+		key := keyOf(object.GetNamespace(), ownerOf(object).UID)
+		owned[key] = append(owned[key], object)
+	}
+	return owned
+}

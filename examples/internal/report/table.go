@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"k8s.io/apimachinery/pkg/util/duration"
+)
+
+// maxRows is the most Pods that are listed one by one, and the most classes of them.
+const maxRows = 20
+
+// trouble is what Pods that have the same problem share.
+type trouble struct {
+	kind               cause.Kind
+	container, message string
+	exitCode           int32
+}
+
+var numbers = regexp.MustCompile(`[0-9][0-9a-f]*`)
+
+// trouble ignores what differs from Pod to Pod in the same message: names, ranks, times and addresses.
+func (r *podReport) trouble() trouble {
+	message := strings.ReplaceAll(r.Evidence, r.Name, "")
+	return trouble{r.Cause, r.Container, numbers.ReplaceAllString(message[max(0, len(message)-maxMessage):], "0"), r.ExitCode}
+}
+
+// classesOf groups the Pods that have the same trouble and the same verdict. The largest troubles come first.
+func classesOf(pods []*podReport) (classes [][]*podReport) {
+	type key struct {
+		trouble
+		action          policy.Action
+		rule, blame     string
+		follower, ended bool
+	}
+	position := map[key]int{}
+	for _, r := range pods {
+		k := key{r.trouble(), r.Action, r.Rule, string(r.Blame), r.Follower, hasEnded(r.pod)}
+		if _, seen := position[k]; !seen {
+			position[k], classes = len(classes), append(classes, nil)
+		}
+		classes[position[k]] = append(classes[position[k]], r)
+	}
+	weight := func(class []*podReport) int {
+		if class[0].Cause == "" || class[0].Follower {
+			return 0
+		}
+		return len(class)
+	}
+	slices.SortStableFunc(classes, func(a, b []*podReport) int { return cmp.Compare(weight(b), weight(a)) })
+	return classes
+}
+
+func (p *page) pods(pods []*podReport, name func(*podReport) string) {
+	classes := classesOf(pods)
+	shown := classes[:min(len(classes), maxRows)]
+	if len(pods) > maxRows {
+		rows := [][]string{{"PODS", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "EXAMPLE"}}
+		for _, class := range shown {
+			rows = append(rows, append(p.row(strconv.Itoa(len(class)), class), name(class[0])))
+		}
+		p.table(rows)
+	} else if len(pods) > 0 {
+		rows := [][]string{{"POD", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "FINISHED", "NEXT CHECK"}}
+		for i, r := range pods {
+			rows = append(rows, append(p.row(name(r), pods[i:i+1]), clock(r.FinishedAt, p.now), clock(r.RecheckAt, p.now)))
+		}
+		p.table(rows)
+	}
+	for _, class := range shown {
+		r, who := class[0], name(class[0])
+		if len(class) > 1 {
+			who += " and " + strconv.Itoa(len(class)-1) + " more"
+		}
+		note := display.Short(r.Evidence, maxMessage)
+		if r.AfterDeletion != "" {
+			note += " (once deleted: " + string(r.AfterDeletion) + ")"
+		}
+		if note != "" {
+			p.wrap("  ", who+": "+note)
+		}
+	}
+	if len(classes) > maxRows {
+		p.linef("  Another %d groups of Pods are not shown.", len(classes)-maxRows)
+	}
+	if len(pods) > maxRows {
+		p.linef("  -o json lists all %d Pods.", len(pods))
+	}
+	p.linef("")
+}
+
+func (p *page) row(label string, class []*podReport) []string {
+	r, stuckFor := class[0], ""
+	why := display.Printable(r.cause.String())
+	if r.Follower {
+		why += ", a follower"
+	} else if r.Cause == "" {
+		why = display.Printable(string(r.pod.Status.Phase))
+	}
+	if longest := slices.MaxFunc(class, func(a, b *podReport) int { return cmp.Compare(a.StuckSeconds, b.StuckSeconds) }); longest.StuckSeconds > 0 {
+		stuckFor = duration.HumanDuration(longest.stuckFor())
+	}
+	nodes, _ := nodeCounts(class)
+	node := busiest(nodes)
+	if len(nodes) > 1 {
+		node = count(len(nodes), "node")
+	}
+	return []string{label, p.star(string(r.Action), r.Kubernetes != ""), r.Rule, why, string(r.Blame), node, stuckFor}
+}
+
+// table leaves out the columns that are empty in every row.
+func (p *page) table(rows [][]string) {
+	columns := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		var cells []string
+		for i, cell := range row {
+			if slices.ContainsFunc(rows[1:], func(other []string) bool { return other[i] != "" }) {
+				cells = append(cells, cmp.Or(cell, "-"))
+			}
+		}
+		_, _ = io.WriteString(columns, "  "+strings.Join(cells, "\t")+"\n") // A page cannot fail.
+	}
+	_ = columns.Flush()
+}

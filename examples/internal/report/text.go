@@ -1,0 +1,193 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+)
+
+const (
+	width = 110
+	// maxMessage is how many characters of a message are shown. The JSON output has all of it.
+	maxMessage = 300
+)
+
+// The terminal's codes for bold text in each colour.
+const plain, red, green, yellow = "1", "1;31", "1;32", "1;33"
+
+// page is the text output in the making.
+type page struct {
+	strings.Builder
+	now      time.Time
+	coloured bool
+	// starred is whether a verdict has been marked as one that Kubernetes would not reach.
+	starred bool
+}
+
+func (r *Report) text(coloured bool) string {
+	p := &page{now: r.Now, coloured: coloured}
+	for _, job := range r.Jobs {
+		if groupOf(job.job).kind == "" {
+			p.job(job)
+		}
+	}
+	for _, g := range r.Groups {
+		p.group(g)
+	}
+	for i, rollouts := range [][]rolloutReport{r.Deployments, r.StatefulSets, r.DaemonSets} {
+		for _, rollout := range rollouts {
+			p.rollout([]string{"Deployment", "StatefulSet", "DaemonSet"}[i], rollout)
+		}
+	}
+	p.loosePods("Pods whose Job is not in the input, judged as under a default Job", r.PodsWithoutJob, true)
+	p.loosePods("Pods that belong to no Job", r.PodsWithoutJob, false)
+	for _, kind := range slices.Sorted(maps.Keys(r.Skipped)) {
+		p.linef("Skipped: %d of kind %s.", r.Skipped[kind], kind)
+	}
+	for _, note := range r.Notes {
+		p.wrap("", note)
+	}
+	if r.Fetch != "" {
+		p.linef("The input has no %s, which could tell more. To get them, run:\n  %s | explain", strings.Join(r.Missing, " and no "), r.Fetch)
+	}
+	if p.starred {
+		p.linef("* Kubernetes would not reach this verdict by itself.")
+	}
+	p.linef("As of %s. Times are UTC.", r.Now.Format(time.DateTime))
+	return p.String()
+}
+
+func (p *page) linef(format string, args ...any) {
+	_, _ = fmt.Fprintf(p, format+"\n", args...) // A Builder cannot fail.
+}
+
+func (p *page) heading(colour, text string) {
+	if p.coloured {
+		text = "\x1b[" + colour + "m" + text + "\x1b[0m"
+	}
+	p.linef("%s", text)
+}
+
+// wrap writes the text in lines that fit the width, if its words allow.
+func (p *page) wrap(indent, text string) {
+	line := ""
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && utf8.RuneCountInString(indent+line+word) >= width {
+			p.linef("%s%s", indent, line[1:])
+			line = ""
+		}
+		line += " " + word
+	}
+	if line != "" {
+		p.linef("%s%s", indent, line[1:])
+	}
+}
+
+func (p *page) answer(a answer) {
+	p.wrap("  ", a.Summary)
+	if a.Advice != "" {
+		p.linef("  What to try: %s", a.Advice) // It is not wrapped, because it may hold a command.
+	}
+	for _, warning := range a.Warnings {
+		p.wrap("  ", "Warning: "+warning)
+	}
+}
+
+func colourOf(outcome policy.Outcome, a answer) string {
+	switch {
+	case outcome == policy.Failed:
+		return red
+	case a.Advice != "" || len(a.Warnings) > 0:
+		return yellow
+	case outcome == policy.Succeeded:
+		return green
+	}
+	return plain
+}
+
+func (p *page) job(job *jobReport) {
+	head := fmt.Sprintf("Job %s: %s", job.objectName, p.star(string(job.Outcome), job.Kubernetes != ""))
+	if job.Stage != "" {
+		head += fmt.Sprintf(" (%s) %s", job.Stage, job.Reason)
+	}
+	p.heading(colourOf(job.Outcome, job.answer), strings.TrimSpace(head))
+	p.answer(job.answer)
+	if job.Cause == cause.CreateRefused {
+		p.wrap("    ", display.Short(job.Evidence, maxMessage))
+	}
+	p.linef("")
+	p.wrap("  ", display.Short(job.Message, maxMessage))
+	facts := []string{fmt.Sprintf("%d active, %d terminating, %d succeeded, %d failed", job.Active, job.Terminating, job.Succeeded, job.Failed)}
+	if job.Suspended {
+		facts = append(facts, "suspended")
+	}
+	for _, fact := range [][2]string{
+		{"failed indexes", display.Short(job.FailedIndexes, 60)},
+		{"finished", clock(job.FinishedAt, p.now)},
+		{"TTL ends", clock(job.ExpiresAt, p.now)},
+		{"next retry", clock(job.RetryAt, p.now)},
+		{"next check", clock(job.RecheckAt, p.now)},
+		{"Kubernetes alone:", job.Kubernetes},
+	} {
+		if fact[1] != "" {
+			facts = append(facts, fact[0]+" "+fact[1])
+		}
+	}
+	p.linef("  %s", strings.Join(facts, "; "))
+	if len(job.Pods) == 0 && job.Cause != cause.CreateRefused {
+		p.linef("  None of its Pods is in the input, so these numbers come from the Job's status.")
+	}
+	p.pods(job.Pods, func(pod *podReport) string { return pod.Name })
+}
+
+// group leaves out the Jobs that succeeded without a warning. Its summary counts them.
+func (p *page) group(g *groupReport) {
+	p.heading(colourOf(policy.Undecided, g.answer), g.Kind+" "+g.String())
+	p.answer(g.answer)
+	p.linef("")
+	for _, job := range slices.Backward(g.jobs) {
+		if job.Outcome != policy.Succeeded || len(job.Warnings) > 0 {
+			p.job(job)
+		}
+	}
+}
+
+func (p *page) rollout(kind string, r rolloutReport) {
+	state, outcome := "rollout not done", policy.Undecided
+	if r.Done {
+		state, outcome = "rollout done", policy.Succeeded
+	}
+	p.heading(colourOf(outcome, r.answer), fmt.Sprintf("%s %s: %s (%s)", kind, r.objectName, state, r.Reason))
+	p.answer(r.answer)
+	p.wrap("  ", r.Message)
+	p.pods(r.UnreadyPods, func(pod *podReport) string { return pod.Name })
+}
+
+func (p *page) loosePods(title string, all []*podReport, ofJobs bool) {
+	pods := slices.DeleteFunc(slices.Clone(all), func(r *podReport) bool { return (jobNameOf(r.pod) != "") != ofJobs })
+	if len(pods) == 0 {
+		return
+	}
+	a := answer{Warnings: warningsOf(pods)}
+	if lead := mostTelling(pods, anyPod); lead != nil {
+		a.Summary, a.Advice = judge{now: p.now}.describe(lead), lead.Advice
+	}
+	p.heading(colourOf(policy.Undecided, a), title)
+	p.answer(a)
+	p.pods(pods, (*podReport).String)
+}
+
+func (p *page) star(verdict string, beyondKubernetes bool) string {
+	if !beyondKubernetes {
+		return verdict
+	}
+	p.starred = true
+	return verdict + "*"
+}
