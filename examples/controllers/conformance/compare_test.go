@@ -95,7 +95,7 @@ func (w *twins) tally(counts map[string]int) {
 
 func (p *plane) checkNoneRefused(t *testing.T) {
 	t.Helper()
-	refusals, err := p.audit.refusalsOf("managedjob")
+	refusals, err := p.audit.refusalsOf(serviceAccount("managedjob"))
 	must(t, err)
 	if len(refusals) > 0 {
 		t.Errorf("the API server refused %d of managedjob's statuses, first: %s", len(refusals), refusals[0])
@@ -154,7 +154,7 @@ func TestOffByOneIsCaught(t *testing.T) {
 	must(t, err)
 	source, err := os.ReadFile(original)
 	must(t, err)
-	mutated := strings.Replace(string(source), "c.Failed > c.Spec.BackoffLimit", "c.Failed >= c.Spec.BackoffLimit", 1)
+	mutated := strings.Replace(string(source), "c.Failed > c.Judge.Spec.BackoffLimit", "c.Failed >= c.Judge.Spec.BackoffLimit", 1)
 	if mutated == string(source) {
 		t.Fatal("the line to mutate has changed")
 	}

@@ -84,7 +84,8 @@ func (s *side) choose(e event) *corev1.Pod {
 }
 
 func (s *side) applyToPod(ctx context.Context, e event, pod *corev1.Pod, at time.Time) error {
-	future := at.Add(6 * time.Hour)
+	// The clock starts three hours ago. This is half an hour from now, since the library does not believe an hour or more.
+	future := at.Add(3*time.Hour + 30*time.Minute)
 	// A terminating Pod's delay counts from when it stopped being ready.
 	stopping := running(corev1.ConditionFalse, at)
 	switch e.verb {

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,16 +105,30 @@ func (p *plane) awaitActive(t testing.TB, namespace string, n int) []*corev1.Pod
 	return only(p.awaitState(t, namespace, fmt.Sprint(n, " active Pods"), func(s corpus.State) bool { return len(only(s.Pods, isActive)) == n }).Pods, isActive)
 }
 
+// eventsIn counts how often an Event with that reason has happened, repeats included.
+func (p *plane) eventsIn(t testing.TB, namespace, reason string) (count int) {
+	t.Helper()
+	var events eventsv1.EventList
+	must(t, p.List(t.Context(), &events, client.InNamespace(namespace)))
+	for _, e := range events.Items {
+		if e.Reason == reason && e.Note != "" {
+			count += int(cmp.Or(e.Series, &eventsv1.EventSeries{Count: 1}).Count)
+		}
+	}
+	return count
+}
+
 func (p *plane) awaitEvent(t testing.TB, namespace, reason string) {
 	t.Helper()
-	await(t, time.Minute, func() error {
-		var events eventsv1.EventList
-		err := p.List(t.Context(), &events, client.InNamespace(namespace))
-		if !slices.ContainsFunc(events.Items, func(e eventsv1.Event) bool { return e.Reason == reason && e.Note != "" }) {
-			err = errors.Join(err, fmt.Errorf("no %s Event", reason))
-		}
-		return err
-	})
+	await(t, time.Minute, func() error { return expectThat(p.eventsIn(t, namespace, reason) > 0, "no %s Event", reason) })
+}
+
+// expectThat is a check for await.
+func expectThat(holds bool, complaint string, args ...any) error {
+	if holds {
+		return nil
+	}
+	return fmt.Errorf(complaint, args...)
 }
 
 func only(pods []*corev1.Pod, keep func(*corev1.Pod) bool) []*corev1.Pod {

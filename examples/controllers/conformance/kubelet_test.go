@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"slices"
+	"testing"
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
@@ -33,6 +34,42 @@ func (p *plane) report(ctx context.Context, known *corev1.Pod, changes ...change
 		return p.Status().Update(ctx, pod)
 	})
 	return pod, err
+}
+
+// bindTo binds the Pod to a node other than the usual one.
+func (p *plane) bindTo(t *testing.T, pod *corev1.Pod, nodeName string) *corev1.Pod {
+	t.Helper()
+	must(t, p.SubResource("binding").Create(t.Context(), pod.DeepCopy(), &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Name: nodeName}}))
+	return p.awaitPod(t, pod, "it bound", func(pod *corev1.Pod) bool { return pod.Spec.NodeName == nodeName })
+}
+
+// newNode creates a ready Node with room for Pods, and labels it with the pool.
+func (p *plane) newNode(t *testing.T, name, pool string) *corev1.Node {
+	t.Helper()
+	n := fromYAML[corev1.Node](t, "{status: {allocatable: {cpu: 8, memory: 8Gi, pods: 50}, conditions: [{type: Ready, status: 'True'}]}}")
+	n.Name, n.Labels = name, map[string]string{"pool": pool}
+	must(t, p.Create(t.Context(), n))
+	n.Spec.Taints = nil // The API server adds one, and no node controller runs to remove it.
+	must(t, p.Update(t.Context(), n))
+	return n
+}
+
+// tell writes an Event about the Pod, as a kubelet would.
+func (p *plane) tell(t *testing.T, pod *corev1.Pod, reason, message string) {
+	t.Helper()
+	p.create(t, pod.Namespace, &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{GenerateName: "kubelet-"},
+		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
+		Type:           corev1.EventTypeWarning, Reason: reason, Message: message, Count: 1, FirstTimestamp: metav1.Now(), LastTimestamp: metav1.Now(),
+	})
+}
+
+// lacksAVolume makes the Pod wait for a Secret that does not exist, which only an Event tells.
+func (p *plane) lacksAVolume(t *testing.T, pod *corev1.Pod) *corev1.Pod {
+	t.Helper()
+	pod = p.mustReport(t, pod, waiting("ContainerCreating", ""), withCondition(corev1.PodReadyToStartContainers, corev1.ConditionFalse, "", time.Now()))
+	p.tell(t, pod, "FailedMount", `MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
+	return pod
 }
 
 // change is something that a kubelet reports.

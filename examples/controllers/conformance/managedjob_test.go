@@ -139,14 +139,19 @@ func TestManagedJobReleasesOrphans(t *testing.T) {
 	p.awaitState(t, replaced, "the new Job's own Pod", func(s corpus.State) bool { return len(only(s.Pods, isTracked)) == 1 })
 }
 
-func TestManagedJobWithRules(t *testing.T) {
+func yamlFile(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "file.yaml")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestManagedJobWithRulesAndItsFirstRole(t *testing.T) {
 	p := controlPlane(t)
-	rules := filepath.Join(t.TempDir(), "rules.yaml")
-	must(t, os.WriteFile(rules, []byte(`
+	controller := p.withFirstRole(t, "managedjob").run(t, "-leader-election-namespace", p.namespace(t), "-rules", yamlFile(t, `
 pending: [{causes: [InvalidImageName], afterSeconds: 1}]
 failures: [{name: typo, causes: [InvalidImageName], action: FailJob}]
-`), 0o600))
-	p.controller(t, "managedjob").run(t, "-rules", rules, "-leader-election-namespace", p.namespace(t))
+`))
+	controller.awaitLog(t, "Running without this evidence")
 	namespace := p.createManaged(t, "parallelism: 1")
 	p.failWhenGivenUp(t, p.mustReport(t, p.awaitActive(t, namespace, 1)[0], badImage()))
 	if failed, _ := condition.OfJob(p.awaitFinished(t, namespace).Job, batchv1.JobFailed); failed.Reason != "PodFailurePolicy_typo" {

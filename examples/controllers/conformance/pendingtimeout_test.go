@@ -47,7 +47,7 @@ func (p *plane) optedIn(t *testing.T, fields string, adjust ...func(*v1alpha1.Pe
 	}
 	p.create(t, namespace, policy)
 	p.create(t, namespace, job)
-	return p.awaitActive(t, namespace, 1)[0]
+	return p.awaitActive(t, namespace, int(*job.Spec.Parallelism))[0]
 }
 
 // failWhenGivenUp does what the kubelet does once a Pod that never started is deleted.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -37,7 +38,9 @@ type plane struct {
 	version string
 	audit   *auditLog
 	// stock is kube-controller-manager.
-	stock      *process
+	stock *process
+	// admin is the path of a kubeconfig that may do anything.
+	admin      string
 	stopCache  context.CancelFunc
 	namespaces atomic.Int32
 }
@@ -58,10 +61,10 @@ func TestMain(m *testing.M) {
 
 func controlPlane(t testing.TB) *plane {
 	t.Helper()
-	for _, binary := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
+	for _, binary := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		if _, err := os.Stat(asset(binary)); err != nil {
 			t.Skipf("no %s in KUBEBUILDER_ASSETS. To get it:\n"+
-				"  micromamba create -y -p DIR -c conda-forge kubernetes-server=1.34.3 etcd\n  export KUBEBUILDER_ASSETS=DIR/bin", binary)
+				"  micromamba create -y -p DIR -c conda-forge kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd\n  export KUBEBUILDER_ASSETS=DIR/bin", binary)
 		}
 	}
 	must(t, startPlane())
@@ -113,8 +116,9 @@ func (p *plane) startStock() error {
 	if err != nil {
 		return err
 	}
+	p.admin = kubeconfig
 	p.stock = &process{path: asset("kube-controller-manager"), log: filepath.Join(p.dir, "stock.log"), args: []string{
-		"--kubeconfig", kubeconfig, "--controllers=job,podgc,deployment,replicaset", "--leader-elect=false",
+		"--kubeconfig", kubeconfig, "--controllers=job,podgc,deployment,replicaset,statefulset,daemonset", "--leader-elect=false",
 		"--kube-api-qps=5000", "--kube-api-burst=5000", "--secure-port=0",
 	}}
 	if flag.Lookup("test.bench").Value.String() != "" { // the benchmark reads its metrics
@@ -134,7 +138,7 @@ func (p *plane) kubeconfig(user envtest.User) (path string, err error) {
 		return "", err
 	}
 	text, err := added.KubeConfig()
-	path = filepath.Join(p.dir, user.Name+".kubeconfig")
+	path = filepath.Join(p.dir, strings.ReplaceAll(user.Name, ":", "-")+".kubeconfig")
 	return path, errors.Join(err, os.WriteFile(path, text, 0o600))
 }
 

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,7 +46,7 @@ func (c *process) kill() {
 	}
 }
 
-// controller builds an example and readies it to run as a user who has only the example's own role.
+// controller builds an example, installs its manifests, and readies it to run as the service account that those make.
 func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *process {
 	t.Helper()
 	c := &process{path: filepath.Join(p.dir, name), log: filepath.Join(t.TempDir(), name+".log")}
@@ -55,12 +56,8 @@ func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *pro
 	if out, err := exec.Command("go", append(append([]string{"build", "-o", c.path}, buildFlags...), "../"+name)...).CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", name, err, out)
 	}
-	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), fromFile[rbacv1.ClusterRole](t, "../"+name+"/role.yaml"))))
-	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: name}},
-	})))
-	kubeconfig, err := p.kubeconfig(envtest.User{Name: name})
+	p.kubectl(t, "apply", "-k", "../"+name)
+	kubeconfig, err := p.kubeconfig(envtest.User{Name: serviceAccount(name)})
 	must(t, err)
 	port, err := freePort()
 	must(t, err)
@@ -76,6 +73,51 @@ func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *pro
 		}
 	})
 	return c
+}
+
+func serviceAccount(controller string) string {
+	return "system:serviceaccount:jobverdict:" + controller
+}
+
+// withFirstRole makes the controller run with only the role that the first release gave it.
+func (p *plane) withFirstRole(t *testing.T, name string) *process {
+	t.Helper()
+	c, role := p.controller(t, name), fromFile[rbacv1.ClusterRole](t, "testdata/first-roles/"+name+".yaml")
+	p.grant(t, role)
+	var err error
+	c.args[1], err = p.kubeconfig(envtest.User{Name: role.Name})
+	must(t, err)
+	return c
+}
+
+// grant creates the role, and gives it to the user of the same name.
+func (p *plane) grant(t *testing.T, role *rbacv1.ClusterRole) {
+	t.Helper()
+	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), role)))
+	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: role.Name}},
+	})))
+}
+
+// kubectl runs as the administrator, and returns all that kubectl printed.
+func (p *plane) kubectl(t testing.TB, args ...string) string {
+	t.Helper()
+	output, err := exec.Command(asset("kubectl"), append([]string{"--kubeconfig", p.admin, "--cache-dir", filepath.Join(p.dir, "cache")}, args...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("kubectl %v: %v\n%s", args, err, output)
+	}
+	return string(output)
+}
+
+func (c *process) awaitLog(t *testing.T, text string) {
+	t.Helper()
+	await(t, time.Minute, func() error {
+		if log, err := os.ReadFile(c.log); err != nil || strings.Contains(string(log), text) {
+			return err
+		}
+		return fmt.Errorf("the log lacks %q", text)
+	})
 }
 
 // run starts the process with more arguments, which stay for a later restart.

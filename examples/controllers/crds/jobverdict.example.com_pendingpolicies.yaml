@@ -25,7 +25,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          PendingPolicy opts Jobs in its namespace in to timeouts for their Pending Pods.
+          PendingPolicy sets timeouts for the stuck Pods of the Jobs that it selects in its namespace.
           If several select a Job, the first by name applies.
         properties:
           apiVersion:
@@ -101,15 +101,18 @@ spec:
                 x-kubernetes-map-type: atomic
               pending:
                 description: Pending are the rules. The first match wins. If there
-                  are none, the library's defaults apply.
+                  are none, the library's default rules apply.
                 items:
                   description: |-
                     PendingRule gives up on a Pending Pod whose cause has lasted too long. All its
                     matchers must hold.
                   properties:
                     afterSeconds:
-                      description: AfterSeconds is how long the cause must last.
+                      description: |-
+                        AfterSeconds is how long the stall must last. In a rule that has a blame,
+                        it is how long that blame must hold.
                       format: int32
+                      maximum: 2147483647
                       minimum: 1
                       type: integer
                     blame:
@@ -160,12 +163,28 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    messageRegex:
+                      description: MessageRegex, if set, must match somewhere in the
+                        message of the cause. Its syntax is RE2.
+                      maxLength: 1024
+                      type: string
                     name:
                       description: Name shows in verdicts and messages. It must be
                         unique in the list.
                       maxLength: 63
                       pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
+                    reasons:
+                      description: |-
+                        Reasons, if set, must include the reason of the cause, such as FailedMount.
+                        ErrImagePull and ImagePullBackOff stand for each other.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - afterSeconds
                   - causes
@@ -173,6 +192,44 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              timeouts:
+                description: Timeouts limit a Pod's whole start, a doomed Pod, and
+                  a Pod that terminates on a dead node.
+                properties:
+                  doomedSeconds:
+                    description: |-
+                      DoomedSeconds is how long a Pod may keep running after one of its app containers has failed
+                      for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  startSeconds:
+                    description: |-
+                      StartSeconds is how long a Pod may stay Pending after it is bound to a node, whatever
+                      the causes are. That includes its init containers. The verdict is then MarkPendingFailed.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  terminatingSeconds:
+                    description: |-
+                      TerminatingSeconds is how long a Pod may stay past its grace period on a Node that has
+                      stopped answering. The verdict is then ForceFail. It needs evidence that has the Node.
+                      The program may still be running on that node when its replacement starts.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                type: object
+              whenJobWouldFail:
+                description: |-
+                  WhenJobWouldFail says what to do if giving up on a Pod, or stopping it, would fail
+                  its Job or its index. It is Proceed if unset.
+                enum:
+                - Proceed
+                - HoldBack
+                type: string
             required:
             - jobSelector
             type: object

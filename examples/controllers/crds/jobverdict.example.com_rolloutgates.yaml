@@ -24,8 +24,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: RolloutGate reports on the rollout of the Deployment that has
-          its name.
+        description: RolloutGate reports on the rollout of the workload that has its
+          name.
         properties:
           apiVersion:
             description: |-
@@ -43,6 +43,18 @@ spec:
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
             type: string
           metadata:
+            type: object
+          spec:
+            description: RolloutGateSpec says which workload to report on.
+            properties:
+              kind:
+                description: Kind is the kind of the workload. It is Deployment if
+                  unset.
+                enum:
+                - Deployment
+                - StatefulSet
+                - DaemonSet
+                type: string
             type: object
           status:
             description: RolloutGateStatus is the state of the rollout.
@@ -109,10 +121,23 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               deploymentGeneration:
-                description: DeploymentGeneration is the generation of the Deployment
-                  that this status speaks of.
+                description: DeploymentGeneration is the same as workloadGeneration.
+                  It is set only for a Deployment.
                 format: int64
+                maximum: 9007199254740991
+                minimum: 0
                 type: integer
+              workloadGeneration:
+                description: WorkloadGeneration is the generation of the workload
+                  that this status is about.
+                format: int64
+                maximum: 9007199254740991
+                minimum: 0
+                type: integer
+              workloadUID:
+                description: WorkloadUID is the UID of the workload that this status
+                  is about.
+                type: string
             type: object
         type: object
     served: true

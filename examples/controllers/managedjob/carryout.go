@@ -10,23 +10,27 @@ import (
 	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // carryOut takes the plan's steps in their order.
-func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.Plan, expected *expectations) error {
+func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.Plan, state *jobState) error {
+	expected := &state.expected
+	// The status subresource also takes annotations, so one write stores both.
 	updated := job.DeepCopy()
-	updated.Status = *next.Status
-	if err := r.Status().Update(ctx, updated); err != nil {
-		return unlessStale(err)
+	if changed := state.memory.annotate(updated); changed || next.Status != nil {
+		updated.Status = ptr.Deref(next.Status, updated.Status)
+		if err := r.Status().Update(ctx, updated); err != nil {
+			return podops.UnlessStale(err)
+		}
+		addMetrics(job, next.Metrics)
+		r.announceConditions(job, updated)
 	}
-	addMetrics(job, next.Metrics)
-	r.announceConditions(job, updated)
 
 	markErr := inParallel(next.Mark, func(mark plan.Mark) error {
-		return unlessStale(podops.SetConditions(ctx, r, mark.Pod, mark.Conditions))
+		return podops.UnlessStale(podops.SetConditions(ctx, r, mark.Pod, mark.Conditions))
 	})
 	var releaseErrs sync.Map
 	releaseErr := inParallel(next.Release, func(pod *corev1.Pod) error {
@@ -37,16 +41,22 @@ func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.
 	deleteErr := inParallel(next.Delete, func(pod *corev1.Pod) error {
 		switch err, wasInRelease := releaseErrs.Load(pod); {
 		case !wasInRelease:
-			return unlessStale(expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
+			return podops.UnlessStale(expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
 		case err == nil:
-			return unlessStale(expected.note(deleted, pod, r.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID})))
+			return podops.UnlessStale(expected.note(deleted, pod, r.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID})))
 		}
 		return nil
 	})
 	createErr := r.create(ctx, next.Create, expected)
+	stopErr := inParallel(next.Stop, func(pod *corev1.Pod) error {
+		return r.announceTimeout(job, pod, "Stopped", expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
+	})
+	forceErr := inParallel(next.ForceFail, func(mark plan.Mark) error {
+		return r.announceTimeout(job, mark.Pod, "ForceFailed", podops.ForceFail(ctx, r, mark.Pod, mark.Conditions))
+	})
 	r.announce(job, "Delete", len(next.Delete), deleteErr)
 	r.announce(job, "Create", len(next.Create), createErr)
-	return errors.Join(markErr, releaseErr, deleteErr, createErr)
+	return errors.Join(markErr, releaseErr, deleteErr, createErr, stopErr, forceErr)
 }
 
 // create doubles its batches, so that a quota or a webhook refuses one Pod and not 500.
@@ -55,14 +65,6 @@ func (r *reconciler) create(ctx context.Context, pods []*corev1.Pod, expected *e
 		batch := pods[:min(size, len(pods))]
 		pods = pods[len(batch):]
 		err = inParallel(batch, func(pod *corev1.Pod) error { return expected.note(created, pod, r.Create(ctx, pod)) })
-	}
-	return err
-}
-
-// unlessStale drops the errors of an object that has changed, since the change itself brings the next pass.
-func unlessStale(err error) error {
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return nil
 	}
 	return err
 }
@@ -84,6 +86,13 @@ func (r *reconciler) announce(job *batchv1.Job, verb string, pods int, err error
 	} else if pods > 0 {
 		r.events.Eventf(job, nil, corev1.EventTypeNormal, "Successful"+verb, verb, "%sd %d Pod(s)", verb, pods)
 	}
+}
+
+func (r *reconciler) announceTimeout(job *batchv1.Job, pod *corev1.Pod, what string, err error) error {
+	if err == nil {
+		r.events.Eventf(job, pod, corev1.EventTypeWarning, what+"Pod", "Delete", "Pod %s is past its timeout", pod.Name)
+	}
+	return podops.UnlessStale(err)
 }
 
 func (r *reconciler) announceConditions(before, after *batchv1.Job) {

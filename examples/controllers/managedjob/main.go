@@ -2,8 +2,10 @@
 package main
 
 import (
+	"context"
 	"flag"
 
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
@@ -22,38 +24,50 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods/status,verbs=patch
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
-// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update
+// +kubebuilder:rbac:groups="",resources=events;nodes,verbs=list;watch
+
+const defaultName = "jobverdict.example.com/managedjob"
 
 func main() {
-	name := flag.String("name", "jobverdict.example.com/managedjob", "the spec.managedBy to answer to, which is also the Pods' finalizer")
+	name := flag.String("name", defaultName, "the spec.managedBy to answer to, which is also the Pods' finalizer")
 	rulesFile := flag.String("rules", "", "a YAML file of rules for all Jobs; without one they run as in Kubernetes")
-	serve.Main("managedjob", func(manager ctrl.Manager) error {
-		evaluator, err := newEvaluator(*name, *rulesFile)
-		if err != nil {
-			return err
-		}
-		return setup(manager, *name, evaluator)
+	serve.Main(serve.Controller{
+		Name: "managedjob", Transform: podops.SlimUnlessOfJob,
+		Instance: func() string {
+			if *name == defaultName {
+				return ""
+			}
+			return *name
+		},
+		Setup: func(ctx context.Context, manager ctrl.Manager) (err error) {
+			var rules policy.Rules
+			if *rulesFile != "" {
+				if rules, err = input.Rules(*rulesFile); err != nil {
+					return err
+				}
+			}
+			return setup(ctx, manager, *name, rules)
+		},
 	})
 }
 
-func newEvaluator(finalizer, rulesFile string) (_ policy.Evaluator, err error) {
-	var rules policy.Rules
-	if rulesFile != "" {
-		if rules, err = input.Rules(rulesFile); err != nil {
-			return policy.Evaluator{}, err
-		}
+func setup(ctx context.Context, manager ctrl.Manager, name string, rules policy.Rules) error {
+	evaluator, err := policy.New(rules, policy.WithFinalizer(name))
+	if err != nil {
+		return err
 	}
-	return policy.New(rules, policy.WithFinalizer(finalizer))
-}
-
-func setup(manager ctrl.Manager, name string, evaluator policy.Evaluator) error {
-	pods := podops.NewIndex()
 	r := &reconciler{
-		Client: manager.GetClient(), live: manager.GetAPIReader(), pods: pods, events: manager.GetEventRecorder("managedjob"),
+		Client: manager.GetClient(), live: manager.GetAPIReader(), pods: podops.NewIndex(), events: manager.GetEventRecorder("managedjob"),
 		name: name, evaluator: evaluator,
 	}
-	return ctrl.NewControllerManagedBy(manager).WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
-		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).
-		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(pods.Feed(), countTerminated(name))).
-		Complete(r)
+	watches := ctrl.NewControllerManagedBy(manager).WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
+		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).WatchesRawSource(&r.alarm).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(r.pods.Feed(), countTerminated(name)))
+	// Only these rules read a Pod's cause.
+	if len(rules.Pending)+len(rules.Failures) > 0 || rules.Timeouts != nil {
+		if r.evidence, err = evidence.Watch(ctx, manager, watches, r.jobOf, r.pods.On); err != nil {
+			return err
+		}
+	}
+	return watches.Complete(r)
 }

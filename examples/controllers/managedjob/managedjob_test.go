@@ -1,19 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/jobverdict/jobverdict/policy"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 func Example() {
-	_, err := newEvaluator("no-domain", "")
-	fmt.Println(err)
+	fmt.Println(setup(context.Background(), nil, "no-domain", policy.Rules{}))
 	// Output: finalizer "no-domain" must be a domain-prefixed name, such as example.com/job-tracking
 }
 

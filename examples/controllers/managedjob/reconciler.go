@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
@@ -25,13 +28,14 @@ type reconciler struct {
 	events    events.EventRecorder
 	name      string
 	evaluator policy.Evaluator
+	evidence  evidence.Watcher
+	alarm     serve.Alarm
 	// states has a *jobState for each Job. No two workers ever have the same Job.
 	states sync.Map
 }
 
-// jobState is lost on a restart, which costs no more than a shorter delay.
 type jobState struct {
-	memory   policy.Memory
+	memory   storedMemory
 	expected expectations
 }
 
@@ -57,23 +61,23 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 
 	next, err := plan.Next(plan.Input{
-		Evaluator: r.evaluator, Job: job, Pods: pods, Now: now, Memory: state.memory, ManagedBy: r.name, CacheBehind: cacheBehind,
+		Evaluator: r.evaluator.WithEvidence(r.evidence.About(pods)), Job: job, Pods: pods, Now: now,
+		Memory: state.memory.load(ctx, job), ManagedBy: r.name, CacheBehind: cacheBehind,
 	})
-	state.memory = next.Memory
-	if err == nil && next.Status != nil {
-		err = r.carryOut(ctx, job, &next, &state.expected)
-	}
-	if err == nil && next.Verdict.Foreign > 0 {
-		err = r.releaseOrphans(ctx, name, job, pods)
-	}
 	if err != nil {
 		return ctrl.Result{}, err
+	}
+	state.memory.keep(next.Memory)
+	err = r.carryOut(ctx, job, &next, state)
+	if next.Verdict.Foreign > 0 {
+		err = errors.Join(err, r.releaseOrphans(ctx, name, job, pods))
 	}
 	wait := next.RequeueAfter(now)
 	if len(state.expected.writes) > 0 && (wait == 0 || wait > expectationTimeout) {
 		wait = expectationTimeout
 	}
-	return ctrl.Result{RequeueAfter: wait}, nil
+	r.alarm.Set(request, wait)
+	return ctrl.Result{}, err
 }
 
 func (r *reconciler) releaseOrphans(ctx context.Context, name client.ObjectKey, cached *batchv1.Job, pods []*corev1.Pod) error {

@@ -1,12 +1,14 @@
 // Pendingtimeout runs beside the stock Job controller and gives up on Pods that
-// are stuck in Pending, in the Jobs that a PendingPolicy selects.
+// are stuck, in the Jobs that a PendingPolicy selects.
 package main
 
 import (
-	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
+	"context"
+	"errors"
+
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
-	"github.com/jobverdict/jobverdict/policy"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -21,20 +23,22 @@ import (
 // +kubebuilder:rbac:groups=jobverdict.example.com,resources=pendingpolicies,verbs=get;list;watch
 // +kubebuilder:rbac:groups=jobverdict.example.com,resources=pendingpolicies/status,verbs=update
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
-// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update
+// +kubebuilder:rbac:groups="",resources=events;nodes,verbs=list;watch
 
-func main() { serve.Main("pendingtimeout", setup) }
+func main() {
+	serve.Main(serve.Controller{Name: "pendingtimeout", Transform: podops.SlimUnlessOfJob, Setup: setup})
+}
 
-func setup(manager ctrl.Manager) error {
-	pods := podops.NewIndex()
+func setup(ctx context.Context, manager ctrl.Manager) (err error) {
+	policies := &policies{Client: manager.GetClient(), cache: manager.GetCache(), compiled: map[types.NamespacedName]*compiledPolicy{}}
 	jobs := &jobReconciler{
-		Client: manager.GetClient(), pods: pods, events: manager.GetEventRecorder("pendingtimeout"),
-		memories: map[types.NamespacedName]policy.Memory{},
+		Client: manager.GetClient(), live: manager.GetAPIReader(), policies: policies, pods: podops.NewIndex(),
+		events: manager.GetEventRecorder("pendingtimeout"), states: map[types.NamespacedName]*jobState{},
 	}
-	err := ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}, builder.WithPredicates(pods.Feed())).
-		Watches(&v1alpha1.PendingPolicy{}, handler.EnqueueRequestsFromMapFunc(jobs.inNamespaceOf)).Complete(jobs)
-	if err != nil {
+	watches := ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}, builder.WithPredicates(jobs.pods.Feed())).
+		Watches(newStoredPolicy(), handler.EnqueueRequestsFromMapFunc(jobs.inNamespaceOf)).WatchesRawSource(&jobs.alarm)
+	if jobs.evidence, err = evidence.Watch(ctx, manager, watches, jobOf, jobs.pods.On); err != nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(manager).For(&v1alpha1.PendingPolicy{}).Complete(&policyReconciler{manager.GetClient()})
+	return errors.Join(watches.Complete(jobs), ctrl.NewControllerManagedBy(manager).For(newStoredPolicy()).Complete(policies))
 }

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/policy"
-	appsv1 "k8s.io/api/apps/v1"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/examples/internal/display"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
@@ -19,8 +22,11 @@ import (
 
 type reconciler struct {
 	client.Client
-	live   client.Reader
-	events events.EventRecorder
+	live     client.Reader
+	events   events.EventRecorder
+	evidence evidence.Watcher
+	// forbidden says, for each kind that the role does not allow, what is lacking.
+	forbidden map[v1alpha1.WorkloadKind]string
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -28,50 +34,81 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.Get(ctx, request.NamespacedName, &gate); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	rollout, generation, err := judge(ctx, r, request.NamespacedName)
-	reported := meta.FindStatusCondition(gate.Status.Conditions, rollout.Condition().Type)
-	if rollout.Done && (reported == nil || reported.Reason != rollout.Reason || gate.Status.DeploymentGeneration != generation) {
-		// The Pod cache may not show an old Pod yet, and whoever waits on the gate will not look twice.
-		rollout, generation, err = judge(ctx, r.live, request.NamespacedName)
-	}
+	kind, before := cmp.Or(gate.Spec.Kind, v1alpha1.Deployment), gate.Status.DeepCopy()
+	rollout, workload, err := r.rolloutFor(ctx, &gate, kind)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	progressing := rollout.Condition()
+	progressing := rollout.At(time.Now()).Condition()
+	if !rollout.Done {
+		progressing.Message += r.whyUnready(rollout.UnreadyPods)
+	}
 	progressing.ObservedGeneration = gate.Generation
-	if !meta.SetStatusCondition(&gate.Status.Conditions, progressing) && gate.Status.DeploymentGeneration == generation {
-		return ctrl.Result{}, nil
+	isNews := !hasReported(&gate, &workload, rollout.Reason)
+	meta.SetStatusCondition(&gate.Status.Conditions, progressing)
+	gate.Status.WorkloadUID, gate.Status.WorkloadGeneration, gate.Status.DeploymentGeneration = workload.UID, workload.Generation, 0
+	if kind == v1alpha1.Deployment {
+		gate.Status.DeploymentGeneration = workload.Generation
 	}
-	gate.Status.DeploymentGeneration = generation
-	if err := r.Status().Update(ctx, &gate); err != nil {
-		return ctrl.Result{}, err
+	if !equality.Semantic.DeepEqual(before, &gate.Status) {
+		if err := r.Status().Update(ctx, &gate); err != nil {
+			return ctrl.Result{}, podops.UnlessStale(err)
+		}
+		if isNews {
+			r.events.Eventf(&gate, nil, corev1.EventTypeNormal, rollout.Reason, "Report", "%s", display.Short(progressing.Message, 250))
+		}
 	}
-	r.events.Eventf(&gate, nil, corev1.EventTypeNormal, rollout.Reason, "Report", "%s", rollout.Message)
-	return ctrl.Result{}, nil
+	return ctrl.Result{RequeueAfter: untilGraceEnds(rollout.OldPods)}, nil
 }
 
-func judge(ctx context.Context, from client.Reader, name client.ObjectKey) (_ condition.RolloutStatus, generation int64, err error) {
-	var d appsv1.Deployment
-	if err := from.Get(ctx, name, &d); apierrors.IsNotFound(err) {
-		return condition.Rollout(nil, nil, nil), 0, nil
-	} else if err != nil {
-		return condition.RolloutStatus{}, 0, err
+func (r *reconciler) rolloutFor(ctx context.Context, gate *v1alpha1.RolloutGate, kind v1alpha1.WorkloadKind) (condition.RolloutStatus, metav1.ObjectMeta, error) {
+	if why := r.forbidden[kind]; why != "" {
+		return condition.RolloutStatus{Reason: condition.InvalidWorkload, Message: why}, metav1.ObjectMeta{}, nil
 	}
-	selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector)
-	if err != nil {
-		return condition.RolloutStatus{}, 0, err
+	name := client.ObjectKeyFromObject(gate)
+	rollout, workload, err := judge(ctx, r, kind, name)
+	wasDone := hasReported(gate, &workload, condition.RolloutComplete)
+	switch {
+	case err != nil:
+	case rollout.Done && !wasDone:
+		// The Pod cache may not show an old Pod yet, and whoever waits on the gate will not look twice.
+		return judge(ctx, r.live, kind, name)
+	case wasDone && rollout.Reason == condition.RolloutInProgress && len(rollout.OldPods) == 0:
+		// The gate remembers what the workload does not: that this generation has been available. So a drain does not reopen it.
+		rollout = condition.RolloutStatus{Done: true, Reason: condition.RolloutComplete, Message: reported(gate).Message}
 	}
-	var (
-		setList appsv1.ReplicaSetList
-		podList corev1.PodList
-		sets    []*appsv1.ReplicaSet
-	)
-	selected := &client.ListOptions{Namespace: d.Namespace, LabelSelector: selector}
-	err = errors.Join(from.List(ctx, &setList, selected), from.List(ctx, &podList, selected))
-	for i := range setList.Items {
-		sets = append(sets, &setList.Items[i])
+	return rollout, workload, err
+}
+
+func reported(gate *v1alpha1.RolloutGate) *metav1.Condition {
+	return cmp.Or(meta.FindStatusCondition(gate.Status.Conditions, "Progressing"), &metav1.Condition{})
+}
+
+func hasReported(gate *v1alpha1.RolloutGate, workload *metav1.ObjectMeta, reason string) bool {
+	return reported(gate).Reason == reason && gate.Status.WorkloadUID == workload.UID && gate.Status.WorkloadGeneration == workload.Generation
+}
+
+// whyUnready explains one of the Pods: the first whose cause proves a blame, or else simply the first.
+func (r *reconciler) whyUnready(pods []*corev1.Pod) string {
+	if len(pods) == 0 {
+		return ""
 	}
-	return condition.Rollout(&d, sets, policy.PodPointers(podList.Items)), d.Generation, err
+	known := r.evidence.About(pods)
+	pod, why := display.MostTelling(pods, known)
+	return fmt.Sprintf(". %d new Pod(s) are not ready. %s %s", len(pods), pod.Name, display.Unready(why))
+}
+
+// untilGraceEnds returns the wait until the message can say that an old Pod is past its grace period, or zero.
+func untilGraceEnds(old []*corev1.Pod) (wait time.Duration) {
+	for _, pod := range old {
+		if pod.DeletionTimestamp == nil {
+			continue
+		}
+		if left := time.Until(pod.DeletionTimestamp.Time); left >= 0 && (wait == 0 || left < wait) {
+			wait = left + time.Second
+		}
+	}
+	return wait
 }
 
 func (r *reconciler) inNamespaceOf(ctx context.Context, changed client.Object) (requests []ctrl.Request) {

@@ -7,6 +7,13 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - events
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
   - pods
   verbs:
   - get
@@ -23,20 +30,15 @@ rules:
 - apiGroups:
   - apps
   resources:
+  - controllerrevisions
+  - daemonsets
   - deployments
   - replicasets
+  - statefulsets
   verbs:
   - get
   - list
   - watch
-- apiGroups:
-  - coordination.k8s.io
-  resources:
-  - leases
-  verbs:
-  - create
-  - get
-  - update
 - apiGroups:
   - jobverdict.example.com
   resources:

@@ -10,10 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
+// GroupVersion is the API group and version of this package's kinds.
+var GroupVersion = schema.GroupVersion{Group: "jobverdict.example.com", Version: "v1alpha1"}
+
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	version := schema.GroupVersion{Group: "jobverdict.example.com", Version: "v1alpha1"}
-	scheme.AddKnownTypes(version, &PendingPolicy{}, &PendingPolicyList{}, &RolloutGate{}, &RolloutGateList{})
-	metav1.AddToGroupVersion(scheme, version)
+	scheme.AddKnownTypes(GroupVersion, &PendingPolicy{}, &PendingPolicyList{}, &RolloutGate{}, &RolloutGateList{})
+	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

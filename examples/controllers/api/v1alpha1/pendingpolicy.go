@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// PendingPolicy opts Jobs in its namespace in to timeouts for their Pending Pods.
+// PendingPolicy sets timeouts for the stuck Pods of the Jobs that it selects in its namespace.
 // If several select a Job, the first by name applies.
 //
 // +kubebuilder:object:root=true
@@ -26,16 +26,37 @@ type PendingPolicySpec struct {
 	// JobSelector picks Jobs by their labels. An empty one picks all in the namespace.
 	JobSelector metav1.LabelSelector `json:"jobSelector"`
 
-	// Pending are the rules. The first match wins. If there are none, the library's defaults apply.
+	// Pending are the rules. The first match wins. If there are none, the library's default rules apply.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
 	Pending []policy.PendingRule `json:"pending,omitempty"`
 
+	// Timeouts limit a Pod's whole start, a doomed Pod, and a Pod that terminates on a dead node.
+	// +optional
+	Timeouts *policy.Timeouts `json:"timeouts,omitempty"`
+
+	// WhenJobWouldFail says what to do if giving up on a Pod, or stopping it, would fail
+	// its Job or its index. It is Proceed if unset.
+	// +optional
+	WhenJobWouldFail JobFailurePolicy `json:"whenJobWouldFail,omitempty"`
+
 	// DryRun reports in Events what would be done, and touches no Pod.
 	// +optional
 	DryRun bool `json:"dryRun,omitempty"`
 }
+
+// JobFailurePolicy says whether a policy may fail a Job.
+//
+// +kubebuilder:validation:Enum=Proceed;HoldBack
+type JobFailurePolicy string
+
+const (
+	// Proceed gives up on the Pod, even if the Job then fails and all its other Pods are deleted.
+	Proceed JobFailurePolicy = "Proceed"
+	// HoldBack leaves the Pod as it is, and says so in an Event.
+	HoldBack JobFailurePolicy = "HoldBack"
+)
 
 // PendingPolicyStatus says whether the policy is in force.
 type PendingPolicyStatus struct {

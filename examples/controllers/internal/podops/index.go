@@ -83,3 +83,17 @@ func (i *Index) Current(pod *corev1.Pod) *corev1.Pod {
 	job, _ := JobOf(pod)
 	return i.byJob[job][pod.UID]
 }
+
+// On returns the Pods that are bound to the node. It reads every Pod, so it is for rare changes only.
+func (i *Index) On(node string) (pods []*corev1.Pod) {
+	i.mutex.RLock()
+	defer i.mutex.RUnlock()
+	for _, ofJob := range i.byJob {
+		for _, pod := range ofJob {
+			if pod.Spec.NodeName == node {
+				pods = append(pods, pod)
+			}
+		}
+	}
+	return pods
+}

@@ -2,12 +2,17 @@ package podops_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/policytest"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 )
 
@@ -21,7 +26,31 @@ func ownedPod() *corev1.Pod {
 	}
 }
 
-func TestSlimDropsOnlyManagedFields(t *testing.T) {
+func TestSlimChangesNoVerdict(t *testing.T) {
+	now := time.Date(2026, 1, 10, 12, 0, 0, 0, time.UTC)
+	rapid.Check(t, func(t *rapid.T) {
+		job := policytest.Job().Draw(t, "job")
+		pod := policytest.Pod(job, now).Draw(t, "pod")
+		pod.Spec.Volumes, pod.Spec.Containers[0].Args = make([]corev1.Volume, 1), []string{"unread"}
+		e, _ := policy.New(policytest.Rules().Draw(t, "rules"))
+		e = e.WithEvidence(cause.Gather(policytest.Sources(job, []*corev1.Pod{pod}, now).Draw(t, "sources")))
+		cached, _ := podops.SlimUnlessOfJob(pod.DeepCopy())
+		slim := cached.(*corev1.Pod)
+		if diff := cmp.Diff(e.Pod(job, pod, now), e.Pod(job, slim, now)); diff != "" || slim.Spec.Volumes != nil || slim.Spec.Containers[0].Args != nil {
+			t.Fatal(diff, slim.Spec)
+		}
+	})
+}
+
+func TestAPodOfAnotherKindKeepsNoStatus(t *testing.T) {
+	pod := ownedPod()
+	pod.OwnerReferences[0].Kind = "ReplicaSet"
+	if cached, err := podops.SlimUnlessOfJob(pod); err != nil || cached.(*corev1.Pod).UID != "a" || cached.(*corev1.Pod).Status.Phase != "" {
+		t.Error(cached, err)
+	}
+}
+
+func TestSlimDropsManagedFields(t *testing.T) {
 	pod := ownedPod()
 	pod.ManagedFields = make([]metav1.ManagedFieldsEntry, 1)
 	got, err := podops.Slim(pod)

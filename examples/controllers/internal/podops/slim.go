@@ -10,8 +10,9 @@ import (
 // isController is shared by cached Pods, which nobody writes to.
 var isController = true
 
-// Slim is a cache transform. It drops managed fields, and makes Pods share the
-// values that every pass reads, each of which would else be a fetch from memory.
+// Slim is a cache transform. It drops managed fields, and the parts of a Pod's spec that
+// the library does not read. It also makes Pods share the values that every pass reads,
+// each of which would otherwise be a fetch from memory.
 func Slim(object any) (any, error) {
 	if meta, ok := object.(metav1.Object); ok {
 		meta.SetManagedFields(nil)
@@ -19,6 +20,11 @@ func Slim(object any) (any, error) {
 	pod, ok := object.(*corev1.Pod)
 	if !ok {
 		return object, nil
+	}
+	spec := &pod.Spec
+	pod.Spec = corev1.PodSpec{
+		NodeName: spec.NodeName, RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
+		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds, InitContainers: slim(spec.InitContainers), Containers: slim(spec.Containers),
 	}
 	share(&pod.Status.Phase)
 	for i := range pod.Finalizers {
@@ -37,6 +43,28 @@ func Slim(object any) (any, error) {
 		pod.Annotations[key] = value // replaces the stored key too
 	}
 	return pod, nil
+}
+
+// SlimUnlessOfJob is Slim for a controller that reads only the Pods for which [JobOf] is true. Other Pods keep little more than their name.
+func SlimUnlessOfJob(object any) (any, error) {
+	if pod, ok := object.(*corev1.Pod); ok {
+		if _, ofJob := JobOf(pod); !ofJob {
+			return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+				Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, ResourceVersion: pod.ResourceVersion, OwnerReferences: pod.OwnerReferences,
+			}}, nil
+		}
+	}
+	return Slim(object)
+}
+
+func slim(containers []corev1.Container) []corev1.Container {
+	for i, c := range containers {
+		containers[i] = corev1.Container{
+			Name: c.Name, Image: c.Image, RestartPolicy: c.RestartPolicy, RestartPolicyRules: c.RestartPolicyRules,
+			LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
+		}
+	}
+	return containers
 }
 
 func share[S ~string](text *S) { *text = unique.Make(*text).Value() }

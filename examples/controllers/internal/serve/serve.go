@@ -3,40 +3,71 @@ package serve
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"flag"
+	"fmt"
 	"log/slog"
 	"os"
 
 	"github.com/go-logr/logr"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	toolscache "k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
-// Main parses the flags, lets setup add its controllers, and runs them until a signal comes.
-func Main(name string, setup func(ctrl.Manager) error) {
+// Controller is what differs between the controllers. Its functions are called once the flags are parsed.
+type Controller struct {
+	Name string
+	// Instance tells apart installations that may run side by side, so that each has a Lease of its own.
+	// It may be nil. It returns nothing for the default installation.
+	Instance func() string
+	// Transform is applied to each Pod before it is cached.
+	Transform toolscache.TransformFunc
+	Setup     func(context.Context, ctrl.Manager) error
+}
+
+// Main parses the flags, sets the controller up, and runs it until a signal comes.
+func Main(c Controller) {
 	metrics := flag.String("metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
+	probes := flag.String("health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
 	leases := flag.String("leader-election-namespace", "", "hold a Lease in this namespace; needed whenever two replicas may overlap")
 	flag.Parse()
 	ctrl.SetLogger(logr.FromSlogHandler(slog.Default().Handler()))
 
-	err := run(ctrl.SetupSignalHandler(), setup, ctrl.Options{
-		Metrics:        metricsserver.Options{BindAddress: *metrics},
-		Cache:          cache.Options{DefaultTransform: podops.Slim},
-		LeaderElection: *leases != "", LeaderElectionNamespace: *leases, LeaderElectionID: name + ".jobverdict.example.com",
+	byObject := evidence.CacheOptions()
+	byObject[&corev1.Pod{}] = cache.ByObject{Transform: c.Transform}
+	err := run(ctrl.SetupSignalHandler(), c.Setup, ctrl.Options{
+		Metrics: metricsserver.Options{BindAddress: *metrics}, HealthProbeBindAddress: *probes,
+		Cache:          cache.Options{DefaultTransform: podops.Slim, ByObject: byObject},
+		LeaderElection: *leases != "", LeaderElectionNamespace: *leases, LeaderElectionID: c.leaseName(),
+		// The process ends as soon as the manager has stopped, so the next replica need not wait for the Lease to run out.
+		LeaderElectionReleaseOnCancel: true,
 	})
 	if err != nil {
-		slog.Error("cannot run "+name, "error", err)
+		slog.Error("cannot run "+c.Name, "error", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, setup func(ctrl.Manager) error, options ctrl.Options) error {
+// leaseName hashes the instance, which may hold characters that a name may not.
+func (c *Controller) leaseName() string {
+	name := c.Name
+	if c.Instance != nil && c.Instance() != "" {
+		name += fmt.Sprintf("-%.8x", sha256.Sum256([]byte(c.Instance())))
+	}
+	return name + ".jobverdict.example.com"
+}
+
+func run(ctx context.Context, setup func(context.Context, ctrl.Manager) error, options ctrl.Options) error {
 	config, err := ctrl.GetConfig()
 	if err != nil {
 		return err
@@ -48,7 +79,7 @@ func run(ctx context.Context, setup func(ctrl.Manager) error, options ctrl.Optio
 	if err != nil {
 		return err
 	}
-	if err := setup(manager); err != nil {
+	if err := errors.Join(setup(ctx, manager), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
 	return manager.Start(ctx)

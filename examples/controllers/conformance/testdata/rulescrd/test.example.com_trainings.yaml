@@ -38,9 +38,10 @@ spec:
             type: object
           spec:
             description: |-
-              Rules say what a Job's own spec cannot. They are plain API types that drop
-              into a CRD. All but pending bind only a caller that runs the Job itself; beside
-              the stock Job controller, set pending alone.
+              Rules say what a Job's own spec cannot. They are plain API types that can be a field of a CRD.
+
+              Only pending and timeouts work beside the stock Job controller. The others take
+              effect only if your controller runs the Job.
             properties:
               backoff:
                 description: Backoff replaces Kubernetes' delay before a failed Pod
@@ -49,11 +50,13 @@ spec:
                   baseSeconds:
                     description: BaseSeconds is the first delay. It is 10 if unset.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   maxSeconds:
                     description: MaxSeconds is the longest delay. It is 600 if unset.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   skipIgnored:
@@ -65,8 +68,8 @@ spec:
               failures:
                 description: |-
                   Failures are tried after the Job's own podFailurePolicy. The first match wins,
-                  and a failure that none matches counts. They need a result to judge, so
-                  having any makes a deleted Pod wait for its terminal phase.
+                  and a failure that none matches counts. They need a result to judge. So if there
+                  are any, a deleted Pod is not counted until it has succeeded or failed.
                 items:
                   description: |-
                     FailureRule says what a failed Pod means for its Job. It needs at least one
@@ -125,6 +128,8 @@ spec:
                         - Disrupted
                         - Deleted
                         - Unexplained
+                        - ProbeFailed
+                        - HookFailed
                         type: string
                       maxItems: 32
                       type: array
@@ -142,8 +147,8 @@ spec:
                     exitCodes:
                       description: |-
                         ExitCodes must hold for some container. Unlike a podFailurePolicy, it never
-                        reads the 137 that the kubelet invents, nor a sidecar that is neither at
-                        fault nor named in containers.
+                        reads an exit code that the kubelet or the runtime invents. It reads a sidecar
+                        only if that is at fault or is named in containers.
                       properties:
                         operator:
                           description: Operator is In or NotIn.
@@ -155,6 +160,8 @@ spec:
                           description: Values are the codes, in any order.
                           items:
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           maxItems: 255
                           minItems: 1
@@ -203,6 +210,16 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    reasons:
+                      description: Reasons, if set, must include the reason of the
+                        cause, such as OutOfcpu.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - action
                   type: object
@@ -211,9 +228,10 @@ spec:
                 x-kubernetes-list-type: atomic
               maxIgnored:
                 description: |-
-                  MaxIgnored caps the free retries: one more ignored failure fails the Job
-                  with reason MaxIgnoredExceeded. If unset, there is no cap.
+                  MaxIgnored is how many failures may be ignored. One more fails the Job,
+                  with the reason MaxIgnoredExceeded. If unset, there is no limit.
                 format: int32
+                maximum: 2147483647
                 minimum: 0
                 type: integer
               pending:
@@ -225,8 +243,11 @@ spec:
                     matchers must hold.
                   properties:
                     afterSeconds:
-                      description: AfterSeconds is how long the cause must last.
+                      description: |-
+                        AfterSeconds is how long the stall must last. In a rule that has a blame,
+                        it is how long that blame must hold.
                       format: int32
+                      maximum: 2147483647
                       minimum: 1
                       type: integer
                     blame:
@@ -277,12 +298,28 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    messageRegex:
+                      description: MessageRegex, if set, must match somewhere in the
+                        message of the cause. Its syntax is RE2.
+                      maxLength: 1024
+                      type: string
                     name:
                       description: Name shows in verdicts and messages. It must be
                         unique in the list.
                       maxLength: 63
                       pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
+                    reasons:
+                      description: |-
+                        Reasons, if set, must include the reason of the cause, such as FailedMount.
+                        ErrImagePull and ImagePullBackOff stand for each other.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - afterSeconds
                   - causes
@@ -290,6 +327,36 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              timeouts:
+                description: Timeouts limit how long a Pod may be in three states.
+                  They apply beside the pending rules.
+                properties:
+                  doomedSeconds:
+                    description: |-
+                      DoomedSeconds is how long a Pod may keep running after one of its app containers has failed
+                      for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  startSeconds:
+                    description: |-
+                      StartSeconds is how long a Pod may stay Pending after it is bound to a node, whatever
+                      the causes are. That includes its init containers. The verdict is then MarkPendingFailed.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  terminatingSeconds:
+                    description: |-
+                      TerminatingSeconds is how long a Pod may stay past its grace period on a Node that has
+                      stopped answering. The verdict is then ForceFail. It needs evidence that has the Node.
+                      The program may still be running on that node when its replacement starts.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                type: object
             type: object
         required:
         - spec

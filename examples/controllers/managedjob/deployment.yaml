@@ -1,0 +1,62 @@
+# Generated from ../deploy/template.yaml by .ci/generate.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: jobverdict
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: managedjob, namespace: jobverdict}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: managedjob}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: managedjob}
+subjects: [{kind: ServiceAccount, name: managedjob, namespace: jobverdict}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: managedjob-lease, namespace: jobverdict}
+rules: [{apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: managedjob-lease, namespace: jobverdict}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: managedjob-lease}
+subjects: [{kind: ServiceAccount, name: managedjob, namespace: jobverdict}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: managedjob, namespace: jobverdict}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: managedjob}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: managedjob}
+    spec:
+      serviceAccountName: managedjob
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+      - name: controller
+        image: managedjob
+        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081"]
+        ports: [{name: probes, containerPort: 8081}]
+        livenessProbe:
+          httpGet: {path: /healthz, port: probes}
+          initialDelaySeconds: 15
+        readinessProbe:
+          httpGet: {path: /readyz, port: probes}
+        # Memory grows with the number of Pods in the cluster, so there is no limit that suits all.
+        resources:
+          requests: {cpu: 50m, memory: 128Mi}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}

@@ -1,0 +1,10 @@
+resources: [../crds, role.yaml, deployment.yaml]
+# Set this to where you have pushed the image.
+images: [{name: rolloutgate, newName: example.com/jobverdict/rolloutgate, newTag: dev}]
+# The other controller's CRD is left out.
+patches:
+- patch: |
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: pendingpolicies.jobverdict.example.com}
+    $patch: delete
