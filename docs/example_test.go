@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/retry"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
@@ -20,6 +22,8 @@ func (cluster) CacheBehind(*batchv1.Job) bool { return false }
 func (cluster) Release(pod *corev1.Pod) error { return say("release", pod.Name) }
 func (cluster) Delete(pod *corev1.Pod) error  { return say("delete", pod.Name) }
 func (cluster) Create(pod *corev1.Pod) error  { return say("create", pod.GenerateName) }
+
+func (cluster) EventsOf([]*corev1.Pod) []*corev1.Event { return nil }
 
 func (cluster) DeleteIfUnchanged(pod *corev1.Pod) error { return say("delete", pod.Name) }
 
@@ -97,4 +101,46 @@ func Example_operator() {
 	// Output:
 	// Undecided: 0 active, 0 succeeded, 1 failed <nil>
 	// Failed (Predicted): BackoffLimitExceeded: Job has reached the specified backoff limit <nil>
+}
+
+func preempted(name string, at time.Time) *corev1.Pod {
+	pod := failed(name)
+	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "PreemptionByScheduler", LastTransitionTime: metav1.NewTime(at)}}
+	return pod
+}
+
+func Example_classifier() {
+	stuck := podIn("a", corev1.PodPending, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}})
+	stuck.UID, stuck.CreationTimestamp = "0c4e8a71", metav1.NewTime(noon)
+	events := []*corev1.Event{{
+		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: "ml", Name: "a", UID: stuck.UID}, LastTimestamp: metav1.NewTime(noon),
+		Type: corev1.EventTypeWarning, Reason: "FailedMount", Message: `secret "creds" not found`,
+	}}
+	fmt.Println(classify(stuck, events, time.Hour, noon.Add(time.Minute)))
+	fmt.Println(classify(stuck, events, time.Hour, noon.Add(time.Hour)))
+	for _, pod := range []*corev1.Pod{stuck, failed("b"), preempted("c", noon)} {
+		class, _ := classify(pod, nil, time.Hour, noon.Add(time.Hour))
+		fmt.Println(class)
+	}
+	// Output:
+	// waiting FailedMount: secret "creds" not found
+	// permanent, the user's FailedMount: secret "creds" not found
+	// waiting
+	// retryable, the user's
+	// retryable, the system's
+}
+
+func Example_gang() {
+	fmt.Println(restartIsFree([]*corev1.Pod{failed("driver"), preempted("worker", noon.Add(-time.Minute))}, nil, nil))
+	fmt.Println(restartIsFree([]*corev1.Pod{failed("driver"), preempted("worker", noon.Add(time.Minute))}, nil, nil))
+	// Output:
+	// true worker failed first, with Preempted
+	// false driver failed first, with ExitCode in main (exit 1)
+}
+
+func Example_retryAdvice() {
+	pod := podIn("a", corev1.PodFailed, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}})
+	pod.Spec.Containers = []corev1.Container{{Name: "main", Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{"memory": resource.MustParse("2Gi")}}}}
+	fmt.Println(nextAttempt(&retry.Advice{}, &pod.Spec, pod).Containers[0].Resources.Limits.Memory())
+	// Output: 3Gi
 }

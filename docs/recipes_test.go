@@ -6,9 +6,12 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/plan"
+	"github.com/jobverdict/jobverdict/policy/retry"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // The README and embedding.md quote these functions.
@@ -40,6 +43,7 @@ func observe(job *batchv1.Job, list *corev1.PodList, now time.Time) (string, err
 }
 
 func giveUp(api cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+	e = e.WithEvidence(cause.Gather(cause.Sources{Pods: pods, Events: api.EventsOf(pods)}))
 	*memory = e.Observe(*memory, job, pods, now)
 	e = e.With(*memory)
 	verdict, err := e.Job(job, pods, now)
@@ -87,4 +91,36 @@ func judge(rules policy.Rules, stored *string, pods []*corev1.Pod, now time.Time
 	}
 	*stored = string(text)
 	return e.With(memory).Job(standIn, pods, now)
+}
+
+func classify(pod *corev1.Pod, events []*corev1.Event, patience time.Duration, now time.Time) (class, detail string) {
+	c := cause.Gather(cause.Sources{Events: events}).Of(pod)
+	detail = c.Reason + ": " + c.Message
+	switch waiting := c.Kind.IsStall() || c.Kind == cause.SchedulingGated; {
+	case c.Kind == "", pod.Status.Phase == corev1.PodSucceeded:
+		return "well", ""
+	case c.Kind == cause.InvalidImageName:
+		return "permanent, the user's", detail
+	case waiting && pod.Status.Phase != corev1.PodFailed && (c.Blame == cause.Unknown || now.Sub(c.Since) < patience):
+		return "waiting", detail
+	case waiting && c.Blame == cause.Workload, c.Kind == cause.StartError && c.Blame == cause.Workload:
+		return "permanent, the user's", detail
+	case c.Blame == cause.Infrastructure:
+		return "retryable, the system's", detail
+	}
+	return "retryable, the user's", detail
+}
+
+func restartIsFree(attempt []*corev1.Pod, events []*corev1.Event, nodes []*corev1.Node) (free bool, why string) {
+	evidence := cause.Gather(cause.Sources{Events: events, Nodes: nodes, Pods: attempt})
+	first, c := evidence.First(attempt)
+	if first == nil {
+		return false, "nothing has failed"
+	}
+	return c.Blame == cause.Infrastructure, fmt.Sprint(first.Name, " failed first, with ", c)
+}
+
+func nextAttempt(advice *retry.Advice, template *corev1.PodSpec, failed *corev1.Pod) *corev1.PodSpec {
+	*advice = advice.After(failed, cause.Of(failed), retry.Limits{MaxMemory: resource.MustParse("16Gi")})
+	return advice.Apply(template)
 }
