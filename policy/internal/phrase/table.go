@@ -29,7 +29,13 @@ func table() []phrase {
 		{"is no longer supported since containerd", "containerd 2", Pull, Workload},
 		{"invalid reference format", "runtimes", Pull, Workload},
 		{"is not present with pull policy of never", "kubelet", Pull, Workload},
-		{"source image rejected", "CRI-O", Pull, Workload},
+
+		// The node's policy does not allow the image. "Source image rejected" alone proves
+		// nothing, because CRI-O also writes it when the node cannot read its own keys.
+		{"signature was required, but no signature exists", "CRI-O", Pull, Workload},
+		{"signature for identity * is not accepted", "CRI-O", Pull, Workload},
+		{"signature for digest * does not match", "CRI-O", Pull, Workload},
+		{"running image * is rejected by policy", "CRI-O", Pull, Workload},
 
 		// The Pod may not pull it.
 		{"pull access denied", "containerd, Docker", Pull, Workload},
@@ -158,10 +164,10 @@ func table() []phrase {
 		{"failed to reserve * name", "containerd", Sandbox | Start, Node},
 		{"name is reserved", "CRI-O", Sandbox | Start, Node},
 		{"is already in use by", "CRI-O, Docker", Sandbox | Start, Node},
-		{"likely due to system load", "CRI-O", Sandbox | Start, Node},
+		{"timing out in CRI-O due to system load", "CRI-O", Sandbox | Start, Node},
 		{"sandbox container * is not running", "containerd", Start, Node},
 		{"failed to get sandbox container task", "containerd", Start, Node},
-		{"cannot join * of a non running container", "Docker", Start, Node},
+		{"of a non running container", "Docker", Start, Node},
 		{"namespace path: lstat", "runc", Start, Node},
 		{"ttrpc: closed", "containerd", OnNode, Node},
 		{"failed to start shim", "containerd", Sandbox | Start, Node},
