@@ -63,6 +63,7 @@ func (c Cause) String() string {
 //
 // The kubelet's final delete hides when a Pod was first deleted. If the Pod then
 // no longer proves that a failure came before that, its cause becomes [Deleted].
+// [Evidence.Of] can often still prove it.
 func Of(pod *corev1.Pod) (c Cause) {
 	switch {
 	case pod == nil:

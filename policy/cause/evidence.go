@@ -82,7 +82,8 @@ func imageOf(pod *corev1.Pod, name string) imageKey {
 // For other Pods it can also change the Kind. An exit becomes ProbeFailed or
 // HookFailed if the kubelet killed the container for that. A running Pod is
 // NodeLost if its Node has stopped answering. A plain delete becomes Drained if
-// the Node is being removed.
+// the Node is being removed. It gives way to a container's failure if a Killing
+// Event shows that the failure came first.
 func (e Evidence) Of(pod *corev1.Pod) Cause {
 	c := Of(pod)
 	if e.events == nil || pod == nil || pod.Status.Phase == corev1.PodSucceeded {

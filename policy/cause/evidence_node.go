@@ -82,18 +82,6 @@ func (e Evidence) explainSilence(pod *corev1.Pod, c *Cause) {
 	c.finish()
 }
 
-// explainDeletion finds who deleted a Pod that has no DisruptionTarget.
-func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
-	if event := latest(e.events[pod.UID], withReason("Preempted", "ScaleDown", "Disrupted")); event != nil {
-		c.tell(event, Infrastructure)
-		if c.Kind = Drained; event.Reason == "Preempted" {
-			c.Kind = Preempted
-		}
-	} else if sign := removalSign(e.nodes[pod.Spec.NodeName], c.Since); sign != "" {
-		c.Kind, c.Blame, c.Message = Drained, Infrastructure, "Node "+pod.Spec.NodeName+" is being removed: "+sign
-	}
-}
-
 // removalSign says what shows that the Node was being removed by that time, or at any
 // time if that is zero. A cordon does not show it, because Pods go on running there.
 func removalSign(node *corev1.Node, by time.Time) string {

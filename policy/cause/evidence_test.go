@@ -126,6 +126,25 @@ func TestEvidenceOfAKill(t *testing.T) {
 	})
 }
 
+func TestEvidenceOfAFailureBeforeTheDelete(t *testing.T) {
+	const hidden = " at=-970 in=helper exit=143 deleted grace=0 generation=2:2"
+	const own, stopping = "ExitCode in main (exit 3) Workload Error:", "Killing in=helper at=-989"
+	checkEvidence(t, []evidenceCase{
+		{"the kubelet began to stop it later", "exit=3" + hidden, stopping, "", own},
+		{"on a node that was then removed", "exit=3" + hidden, stopping + "; ScaleDown at=-989", "silent deleted", own},
+		{"or had been already", "exit=3" + hidden, stopping + "; ScaleDown | x", "", "Drained Infrastructure ScaleDown: x"},
+		{"an OOM kill", "oom" + hidden, stopping, "", "OutOfMemory in main (exit 137) Workload OOMKilled:"},
+		{"a hook's kill", "exit=137" + hidden, stopping + "; FailedPostStartHook in=main | x", "", "HookFailed in main (exit 137) Workload FailedPostStartHook: x"},
+		{"too close to tell", "exit=3" + hidden, "Killing in=helper at=-990", "", ""},
+		{"the stop began earlier, and was repeated", "exit=3" + hidden, "Killing in=helper first=-1001 at=-980 count=2", "", ""},
+		{"in a series", "exit=3" + hidden, "Killing in=helper first=-1001 at=-980 series=2", "", ""},
+		{"or began with another container", "exit=3" + hidden, stopping + "; Killing in=main at=-1001", "", ""},
+		{"no Event shows the stop", "exit=3" + hidden, "Started in=helper at=-980", "", ""},
+		{"a delete that is known to be earlier", "at=-1001 deleted grace=30 at=-1000 exit=3", stopping, "", ""},
+		{"Kueue came first", "true=TerminationTarget:WorkloadDeleted exit=3" + hidden, stopping, "", ""},
+	})
+}
+
 func TestEvidenceOfANode(t *testing.T) {
 	const lost = "NodeLost Infrastructure NodeStatusUnknown: Node node has stopped answering"
 	const removed = "Drained Infrastructure : Node node is being removed: "

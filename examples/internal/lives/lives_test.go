@@ -41,8 +41,8 @@ func TestRecordings(t *testing.T) {
 			for _, want := range scenario.WithEvidence {
 				expect(t, want, answersWithEvidence(t, before(t, scenes, want["before"])))
 			}
-			checkCauses(t, scenario.Fault, scenes, func(s scene) cause.Cause { return cause.Of(s.pods[0]) })
-			checkCauses(t, scenario.Fault, scenes, func(s scene) cause.Cause { return s.evidence().Of(s.pods[0]) })
+			checkCauses(t, scenario.Fault, !scenario.KeepsCauseOnlyWithEvidence, scenes, func(s scene) cause.Cause { return cause.Of(s.pods[0]) })
+			checkCauses(t, scenario.Fault, true, scenes, func(s scene) cause.Cause { return s.evidence().Of(s.pods[0]) })
 			checkAfterDeletion(t, scenes)
 		})
 	}
@@ -103,8 +103,8 @@ func answersWithEvidence(t *testing.T, scenes []scene) map[string]string {
 	return got
 }
 
-// checkCauses wants the wrong side never blamed, not even for a moment, and a failed Pod to keep its cause.
-func checkCauses(t *testing.T, fault string, scenes []scene, causeIn func(scene) cause.Cause) {
+// checkCauses wants the wrong side never blamed, not even for a moment, and a failed Pod to keep its cause if it must.
+func checkCauses(t *testing.T, fault string, mustKeep bool, scenes []scene, causeIn func(scene) cause.Cause) {
 	var failedWith cause.Cause
 	for _, s := range scenes {
 		if len(s.pods) == 0 || s.pods[0].Status.StartTime == nil { // A Pod that has only just been bound is NodeSilent.
@@ -117,7 +117,7 @@ func checkCauses(t *testing.T, fault string, scenes []scene, causeIn func(scene)
 		if failedWith.Kind == "" && s.pods[0].Status.Phase == corev1.PodFailed {
 			failedWith = c
 		}
-		if failedWith.Kind != "" && (c.Kind != failedWith.Kind || c.Blame != failedWith.Blame) {
+		if mustKeep && failedWith.Kind != "" && (c.Kind != failedWith.Kind || c.Blame != failedWith.Blame) {
 			t.Fatalf("at %s, the cause changes from %s to %s", s.now, failedWith, c)
 		}
 	}

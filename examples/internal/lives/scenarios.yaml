@@ -501,6 +501,25 @@ doomed-then-deleted:
   - {until: '"phase":"Failed"'}
   - {sleep: 15}
 
+doomed-then-deleted-soon:
+  what: The main container exits 5, and the Pod is deleted 20 seconds later. Its helper is never ready, so only the Killing Event proves the order.
+  fault: Workload
+  keepsCauseOnlyWithEvidence: true
+  want: [{cause: Deleted, blame: Unknown}]
+  withEvidence: [{cause: ExitCode, blame: Workload, container: main}]
+  job: {podReplacementPolicy: Failed}
+  pod:
+    containers:
+    - {command: [sh, -c, sleep 3; exit 5]}
+    - {name: helper, readinessProbe: {tcpSocket: {port: 9}}, command: [sh, -c, 'trap "exit 143" TERM; while :; do sleep 1; done']}
+  steps:
+  - {until: '"exitCode":5'}
+  - {pods: hold}
+  - {sleep: 20}
+  - {kubectl: delete pods --all --wait=false}
+  - {until: '"deletionGracePeriodSeconds":0'}
+  - {sleep: 5}
+
 rollout-deployment:
   what: A rolling update whose old Pod takes 25 seconds to stop.
   fault: Nobody
