@@ -23,7 +23,7 @@ type Scenario struct {
 	// Want has the answers from the Job and its Pods alone. WithEvidence has those with Events and Nodes too.
 	Want         []Answers `json:"want,omitempty"`
 	WithEvidence []Answers `json:"withEvidence,omitempty"`
-	// KeepsCauseOnlyWithEvidence says that the kubelet's final delete takes the proof of its cause from the Pod itself.
+	// KeepsCauseOnlyWithEvidence says that the kubelet's final delete can take the proof of its cause from the Pod itself.
 	KeepsCauseOnlyWithEvidence bool `json:"keepsCauseOnlyWithEvidence,omitempty"`
 
 	// Alone keeps other scenarios off the node, because this one harms it.
