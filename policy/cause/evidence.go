@@ -89,6 +89,9 @@ func (e Evidence) Of(pod *corev1.Pod) Cause {
 	if e.events == nil || pod == nil || pod.Status.Phase == corev1.PodSucceeded {
 		return c
 	}
+	if c.Kind == Deleted {
+		e.restoreOwnFailure(pod, &c)
+	}
 	kind := c.Kind
 	switch kind {
 	case Unschedulable:

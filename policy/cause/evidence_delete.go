@@ -10,16 +10,19 @@ func tellsOfRemoval(event *corev1.Event) bool {
 	return event.Reason == "Preempted" || event.Reason == "ScaleDown" || event.Reason == "Disrupted"
 }
 
-// explainDeletion finds what came before a delete, or else who deleted a Pod that has no DisruptionTarget.
-func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
+// restoreOwnFailure puts a container's failure in the place of a delete, if the Events prove that it came first.
+func (e Evidence) restoreOwnFailure(pod *corev1.Pod, c *Cause) {
 	// A delete with a reason is Kueue's, whose condition has already told the order.
 	if own := ownFailure(pod); c.Reason == "" && e.precedesStop(pod, &own) {
 		own.Ran = c.Ran
-		if *c = own; c.Kind == ExitCode {
-			e.explainKill(pod, c)
-		}
+		*c = own
 		c.finish()
-	} else if event := latest(e.events[pod.UID], tellsOfRemoval); event != nil {
+	}
+}
+
+// explainDeletion finds who deleted a Pod that has no DisruptionTarget.
+func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
+	if event := latest(e.events[pod.UID], tellsOfRemoval); event != nil {
 		c.tell(event, Infrastructure)
 		if c.Kind = Drained; event.Reason == "Preempted" {
 			c.Kind = Preempted
