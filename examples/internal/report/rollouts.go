@@ -47,9 +47,11 @@ func (j judge) addRollouts(r *Report, o *dump.Objects, pods []*corev1.Pod, claim
 			deployment, known := ownerOfSet[owner.UID]
 			return known && deployment == d.UID || !known && (owner.Kind == "ReplicaSet" || owner.Kind == "")
 		})
-		status := condition.DeploymentRollout(d, own)
+		var status condition.RolloutStatus
 		if sets := setsOf[keyOf(d.Namespace, d.UID)]; len(sets) > 0 {
 			status = condition.Rollout(d, sets, own)
+		} else {
+			status = condition.DeploymentRollout(d, own)
 		}
 		judged := j.rollout(d, status, len(own) == 0 && d.Status.Replicas > 0)
 		for _, c := range d.Status.Conditions {
