@@ -1,7 +1,6 @@
 package report
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func (r *Report) addMissing(o *dump.Objects) {
 			resources = append(resources, workload.resources)
 		}
 	}
-	r.Fetch = sentences("kubectl get", strings.Join(resources, ","), namespaceFlag(slices.Collect(maps.Keys(namespaces))), "-o json")
+	r.Fetch = sentences("kubectl get", strings.Join(resources, ","), namespaceFlag(namespaces.UnsortedList()), "-o json")
 }
 
 // namespaceFlag never puts text from the input into a command unless it is a valid name.

@@ -107,9 +107,7 @@ func fill(text string, pod *corev1.Pod, c cause.Cause) string {
 	if pod.Namespace != "" {
 		name += " -n " + pod.Namespace
 	}
-	for word, value := range map[string]string{"{pod}": name, "{node}": pod.Spec.NodeName, "{container}": c.Container, "{code}": fmt.Sprint(c.ExitCode)} {
-		text = strings.ReplaceAll(text, word, value)
-	}
+	text = strings.NewReplacer("{pod}", name, "{node}", pod.Spec.NodeName, "{container}", c.Container, "{code}", fmt.Sprint(c.ExitCode)).Replace(text)
 	return strings.ReplaceAll(text, " .", ".")
 }
 
