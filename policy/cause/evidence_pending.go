@@ -70,7 +70,7 @@ func pullsOf(events []*corev1.Event, container string) (p pulls) {
 		case podstate.Pulling:
 			p.begun = max(p.begun, at)
 			continue
-		case "Pulled":
+		case podstate.Pulled:
 			p.pulled = max(p.pulled, at)
 		case "Failed":
 			p.failed = max(p.failed, at)
@@ -85,7 +85,7 @@ func (p pulls) isUnderWay() bool { return p.begun > p.ended }
 
 func isContainerStep(event *corev1.Event) bool {
 	switch event.Reason {
-	case podstate.Pulling, "Pulled", "Created", "Started", "Failed", "BackOff":
+	case podstate.Pulling, podstate.Pulled, "Created", "Started", "Failed", "BackOff":
 		return true
 	}
 	return false
@@ -100,7 +100,7 @@ func (e Evidence) explainPull(pod *corev1.Pod, c *Cause) {
 	events, container := e.events[pod.UID], c.Container
 	p := pullsOf(events, container)
 	if p.failed > 0 && p.pulled > p.failed {
-		c.tell(latest(events, func(event *corev1.Event) bool { return event.Reason == "Pulled" && isAbout(event, container) }), Unknown)
+		c.tell(latest(events, func(event *corev1.Event) bool { return event.Reason == podstate.Pulled && isAbout(event, container) }), Unknown)
 		return
 	}
 	if podstate.IsBareBackOff(c.Reason, c.Message) {

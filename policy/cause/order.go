@@ -52,7 +52,7 @@ func precedesDeletion(pod *corev1.Pod, exit *Cause) bool {
 	if podstate.IsSignal(exit.ExitCode) {
 		atOnce = time.Minute
 	}
-	return requested.Sub(later(lastSignOfLife(pod), falseSince(pod, corev1.PodReady))) > atOnce
+	return requested.Sub(podstate.Later(lastSignOfLife(pod), falseSince(pod, corev1.PodReady))) > atOnce
 }
 
 // podOutlived reports whether the Pod went on after the exit, so that the exit was no part of stopping it.
@@ -77,7 +77,7 @@ func lastSignOfLife(pod *corev1.Pod) time.Time {
 	last := falseSince(pod, corev1.PodReadyToStartContainers)
 	for status := range podstate.Containers(pod) {
 		if end := status.State.Terminated; end != nil {
-			last = later(last, end.FinishedAt.Time)
+			last = podstate.Later(last, end.FinishedAt.Time)
 		}
 	}
 	return last

@@ -16,7 +16,7 @@ func beforeKubelet(pod *corev1.Pod) Cause {
 		return Cause{}
 	}
 	scheduled, _ := condition.OfPod(pod, corev1.PodScheduled)
-	since := later(pod.CreationTimestamp.Time, scheduled.LastTransitionTime.Time)
+	since := podstate.Later(pod.CreationTimestamp.Time, scheduled.LastTransitionTime.Time)
 	switch {
 	case len(pod.Spec.SchedulingGates) > 0:
 		return Cause{Kind: SchedulingGated, Reason: scheduled.Reason, Message: scheduled.Message}
@@ -40,7 +40,7 @@ func starting(pod *corev1.Pod) Cause {
 		}
 		c := Cause{Kind: Starting, Container: status.Name, Since: turn(pod, status, role)}
 		if running != nil {
-			c.Since = later(c.Since, running.StartedAt.Time)
+			c.Since = podstate.Later(c.Since, running.StartedAt.Time)
 		} else if waiting := status.State.Waiting; waiting != nil {
 			c.Reason = waiting.Reason
 		}
@@ -52,20 +52,20 @@ func starting(pod *corev1.Pod) Cause {
 // turn is when nothing before the container held it back any longer. Counting
 // from there keeps a wait for volumes or for an init container off its clock.
 func turn(pod *corev1.Pod, container *corev1.ContainerStatus, itsRole podstate.Role) time.Time {
-	since := later(startTime(pod), trueSince(pod, corev1.PodReadyToStartContainers))
+	since := podstate.Later(startTime(pod), trueSince(pod, corev1.PodReadyToStartContainers))
 	if itsRole == podstate.App {
-		since = later(since, trueSince(pod, corev1.PodInitialized))
+		since = podstate.Later(since, trueSince(pod, corev1.PodInitialized))
 	}
 	for before, role := range podstate.Containers(pod) {
 		if before == container || role == podstate.App {
 			break
 		}
 		if end := before.State.Terminated; role == podstate.Init && end != nil {
-			since = later(since, end.FinishedAt.Time)
+			since = podstate.Later(since, end.FinishedAt.Time)
 		}
 		// A sidecar's restarts hold back nothing that comes after it.
 		if running := before.State.Running; role == podstate.Sidecar && running != nil && before.RestartCount == 0 {
-			since = later(since, running.StartedAt.Time)
+			since = podstate.Later(since, running.StartedAt.Time)
 		}
 	}
 	return since
@@ -73,10 +73,10 @@ func turn(pod *corev1.Pod, container *corev1.ContainerStatus, itsRole podstate.R
 
 func startTime(pod *corev1.Pod) time.Time {
 	if pod.Status.StartTime.IsZero() {
-		return later(pod.CreationTimestamp.Time, trueSince(pod, corev1.PodScheduled))
+		return podstate.Later(pod.CreationTimestamp.Time, trueSince(pod, corev1.PodScheduled))
 	}
 	// A kubelet whose clock is behind must not make the stall look older than the Pod.
-	return later(pod.CreationTimestamp.Time, pod.Status.StartTime.Time)
+	return podstate.Later(pod.CreationTimestamp.Time, pod.Status.StartTime.Time)
 }
 
 func trueSince(pod *corev1.Pod, conditionType corev1.PodConditionType) time.Time {
@@ -84,11 +84,4 @@ func trueSince(pod *corev1.Pod, conditionType corev1.PodConditionType) time.Time
 		return c.LastTransitionTime.Time
 	}
 	return time.Time{}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

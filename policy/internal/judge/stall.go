@@ -54,7 +54,7 @@ func (j *Judge) firstToFire(c *cause.Cause, history *memory.History) Ruling {
 			continue
 		}
 		since := history.HeldSince(rule.Blame)
-		r := j.ruleAt(later(since.Add(rule.After), history.Since.Add(patience)), MarkPendingFailed, Rule{PendingRules, i, rule.Name})
+		r := j.ruleAt(podstate.Later(since.Add(rule.After), history.Since.Add(patience)), MarkPendingFailed, Rule{PendingRules, i, rule.Name})
 		r.Since, r.Blame = since, history.Blame
 		if best.Action != None && r.Action == MarkPendingFailed {
 			r.Blame = cause.Unknown // It has not held long enough for the rule that asks for it.
@@ -114,12 +114,5 @@ func hidesItsError(c *cause.Cause) bool {
 
 // isPullingAgain is true while an Event shows a new attempt at a pull that has failed. It may be the one that succeeds.
 func isPullingAgain(c *cause.Cause) bool {
-	return c.Kind == cause.ImagePull && (c.Reason == podstate.Pulling || c.Reason == "Pulled")
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
+	return c.Kind == cause.ImagePull && (c.Reason == podstate.Pulling || c.Reason == podstate.Pulled)
 }

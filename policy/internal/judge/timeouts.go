@@ -23,7 +23,7 @@ func (j *Judge) ruleOnStart(pod *corev1.Pod) Ruling {
 	if bound.Status != corev1.ConditionTrue && pod.Status.StartTime != nil {
 		since = pod.Status.StartTime.Time
 	}
-	return j.ruleAfter(later(since, pod.CreationTimestamp.Time), j.Rules.Timeouts.Start, MarkPendingFailed, startRule())
+	return j.ruleAfter(podstate.Later(since, pod.CreationTimestamp.Time), j.Rules.Timeouts.Start, MarkPendingFailed, startRule())
 }
 
 // ruleOnDoom times a Pod that is certain to fail, but that another app container keeps running.
@@ -47,7 +47,7 @@ func (j *Judge) ruleOnDoom(pod *corev1.Pod) Ruling {
 	if !hasFailed || !goesOn || failedAt.Unix() <= 0 {
 		return Ruling{Action: None}
 	}
-	return j.ruleAfter(later(failedAt, pod.CreationTimestamp.Time), j.Rules.Timeouts.Doomed, Stop, Rule{Source: TimeoutRules, Name: "doomedSeconds"})
+	return j.ruleAfter(podstate.Later(failedAt, pod.CreationTimestamp.Time), j.Rules.Timeouts.Doomed, Stop, Rule{Source: TimeoutRules, Name: "doomedSeconds"})
 }
 
 // RuleOnTerminating times a deleted Pod whose Node has stopped answering, so that no kubelet is left to end it.
@@ -56,7 +56,7 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 	if j.Rules.Timeouts.Terminating == 0 || !silent {
 		return Ruling{Action: None}
 	}
-	return j.ruleAfter(later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
+	return j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
 }
 
 // AwaitsForcedDelete reports whether the caller has failed the Pod by force, but stopped before it deleted it.

@@ -3,6 +3,7 @@ package podstate
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -18,4 +19,12 @@ func ByName(a, b *corev1.Pod) int {
 // CompareVersions orders two resource versions of one object. They are decimal numbers, so the longer is the later.
 func CompareVersions(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

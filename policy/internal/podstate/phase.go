@@ -6,11 +6,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// The reasons that a failing pull moves between. Only an Event can tell of Pulling.
+// The reasons that a failing pull moves between. Only an Event can tell of Pulling and Pulled.
 const (
 	ErrImagePull     = "ErrImagePull"
 	ImagePullBackOff = "ImagePullBackOff"
 	Pulling          = "Pulling"
+	Pulled           = "Pulled"
 )
 
 // IsPending reports whether the Pod has yet to start.
