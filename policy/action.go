@@ -1,6 +1,6 @@
 package policy
 
-import "github.com/jobverdict/jobverdict/policy/internal/judge"
+import "github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 
 // Action is what is to be done about a Pod.
 type Action string

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/backoff"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/utils/ptr"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 )

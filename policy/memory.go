@@ -4,9 +4,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/census"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"

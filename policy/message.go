@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"

@@ -2,8 +2,8 @@ package plan
 
 import (
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/internal/census"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	corev1 "k8s.io/api/core/v1"
 )
 

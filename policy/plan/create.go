@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"

@@ -26,7 +26,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/internal/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"

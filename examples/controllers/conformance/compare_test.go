@@ -150,7 +150,7 @@ func TestKnownBugs(t *testing.T) {
 // TestOffByOneIsCaught builds managedjob on a library that allows one failure too few.
 func TestOffByOneIsCaught(t *testing.T) {
 	p := controlPlane(t)
-	original, err := filepath.Abs("../../../policy/internal/census/outcome.go")
+	original, err := filepath.Abs("../../../policy/internal/engine/census/outcome.go")
 	must(t, err)
 	source, err := os.ReadFile(original)
 	must(t, err)

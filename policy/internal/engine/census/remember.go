@@ -1,7 +1,7 @@
 package census
 
 import (
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 )
 
 // NextMemory returns the Memory with this census in it. The Evaluator must have been given one.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 )

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
 )
 
 // standIn is what a census has only for a Job without a UID. Such a Job has no

@@ -3,8 +3,8 @@ package census
 import (
 	"slices"
 
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 )

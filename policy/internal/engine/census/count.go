@@ -3,8 +3,8 @@ package census
 import (
 	"time"
 
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
 )
 
 func (c *Census) countUnfinished() {

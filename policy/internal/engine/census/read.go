@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
-	"github.com/jobverdict/jobverdict/policy/internal/judge"
 )
 
 func ExampleJudge_Failure() {

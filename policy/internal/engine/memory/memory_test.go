@@ -8,9 +8,9 @@ import (
 
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
 	"pgregory.net/rapid"
 )
 

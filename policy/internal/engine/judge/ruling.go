@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
-	"github.com/jobverdict/jobverdict/policy/internal/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
