@@ -64,7 +64,10 @@ func (c Cause) String() string {
 // The kubelet's final delete hides when a Pod was first deleted. If the Pod then
 // no longer proves that a failure came before that, its cause becomes [Deleted].
 // [Evidence.Of] can often still prove it.
-func Of(pod *corev1.Pod) (c Cause) {
+func Of(pod *corev1.Pod) Cause { return read(pod) }
+
+// read is the first stage of every cause: what the Pod alone shows. The files pod_*.go hold its parts.
+func read(pod *corev1.Pod) (c Cause) {
 	switch {
 	case pod == nil:
 		return c
@@ -104,7 +107,7 @@ func OfContainer(pod *corev1.Pod, name string) (c Cause) {
 		}
 		if c.Kind != "" {
 			c.finish()
-			c.Ran = hasRun(status)
+			c.Ran = podstate.HasRun(status)
 		}
 		break
 	}
@@ -126,8 +129,8 @@ func isKnown(t time.Time) bool { return t.Unix() > 0 }
 
 // firstOf returns the first cause that one of the readers finds.
 func firstOf(pod *corev1.Pod, readers ...func(*corev1.Pod) Cause) Cause {
-	for _, read := range readers {
-		if c := read(pod); c.Kind != "" {
+	for _, reader := range readers {
+		if c := reader(pod); c.Kind != "" {
 			return c
 		}
 	}

@@ -90,3 +90,14 @@ func HasFailedForGood(pod *corev1.Pod, status *corev1.ContainerStatus) bool {
 	end := status.State.Terminated
 	return end != nil && end.ExitCode != 0 && !IsPlaceholder(end) && !WillRestart(pod, status.Name, end.ExitCode)
 }
+
+// CouldNotStart reports whether the runtime could not run the container's command.
+func CouldNotStart(end *corev1.ContainerStateTerminated) bool {
+	return end.Reason == "StartError" || end.Reason == "ContainerCannotRun"
+}
+
+// HasRun reports whether the container was ever started.
+func HasRun(status *corev1.ContainerStatus) bool {
+	end, last := status.State.Terminated, status.LastTerminationState.Terminated
+	return status.State.Running != nil || last != nil && !CouldNotStart(last) || end != nil && !IsPlaceholder(end) && !CouldNotStart(end)
+}

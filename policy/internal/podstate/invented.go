@@ -39,7 +39,7 @@ func Fail(pod *corev1.Pod) {
 	if len(inits) > 0 && !condition.PodHas(pod, corev1.PodInitialized) {
 		apps = nil
 	}
-	for len(inits) > 1 && !hasRun(&inits[len(inits)-1]) {
+	for len(inits) > 1 && !hasLeftWaiting(&inits[len(inits)-1]) {
 		inits = inits[:len(inits)-1]
 	}
 	for _, statuses := range [][]corev1.ContainerStatus{inits, apps} {
@@ -52,7 +52,7 @@ func Fail(pod *corev1.Pod) {
 	pod.Status.Phase = corev1.PodFailed
 }
 
-func hasRun(status *corev1.ContainerStatus) bool {
+func hasLeftWaiting(status *corev1.ContainerStatus) bool {
 	return status.State.Waiting == nil || status.LastTerminationState.Terminated != nil
 }
 

@@ -3,6 +3,7 @@ package cause
 import (
 	"time"
 
+	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	batchv1 "k8s.io/api/batch/v1"
@@ -17,12 +18,12 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 	if job == nil {
 		return Cause{}
 	}
-	events := e.events[job.UID]
-	refusal := latest(events, withReason("FailedCreate"))
-	if refusal == nil || lastSeen(latest(events, withReason("SuccessfulCreate"))) > lastSeen(refusal) || !lacksPods(job) {
+	events := e.index().Events(job.UID)
+	refusal := event.Latest(events, event.WithReason("FailedCreate"))
+	if refusal == nil || event.LastSeen(event.Latest(events, event.WithReason("SuccessfulCreate"))) > event.LastSeen(refusal) || !lacksPods(job) {
 		return Cause{}
 	}
-	c := Cause{Kind: CreateRefused, Since: time.Unix(firstSeen(refusal), 0).UTC()}
+	c := Cause{Kind: CreateRefused, Since: time.Unix(event.FirstSeen(refusal), 0).UTC()}
 	c.tell(refusal, blameIn(refusal.Message, phrase.Admission))
 	c.finish()
 	return c

@@ -20,7 +20,7 @@ func ofExit(status *corev1.ContainerStatus, end *corev1.ContainerStateTerminated
 	switch {
 	case end.Reason == podstate.OOMKilled:
 		c.Kind = OutOfMemory
-	case couldNotStart(end):
+	case podstate.CouldNotStart(end):
 		c.Kind, c.Blame = StartError, blameIn(end.Message, phrase.Start)
 		// Like a shell, Docker gives 126 for a command that cannot be run, and 127 for one that is not found.
 		if c.Blame == Unknown && end.Message == "" && (end.ExitCode == 126 || end.ExitCode == 127) {
@@ -32,10 +32,6 @@ func ofExit(status *corev1.ContainerStatus, end *corev1.ContainerStateTerminated
 		c.Blame = Unknown
 	}
 	return c
-}
-
-func couldNotStart(end *corev1.ContainerStateTerminated) bool {
-	return end.Reason == "StartError" || end.Reason == "ContainerCannotRun"
 }
 
 // mayBeInvented is true of the codes that CRI-O and Docker report, as a plain error, for a container that they have lost.
@@ -114,14 +110,9 @@ func earlierOOMKill(status *corev1.ContainerStatus) Cause {
 	return Cause{}
 }
 
-func hasRun(status *corev1.ContainerStatus) bool {
-	end, last := status.State.Terminated, status.LastTerminationState.Terminated
-	return status.State.Running != nil || last != nil && !couldNotStart(last) || end != nil && !podstate.IsPlaceholder(end) && !couldNotStart(end)
-}
-
 func anyHasRun(pod *corev1.Pod) bool {
 	for status := range podstate.Containers(pod) {
-		if hasRun(status) {
+		if podstate.HasRun(status) {
 			return true
 		}
 	}

@@ -2,10 +2,14 @@ package cause
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 )
 
@@ -18,25 +22,25 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 	if run == nil || run.Reason == podstate.OOMKilled || c.Kind == RuntimeError && c.Reason != "PostStartHookError" {
 		return
 	}
-	isAboutAKill := withReason("Unhealthy", "Killing", "FailedPostStartHook")
+	isAboutAKill := event.WithReason("Unhealthy", "Killing", "FailedPostStartHook")
 	var during []*corev1.Event
-	for _, event := range e.events[pod.UID] {
+	for _, ev := range e.index().Events(pod.UID) {
 		// An Event that repeats across runs covers this one if it began before the run ended, and was last seen after it began.
-		if isAboutAKill(event) && isAbout(event, c.Container) && lastSeen(event) >= run.StartedAt.Unix() && firstSeen(event) <= run.FinishedAt.Unix()+1 {
-			during = append(during, event)
+		if isAboutAKill(ev) && event.IsAbout(ev, c.Container) && event.LastSeen(ev) >= run.StartedAt.Unix() && event.FirstSeen(ev) <= run.FinishedAt.Unix()+1 {
+			during = append(during, ev)
 		}
 	}
-	kind, blame, event := HookFailed, Workload, latest(during, withReason("FailedPostStartHook"))
-	if event == nil && len(during) > 0 {
-		kind, event = ProbeFailed, fatalProbe(pod, c.Container, run, during)
+	kind, blame, ev := HookFailed, Workload, event.Latest(during, event.WithReason("FailedPostStartHook"))
+	if ev == nil && len(during) > 0 {
+		kind, ev = ProbeFailed, fatalProbe(pod, c.Container, run, during)
 	}
-	if event == nil && run.ExitCode == 255 {
-		kind, blame, event = NodeLost, Infrastructure, e.rebootAround(pod.Spec.NodeName, run)
+	if ev == nil && run.ExitCode == 255 {
+		kind, blame, ev = NodeLost, Infrastructure, e.rebootAround(pod.Spec.NodeName, run)
 	}
-	if event == nil {
+	if ev == nil {
 		return
 	}
-	if c.tell(event, blame); c.Kind == ExitCode {
+	if c.tell(ev, blame); c.Kind == ExitCode {
 		c.Kind = kind
 	}
 	if kind == NodeLost {
@@ -57,16 +61,16 @@ func lastRun(pod *corev1.Pod, name string) *corev1.ContainerStateTerminated {
 func fatalProbe(pod *corev1.Pod, name string, run *corev1.ContainerStateTerminated, events []*corev1.Event) *corev1.Event {
 	container, _ := podstate.Spec(&pod.Spec, name)
 	container = cmp.Or(container, &corev1.Container{})
-	killing := latest(events, withReason("Killing"))
+	killing := event.Latest(events, event.WithReason("Killing"))
 	for _, probe := range []struct {
 		name string
 		spec *corev1.Probe
 	}{{"Liveness probe", container.LivenessProbe}, {"Startup probe", container.StartupProbe}} {
 		// The workload writes the rest of the message, so only its start is believed.
-		failed := func(event *corev1.Event) bool {
-			return event.Reason == "Unhealthy" && strings.HasPrefix(textOf(event), probe.name+" failed")
+		failed := func(ev *corev1.Event) bool {
+			return ev.Reason == "Unhealthy" && strings.HasPrefix(event.Text(ev), probe.name+" failed")
 		}
-		last := latest(events, failed)
+		last := event.Latest(events, failed)
 		if killing != nil && strings.Contains(killing.Message, "failed "+strings.ToLower(probe.name)) {
 			return cmp.Or(last, killing)
 		}
@@ -82,24 +86,37 @@ func fatalProbe(pod *corev1.Pod, name string, run *corev1.ContainerStateTerminat
 
 func killFollowed(pod *corev1.Pod, failure, killing *corev1.Event, run *corev1.ContainerStateTerminated) bool {
 	if killing != nil {
-		return lastSeen(killing)-lastSeen(failure) <= promptly
+		return event.LastSeen(killing)-event.LastSeen(failure) <= promptly
 	}
 	// The Killing Event may be lost. Then the exit has to show the signal.
 	grace := ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
-	return podstate.IsSignal(run.ExitCode) && run.FinishedAt.Unix()-lastSeen(failure)-promptly <= grace
+	return podstate.IsSignal(run.ExitCode) && run.FinishedAt.Unix()-event.LastSeen(failure)-promptly <= grace
 }
 
 // occurrences adds up the counts of the picked Events. Of an Event that is listed twice, it takes the higher.
-func occurrences(events []*corev1.Event, picks filter) (sum int64) {
+func occurrences(events []*corev1.Event, picks event.Filter) (sum int64) {
 	type identity struct{ name, message string }
 	counts := map[identity]int64{}
-	for _, event := range events {
-		if id := (identity{event.Name, event.Message}); picks(event) {
-			counts[id] = max(counts[id], timesSeen(event))
+	for _, ev := range events {
+		if id := (identity{ev.Name, ev.Message}); picks(ev) {
+			counts[id] = max(counts[id], event.TimesSeen(ev))
 		}
 	}
 	for _, count := range counts {
 		sum += count
 	}
 	return sum
+}
+
+// rebootAround returns the Event of a reboot that explains the end of the run, or nil.
+// The runtime dates a lost container at its own restart, and the kubelet reports the reboot soon after.
+func (e Evidence) rebootAround(nodeName string, run *corev1.ContainerStateTerminated) *corev1.Event {
+	events := e.index().Events(types.UID(nodeName)) // The kubelet puts its Node's name in place of the UID.
+	if node := e.index().Node(nodeName); node != nil {
+		events = slices.Concat(events, e.index().Events(node.UID))
+	}
+	return event.Latest(events, func(ev *corev1.Event) bool {
+		at := time.Unix(event.LastSeen(ev), 0)
+		return ev.Reason == "Rebooted" && at.After(run.StartedAt.Time) && at.Sub(run.FinishedAt.Time).Abs() <= 2*time.Minute
+	})
 }
