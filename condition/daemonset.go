@@ -30,7 +30,11 @@ func DaemonSetRollout(d *appsv1.DaemonSet, revisions []*appsv1.ControllerRevisio
 	own := membersOf(d.Namespace, selector, pods, func(pod *corev1.Pod) bool { return pod.Labels[label] != "" && ownedBy(d)(pod) })
 	current := currentRevision(d, revisions)
 	if current != nil {
-		s = own.split(label, current.Labels[label])
+		s = own.split(func(pod *corev1.Pod) bool {
+			// An upgrade of Kubernetes can make a new revision of the same template. The controller then keeps the Pods by their generation.
+			generation := d.Annotations[appsv1.DeprecatedTemplateGeneration]
+			return pod.Labels[label] == current.Labels[label] || generation != "" && pod.Labels["pod-template-generation"] == generation
+		})
 	}
 	status, wanted := &d.Status, d.Status.DesiredNumberScheduled
 	switch waiting := awaitsDeletion(s.OldPods); {

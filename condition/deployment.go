@@ -92,7 +92,7 @@ func parseSelector(selector *metav1.LabelSelector, reasonIfInvalid string) (labe
 
 func judgeDeployment(d *appsv1.Deployment, current revision, own members, reasonIfUnknown string) (s RolloutStatus) {
 	if current.name != "" {
-		s = own.split(hashLabel, current.hash)
+		s = own.split(labelled(hashLabel, current.hash))
 	}
 	status, wanted := &d.Status, ptr.Deref(d.Spec.Replicas, 1)
 	report := progressOf(d)

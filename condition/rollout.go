@@ -142,16 +142,20 @@ func ownedBy(workload metav1.Object) func(*corev1.Pod) bool {
 	}
 }
 
-// split returns a status that has only its Pods, for the revision that the label names.
-func (m members) split(label, wanted string) (s RolloutStatus) {
+// split returns a status that has only its Pods, for the revision that the filter picks.
+func (m members) split(isCurrent func(*corev1.Pod) bool) (s RolloutStatus) {
 	for _, pod := range m {
-		if pod.Labels[label] != wanted {
+		if !isCurrent(pod) {
 			s.OldPods = append(s.OldPods, pod)
 		} else if !isTerminating(pod) && !PodHas(pod, corev1.PodReady) {
 			s.UnreadyPods = append(s.UnreadyPods, pod)
 		}
 	}
 	return s
+}
+
+func labelled(key, value string) func(*corev1.Pod) bool {
+	return func(pod *corev1.Pod) bool { return pod.Labels[key] == value }
 }
 
 // conclude completes a status that has its reason.

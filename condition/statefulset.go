@@ -41,7 +41,7 @@ func StatefulSetRollout(set *appsv1.StatefulSet, pods []*corev1.Pod) RolloutStat
 		return isNamedSo && ownedBy(set)(pod)
 	})
 	if status.UpdateRevision != "" {
-		s = own.split(appsv1.ControllerRevisionHashLabelKey, status.UpdateRevision)
+		s = own.split(labelled(appsv1.ControllerRevisionHashLabelKey, status.UpdateRevision))
 		s.OldPods = slices.DeleteFunc(s.OldPods, func(pod *corev1.Pod) bool { return isAmongFirst(pod, heldBack) })
 		s.UnreadyPods = slices.DeleteFunc(s.UnreadyPods, func(pod *corev1.Pod) bool { return !isAmongFirst(pod, wanted) })
 	}

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/jobverdict/jobverdict/condition"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
+
+	"github.com/jobverdict/jobverdict/condition"
 )
 
 func decode[T any](into *T, fields string) *T {
@@ -145,6 +146,11 @@ func TestDaemonSetRollout(t *testing.T) {
 		}
 	}
 	d, revisions := daemonSet("", "")
+	kept := podsOf("a old; b old")
+	d.Annotations, kept[0].Labels["pod-template-generation"], kept[1].Labels["pod-template-generation"] = map[string]string{appsv1.DeprecatedTemplateGeneration: "2"}, "2", "1"
+	if got := describe(condition.DaemonSetRollout(d, revisions, kept)); got != "PreviousGenPodsPresent old=b" {
+		t.Errorf("a Pod of the current generation gives %s", got)
+	}
 	revisions[3].Data.Raw = nil
 	if got := describe(condition.DaemonSetRollout(d, revisions, podsOf("a old"))); got != done {
 		t.Errorf("without its data, the newest revision gives %s", got)
