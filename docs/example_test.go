@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/retry"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/retry"
 )
 
 var noon = time.Date(2026, 1, 10, 12, 0, 0, 0, time.UTC)
@@ -111,7 +112,7 @@ func preempted(name string, at time.Time) *corev1.Pod {
 
 func Example_classifier() {
 	stuck := podIn("a", corev1.PodPending, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}})
-	stuck.UID, stuck.CreationTimestamp = "0c4e8a71", metav1.NewTime(noon)
+	stuck.Namespace, stuck.UID, stuck.CreationTimestamp = "ml", "0c4e8a71", metav1.NewTime(noon)
 	events := []*corev1.Event{{
 		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: "ml", Name: "a", UID: stuck.UID}, LastTimestamp: metav1.NewTime(noon),
 		Type: corev1.EventTypeWarning, Reason: "FailedMount", Message: `secret "creds" not found`,

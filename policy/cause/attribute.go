@@ -1,9 +1,33 @@
 package cause
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
 
-// attribute decides whose fault the cause is, from what is known beyond the Pod and its own Events.
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+)
+
+// attribute decides whose fault the cause is, from what is known beyond the Pod's own Events.
 func (e Evidence) attribute(pod *corev1.Pod, c Cause) Cause {
-	e.explainSilence(pod, &c)
+	if c.isFromMark() {
+		return c
+	}
+	doubtTinyLimit(pod, &c)
+	e.blameSilence(pod, &c)
 	return c
+}
+
+// doubtTinyLimit clears the node of a start that fails under a memory limit in which nothing can start.
+// The runtime then fails in many ways. Such a limit is usually a typo, such as 500m for 500Mi.
+func doubtTinyLimit(pod *corev1.Pod, c *Cause) {
+	if c.Blame != Infrastructure || c.Reason != sandboxFailed && c.Kind != StartError && c.Kind != RuntimeError {
+		return
+	}
+	const leastToStart = 4 << 20
+	for container := range podstate.Specs(&pod.Spec) {
+		if limit := podstate.MemoryLimit(pod, container); limit.Sign() > 0 && limit.CmpInt64(leastToStart) < 0 {
+			c.Blame = Unknown
+			c.add("(the memory limit of " + container.Name + " is only " + limit.String() + ")")
+			return
+		}
+	}
 }

@@ -3,8 +3,10 @@ package cause
 import (
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/index"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Unreachable reports whether the Node of that name has stopped answering, and when
@@ -14,24 +16,30 @@ func (e Evidence) Unreachable(nodeName string) (since time.Time, unreachable boo
 	return index.SilentSince(e.index().Node(nodeName))
 }
 
-// explainSilence blames a Node that has stopped answering, unless the Pod had met its cause before.
-func (e Evidence) explainSilence(pod *corev1.Pod, c *Cause) {
+// noticingSilence is about how long the control plane takes to notice that a Node has stopped answering.
+const noticingSilence = time.Minute
+
+// blameSilence blames a Node that has stopped answering, unless the Pod had met its cause before.
+func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 	since, silent := e.Unreachable(pod.Spec.NodeName)
-	switch {
-	case !silent:
-		return
-	case pod.Status.Phase == corev1.PodFailed && (c.Kind != Deleted && c.Kind != Unexplained || anyExit(pod).Kind != ""):
-		return
-	case pod.DeletionTimestamp != nil && pod.Status.Phase != corev1.PodFailed && c.Kind != Deleted:
-		return
-	case c.Kind == Deleted && precedes(c.Since.Add(time.Minute), since): // Noticing the silence takes most of a minute.
-		return
-	case finalFailure(pod).Kind != "":
+	if !silent || metItsCauseBefore(pod, c, since) || podstate.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
 		return
 	}
 	if !isWaitingToStart(pod) {
 		*c = Cause{Kind: NodeLost, Since: since, Ran: anyHasRun(pod)}
 	}
-	c.Blame, c.Reason, c.Message = Infrastructure, "NodeStatusUnknown", "Node "+pod.Spec.NodeName+" has stopped answering"
-	c.finish()
+	if !podstate.IsProgress(c.Reason) { // If the Node comes back, the pull may well have gone on.
+		c.Reason = "NodeStatusUnknown"
+	}
+	c.Blame, c.Scope = Infrastructure, NodeScope
+	c.add("Node " + pod.Spec.NodeName + " has stopped answering")
+}
+
+func metItsCauseBefore(pod *corev1.Pod, c *Cause, silence time.Time) bool {
+	if pod.Status.Phase != corev1.PodFailed && pod.DeletionTimestamp == nil {
+		return finalFailure(pod).Kind != ""
+	}
+	isUnexplained := c.Kind == Deleted || c.Kind == Unexplained
+	return !isUnexplained || isKnown(c.Since) && c.Since.Add(noticingSilence).Before(silence) ||
+		finalFailure(pod).Kind != "" || pod.Status.Phase == corev1.PodFailed && anyExit(pod).Kind != ""
 }

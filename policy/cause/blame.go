@@ -1,6 +1,9 @@
 package cause
 
-import "github.com/jobverdict/jobverdict/policy/internal/phrase"
+import (
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+)
 
 // Blame is whose fault a cause is. Later releases may be able to place a blame
 // that is Unknown today.
@@ -15,14 +18,37 @@ const (
 	Unknown Blame = "Unknown"
 )
 
-// blameIn returns what the message of an error in that step proves.
-func blameIn(message string, step phrase.Step) Blame {
-	switch phrase.Read(message, step) {
-	case phrase.Unproven:
-		return Unknown
+// Scope is how far a fault of the infrastructure reaches.
+type Scope string
+
+const (
+	// NodeScope means that the fault is one node's, so another node would do.
+	NodeScope Scope = "Node"
+	// SharedScope means that other nodes have the fault too, as with a registry that is down.
+	SharedScope Scope = "Shared"
+)
+
+// blameOn sets the blame and the scope that a phrase proves.
+func (c *Cause) blameOn(fault phrase.Fault) {
+	switch fault {
 	case phrase.Workload:
-		return Workload
+		c.Blame, c.Scope = Workload, ""
+	case phrase.Service:
+		c.Blame, c.Scope = Infrastructure, SharedScope
+	case phrase.Node:
+		c.Blame, c.Scope = Infrastructure, NodeScope
 	default:
-		return Infrastructure
+		c.Blame, c.Scope = Unknown, ""
+	}
+}
+
+// isOfOneNode is true of the kinds that say by themselves that one node is unwell.
+// A taint on devices is not one of them, because one rule can taint every device in the cluster.
+func (c *Cause) isOfOneNode() bool {
+	switch c.Kind {
+	case NodePressure, NodeShutdown, NodeLost, NodeSilent, AdmissionRejected:
+		return true
+	default:
+		return c.Reason == condition.DeletionByTaintManager
 	}
 }

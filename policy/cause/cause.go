@@ -11,11 +11,13 @@
 package cause
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Cause is why a Pod failed or is not running. The zero value means that nothing is wrong.
@@ -39,6 +41,9 @@ type Cause struct {
 	// Reason is Kubernetes' own word for the cause, such as ImagePullBackOff, Evicted,
 	// OOMKilled or FailedMount. It is empty if there is none, as for a plain delete.
 	Reason string
+	// Scope is how far a fault of the infrastructure reaches. It is empty for any other blame,
+	// if nothing is broken, as in a preemption or a drain, and if that is not known.
+	Scope Scope
 }
 
 // String returns the kind, with the container and the exit code if there are any.
@@ -118,6 +123,11 @@ func OfContainer(pod *corev1.Pod, name string) (c Cause) {
 func (c *Cause) finish() {
 	if c.Blame == "" {
 		c.Blame = Unknown
+	}
+	if c.Blame != Infrastructure {
+		c.Scope = ""
+	} else if c.isOfOneNode() {
+		c.Scope = cmp.Or(c.Scope, NodeScope)
 	}
 	if !isKnown(c.Since) {
 		c.Since = time.Time{}

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/fixture"
-	"github.com/jobverdict/jobverdict/policy/policytest"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	"github.com/jobverdict/jobverdict/policy/policytest"
 )
 
 // show gives Since in seconds from now. A fixture is created at -3000, and changes at -1000 unless it says when.
@@ -52,7 +53,9 @@ func TestNotStarted(t *testing.T) {
 		"waiting=ContainerCreating false=PodReadyToStartContainers":    "SandboxNotReady, Unknown, -3000",
 		"waiting=ContainerCreating true=PodReadyToStartContainers":     "Starting in main, Unknown, -1000",
 		"waiting=ContainerCreating true=PodScheduled":                  "Starting in main, Unknown, -1000",
-		"waiting=NoSuchReason":                                         "RuntimeError in main, Unknown, -3000",
+		"waiting=NoSuchReason":                                         "Starting in main, Unknown, -3000",
+		"waiting=SomeNewError":                                         "RuntimeError in main, Unknown, -3000",
+		"waiting=open_x:no_space_left_on_device":                       "RuntimeError in main, Infrastructure, -3000",
 		"waiting=PodInitializing in=setup running phase=Pending":       "Starting in setup, Unknown, -1000, ran",
 		"waiting=PodInitializing in=setup succeeded phase=Pending":     "Starting in main, Unknown, -1000, ran",
 		"waiting=PodInitializing in=proxy running phase=Pending":       "Starting in main, Unknown, -1000, ran",
@@ -361,4 +364,36 @@ func TestEveryCauseIsWellFormed(t *testing.T) {
 			t.Fatalf("%#v", c)
 		}
 	})
+}
+
+func TestScope(t *testing.T) {
+	const mark = "deleted lost true=PendingTimeout:ImagePull:Blame:_Infrastructure._ImagePull_in_main"
+	for words, want := range map[string]cause.Scope{
+		"waiting=ErrImagePull:no_space_left_on_device": cause.NodeScope, "waiting=ErrImagePull:i/o_timeout": cause.SharedScope, "waiting=RegistryUnavailable": cause.SharedScope,
+		"waiting=ErrImagePull:manifest_unknown": "", "running preempted": "", "lost reason=OutOfcpu": cause.NodeScope, "lost reason=SysctlForbidden": "",
+		"ended=255:Unknown before waiting=CrashLoopBackOff phase=Running":    cause.NodeScope,
+		"running deleted true=DisruptionTarget:DeletionByTaintManager":       cause.NodeScope,
+		"running deleted true=DisruptionTarget:DeletionByDeviceTaintManager": "",
+		mark + "_(scope_Node)_lasted":                                        cause.NodeScope, mark + "_lasted:_(scope_Node)": "",
+	} {
+		if got := cause.Of(fixture.Pod("p " + words)).Scope; got != want {
+			t.Errorf("%s: %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestWhatProvesNothing(t *testing.T) {
+	const retries42 = " spec=containers:_[{name:_main,_restartPolicy:_Never,_restartPolicyRules:_[{action:_Restart,_exitCodes:_{operator:_In,_values:_[42]}}]}]"
+	check(t, map[string]string{
+		"exit=247":                              "ExitCode in main (exit 247), Unknown, -1000, ran",
+		"exit=241":                              "ExitCode in main (exit 241), Unknown, -1000, ran",
+		"exit=42 at=-970 preempted" + retries42: "Preempted, Infrastructure, -970, ran",
+		"exit=1 at=-970 preempted" + retries42:  "ExitCode in main (exit 1), Workload, -1000, ran",
+		"exit=42 in=second at=-990 exit=2 at=-970 preempted" + retries42: "ExitCode in second (exit 2), Workload, -990, ran",
+	})
+	nominated := fixture.Pod("p false=PodScheduled:Unschedulable:persistentvolumeclaim_c_not_found")
+	nominated.Status.NominatedNodeName = "node"
+	if c := fixture.Evidence("FailedScheduling | persistentvolumeclaim c not found", "").Of(nominated); c.Blame != cause.Unknown {
+		t.Errorf("a Pod with a nominated node has %+v", c)
+	}
 }

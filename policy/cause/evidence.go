@@ -1,9 +1,12 @@
 package cause
 
 import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // Sources are the objects that can say more about a Pod than the Pod itself does.
@@ -22,7 +25,8 @@ type Sources struct {
 // the objects that it was gathered from, so do not change those while you use it.
 //
 // Events get lost, merged, delayed and expired. So only what is there counts:
-// a missing Event or Node means nothing.
+// a missing Event or Node means nothing. An Event counts only if it names the
+// object's UID and is stored in the object's namespace.
 type Evidence index.Index
 
 // Gather indexes the sources, in time that is linear in their number.
@@ -51,7 +55,23 @@ func (e Evidence) Of(pod *corev1.Pod) Cause {
 	// The causes cannot be ranked on one scale, so each stage takes the last one's answer and may replace it.
 	c = e.reorder(pod, c)
 	c = e.refine(pod, c)
-	return e.attribute(pod, c)
+	if c = e.attribute(pod, c); c.Kind != "" {
+		c.finish()
+	}
+	return c
+}
+
+func (e Evidence) eventsOf(pod *corev1.Pod) []*corev1.Event {
+	return e.index().Events(pod.Namespace, pod.UID)
+}
+
+// nodeAt returns the Pod's Node, unless that was created after the time. It is then another machine of the same name.
+func (e Evidence) nodeAt(pod *corev1.Pod, t time.Time) *corev1.Node {
+	node := e.index().Node(pod.Spec.NodeName)
+	if node == nil || precedes(t, node.CreationTimestamp.Time) {
+		return nil
+	}
+	return node
 }
 
 func isWaitingToStart(pod *corev1.Pod) bool {

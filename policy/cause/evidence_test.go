@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"pgregory.net/rapid"
+
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/policytest"
-	corev1 "k8s.io/api/core/v1"
-	"pgregory.net/rapid"
 )
 
 const (
@@ -21,6 +22,10 @@ const (
 	hasImage   = " spec=containers:_[{name:_main,_image:_app}]"
 	pullFailed = `Failed in=main | Failed to pull image "app": manifest unknown`
 )
+
+func limited(memory string) string {
+	return " spec=containers:_[{name:_main,_resources:_{limits:_{memory:_" + memory + "}}}]"
+}
 
 func tell(c cause.Cause) string {
 	return strings.TrimSpace(fmt.Sprint(c, " ", c.Blame, " ", c.Reason, ": ", c.Message))
@@ -52,6 +57,7 @@ func checkEvidence(t *testing.T, cases []evidenceCase) {
 // An empty want means that the evidence changes nothing.
 func TestEvidenceOfAPendingPod(t *testing.T) {
 	const secret, address = `SandboxNotReady Workload FailedMount: secret "s" not found`, "SandboxNotReady Infrastructure FailedCreatePodSandBox: no IP addresses available"
+	const secretOfV, noKey = `FailedMount | for volume "v" : secret "s" not found`, "waiting=CreateContainerConfigError:secret_s_not_found"
 	const full = "false=PodScheduled:Unschedulable:full"
 	checkEvidence(t, []evidenceCase{
 		{"a missing volume", noSandbox, noSecret, "", secret},
@@ -88,9 +94,31 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"the Pod's own error is current", "waiting=ErrImagePull:odd", pullFailed, "", ""},
 		{"a new attempt", "waiting=ErrImagePull:EOF", pullFailed + "; Pulling in=main at=-999", "", "ImagePull in main Infrastructure Pulling: EOF"},
 		{"one that has failed", "waiting=ErrImagePull:EOF", pullFailed + "; Pulling in=main", "", ""},
-		{"the first, whose error was lost", "waiting=ErrImagePull:EOF", "Pulling in=main", "", ""},
-		{"one that has worked", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main at=-999 | x", "", "ImagePull in main Unknown Pulled: x"},
+		{"the first, whose error was lost", "waiting=ErrImagePull:EOF", "Pulling in=main", "", "ImagePull in main Infrastructure Pulling: EOF"},
+		{"one that has worked", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main at=-999 | x", "", "ImagePull in main Unknown Pulled: EOF x"},
 		{"an earlier pull", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main", "", ""},
+		{"an Event in another namespace", noSandbox, `FailedMount stored=other | secret "s" not found`, "", ""},
+		{"a volume that has been mounted since", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[vv w]", "", "SandboxNotReady Unknown FailedMount: unmounted volumes=[vv w]"},
+		{"one that has not", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[w v]", "", `SandboxNotReady Workload FailedMount: for volume "v" : secret "s" not found`},
+		{"one that fails in another way", noSandbox, secretOfV + `; FailedMount at=-5 | for volume "v" : odd`, "", `SandboxNotReady Unknown FailedMount: for volume "v" : odd`},
+		{"another volume's error", noSandbox, secretOfV + `; FailedMount at=-5 | for volume "w" : odd`, "", `SandboxNotReady Workload FailedMount: for volume "v" : secret "s" not found`},
+		{"a limit of a few bytes", noSandbox + limited("500m"), noAddress, "", "SandboxNotReady Unknown FailedCreatePodSandBox: no IP addresses available (the memory limit of main is only 500m)"},
+		{"one that is enough", noSandbox + limited("4Mi"), noAddress, "", address},
+
+		{"a container that has started since", noKey, "Failed in=main; Started in=main at=-999 | x", "", "ConfigError in main Unknown Started: secret s not found x"},
+		{"or before", noKey, "Failed in=main; Started in=main", "", ""},
+		{"or has only its image", noKey, "Failed in=main; Pulled in=main at=-999", "", ""},
+		{"another container's pull blocks the retry", noKey, "Failed in=main; Pulling in=other", "", "ConfigError in main Workload Pulling: secret s not found"},
+		{"and has just ended", noKey, "Failed in=main; Pulling in=other; Pulled in=other at=-5 | x", "", "ConfigError in main Unknown Pulled: secret s not found x"},
+		{"unless the retry has failed", noKey, "Failed in=main at=-5; Pulling in=other; Pulled in=other at=-5", "", ""},
+		{"an image that was there", noKey, "Failed in=main; Pulled in=other at=-5 | already present", "", ""},
+		{"an error that was never told", noKey, "Pulled in=other at=-5", "", ""},
+		{"an image volume's pull", noSandbox, noSecret + `; Pulling at=-1500 | Pulling "b"; Pulled at=-1500 | Pulled "a"`, "", `SandboxNotReady Unknown Pulling: Pulling "b"`},
+		{"one that has ended", noSandbox, `Pulling | Pulling "b"; Failed | Failed to pull "b"`, "", ""},
+		{"or was followed by a container", noSandbox, `Pulling | Pulling "b"; Created in=main at=-999`, "", ""},
+		{"the error behind an image volume's back-off", `waiting=ImagePullBackOff:Back-off_pulling_image_"b"`, `Failed | Failed to pull image "b": EOF; Failed at=-5 | Failed to pull image "c": odd`, "",
+			`ImagePull in main Infrastructure ImagePullBackOff: Back-off pulling image "b" Failed to pull image "b": EOF`},
+		{"a node that blinks during a pull", "waiting=ErrImagePull:odd", "Pulling in=main", "silent", "ImagePull in main Infrastructure Pulling: odd Node node has stopped answering"},
 		{"a dead node", noSandbox, "", "silent", "SandboxNotReady Infrastructure NodeStatusUnknown: Node node has stopped answering"},
 	})
 }
@@ -119,10 +147,10 @@ func TestEvidenceOfAKill(t *testing.T) {
 		{"a loop of OOM kills", "oom before waiting=CrashLoopBackOff phase=Running", thrice, "", ""},
 		{"a hook's waiting state", killed + " before waiting=PostStartHookError phase=Running", "FailedPostStartHook in=main | x", "", "RuntimeError in main Workload FailedPostStartHook: x"},
 		{"another error since", killed + " before waiting=CreateContainerError phase=Running", thrice, "", ""},
-		{"a reboot", "exit=255", "Rebooted of=node at=-880 | x", "", "NodeLost in main Infrastructure Rebooted: x"},
-		{"told by the Node's UID", "exit=255", "Rebooted of=node-uid at=-1120 | x", "ready", "NodeLost in main Infrastructure Rebooted: x"},
-		{"one long after", "exit=255", "Rebooted of=node at=-879; Starting of=node", "", ""},
-		{"and a real exit", "exit=1", "Rebooted of=node", "", ""},
+		{"a reboot", "exit=255", "Rebooted node at=-880 | x", "", "NodeLost in main Infrastructure Rebooted: x"},
+		{"one just before", "exit=255", "Rebooted node at=-1120 | x", "ready", "NodeLost in main Infrastructure Rebooted: x"},
+		{"one long after", "exit=255", "Rebooted node at=-879; Starting node; Rebooted node=other", "", ""},
+		{"and a real exit", "exit=1", "Rebooted node", "", ""},
 	})
 }
 
@@ -147,6 +175,10 @@ func TestEvidenceOfAFailureBeforeTheDelete(t *testing.T) {
 
 func TestEvidenceOfANode(t *testing.T) {
 	const lost = "NodeLost Infrastructure NodeStatusUnknown: Node node has stopped answering"
+	const karpenter = "ready untimed=karpenter.sh/disrupted"
+	scaleDownAt := func(at int) string {
+		return fmt.Sprint("untimed=ToBeDeletedByClusterAutoscaler:", fixture.In(at).Unix())
+	}
 	const removed = "Drained Infrastructure : Node node is being removed: "
 	checkEvidence(t, []evidenceCase{
 		{"silent", "running", "", "silent", lost},
@@ -169,6 +201,18 @@ func TestEvidenceOfANode(t *testing.T) {
 		{"only afterwards", "running deleted", "", "at=-999 ready deleted taint=karpenter.sh/disrupted", ""},
 		{"cordoned", "running deleted", "", "ready taint=node.kubernetes.io/unschedulable", ""},
 		{"in one of two versions", "running deleted", "", "ready deleted; ready", ""},
+		{"the autoscaler's taint has its time as its value", "deleted exit=143", "", "ready " + scaleDownAt(-1000), removed + "it has the taint ToBeDeletedByClusterAutoscaler"},
+		{"which may be later", "running deleted", "", "ready " + scaleDownAt(-999), ""},
+		{"a taint with no time explains a Pod that is ending", "running deleted", "", karpenter, removed + "it has the taint karpenter.sh/disrupted"},
+		{"but not one that has ended", "deleted exit=143", "SpotInterrupted node at=-989", karpenter, ""},
+		{"unless an Event dates it", "deleted exit=143", "SpotInterrupted node at=-1100", karpenter, removed + "it has the taint karpenter.sh/disrupted"},
+		{"a new Node of the same name", "running deleted phase=Failed", "", "at=-999 created silent", ""},
+		{"that is being removed", "running deleted", "", "at=-999 created " + karpenter, ""},
+		{"silence long after a failure that shows nothing", "bound false=Ready phase=Failed", "", "at=-939 silent", ""},
+		{"a scale-down that had failed", "running deleted", "ScaleDown at=-1100; ScaleDownFailed at=-1050", "", ""},
+		{"one long before", "running deleted", "ScaleDown at=-1331", "", ""},
+		{"within the lead time and the grace period", "running deleted", "ScaleDown at=-1330 | x", "", "Drained Infrastructure ScaleDown: x"},
+		{"or after", "running deleted", "ScaleDown at=-989", "", ""},
 		{"scaled down", "running deleted", "ScaleDown | x", "", "Drained Infrastructure ScaleDown: x"},
 		{"preempted with no condition", "running deleted", "Preempted | x", "", "Preempted Infrastructure Preempted: x"},
 	})
@@ -205,6 +249,7 @@ func TestOfJob(t *testing.T) {
 		{"", "", `FailedCreate of=job-uid | failed calling webhook "x"`, "CreateRefused, Infrastructure, -1000"},
 		{"parallelism: 2", "active: 1", quota + "; SuccessfulCreate of=job-uid", "CreateRefused, Unknown, -2000"},
 		{"", "", quota + "; SuccessfulCreate of=job-uid at=-999", none},
+		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; SuccessfulCreate of=job-uid at=-20; FailedCreate of=job-uid at=-5", "CreateRefused, Unknown, -20"},
 		{"", "active: 1", quota, none},
 		{"suspend: true", "", quota, none},
 		{"", "conditions: [{type: Failed, status: 'True'}]", quota, none},
@@ -257,6 +302,9 @@ func TestEvidenceOnlyAdds(t *testing.T) {
 			t.Fatalf("no evidence changes %+v", alone)
 		}
 		if pod.Status.Phase == corev1.PodPending && pod.DeletionTimestamp == nil && (with.Kind != alone.Kind || with.Container != alone.Container || !with.Since.Equal(alone.Since)) {
+			t.Fatalf("%+v became %+v", alone, with)
+		}
+		if with.Kind == alone.Kind && !strings.HasPrefix(with.Message, alone.Message) || with.Scope != "" && with.Blame != cause.Infrastructure {
 			t.Fatalf("%+v became %+v", alone, with)
 		}
 		if alone.Kind != "" && with.Kind == "" || with.Kind != "" && with.Blame == "" {

@@ -3,10 +3,11 @@ package cause
 import (
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
-	batchv1 "k8s.io/api/batch/v1"
 )
 
 // OfJob returns CreateRefused while the API server refuses to create the Job's
@@ -18,13 +19,20 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 	if job == nil {
 		return Cause{}
 	}
-	events := e.index().Events(job.UID)
-	refusal := event.Latest(events, event.WithReason("FailedCreate"))
-	if refusal == nil || event.LastSeen(event.Latest(events, event.WithReason("SuccessfulCreate"))) > event.LastSeen(refusal) || !lacksPods(job) {
+	events := e.index().Events(job.Namespace, job.UID)
+	refusal, createdAt := event.Latest(events, event.WithReason("FailedCreate")), event.LastSeen(event.Latest(events, event.WithReason("SuccessfulCreate")))
+	if refusal == nil || createdAt > event.LastSeen(refusal) || !lacksPods(job) {
 		return Cause{}
 	}
-	c := Cause{Kind: CreateRefused, Since: time.Unix(event.FirstSeen(refusal), 0).UTC()}
-	c.tell(refusal, blameIn(refusal.Message, phrase.Admission))
+	// Each refusal may name another generated Pod name, and is then an Event of its own.
+	since := event.FirstSeen(refusal)
+	for _, ev := range events {
+		if ev.Reason == refusal.Reason && event.LastSeen(ev) >= createdAt {
+			since = min(since, event.FirstSeen(ev))
+		}
+	}
+	c := Cause{Kind: CreateRefused, Since: time.Unix(since, 0).UTC()}
+	c.tell(refusal, phrase.Read(refusal.Message, phrase.Admission))
 	c.finish()
 	return c
 }

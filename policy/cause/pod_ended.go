@@ -3,29 +3,36 @@ package cause
 import (
 	"cmp"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
-	corev1 "k8s.io/api/core/v1"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // ofEnded explains a Pod that has failed or is being deleted. It takes the best
 // account of what stopped the Pod from outside, unless a container failed before that.
 func ofEnded(pod *corev1.Pod) Cause {
-	own := ownFailure(pod)
 	if c := givenUp(pod); c.Kind != "" {
 		if final := finalFailure(pod); final.Kind != "" && precedesDeletion(pod, &final) {
 			return final
 		}
 		return c
 	}
+	// An exit that the kubelet would have retried did not end the Pod, even if it came first.
+	own := ownFailure(pod)
+	final := own
+	if own.Kind != "" && podstate.WillRestart(pod, own.Container, own.ExitCode) && !condition.IsSidecar(pod, own.Container) {
+		final = finalFailure(pod)
+	}
 	if c := stoppedByKubelet(pod); c.Kind != "" {
-		if podOutlived(pod, &own) {
-			return own
+		if podOutlived(pod, &final) {
+			return final
 		}
 		return c
 	}
-	if c := firstOf(pod, disruption, stoppedByKueue); c.Kind != "" && !precedes(own.Since, c.Since) && !endedBefore(pod, c.Since) {
+	if c := firstOf(pod, disruption, stoppedByKueue); c.Kind != "" && !precedes(final.Since, c.Since) && !endedBefore(pod, c.Since) {
 		return c
 	}
 	if pod.DeletionTimestamp != nil && !precedesDeletion(pod, &own) {
@@ -36,7 +43,7 @@ func ofEnded(pod *corev1.Pod) Cause {
 		return c
 	}
 	if own.Kind != "" {
-		return own
+		return cmp.Or(final, own)
 	}
 	return firstOf(pod, anyExit, containerError, unexplained)
 }
@@ -55,7 +62,7 @@ func givenUp(pod *corev1.Pod) Cause {
 		waiting = Cause{}
 	}
 	return Cause{
-		Kind: Kind(m.Kind), Blame: cmp.Or(Blame(m.Blame), waiting.Blame), Container: cmp.Or(m.Container, waiting.Container),
+		Kind: Kind(m.Kind), Blame: cmp.Or(Blame(m.Blame), waiting.Blame), Scope: Scope(m.Scope), Container: cmp.Or(m.Container, waiting.Container),
 		Since: holder.LastTransitionTime.Time, Reason: string(condition.PendingTimeout), Message: holder.Message,
 	}
 }
@@ -63,3 +70,6 @@ func givenUp(pod *corev1.Pod) Cause {
 func unexplained(pod *corev1.Pod) Cause {
 	return Cause{Kind: Unexplained, Since: finishtime.Pod(pod).Time, Reason: pod.Status.Reason, Message: pod.Status.Message}
 }
+
+// isFromMark is true of a Pod that was given up on. It keeps the cause that it was given up for.
+func (c *Cause) isFromMark() bool { return c.Reason == string(condition.PendingTimeout) }

@@ -3,9 +3,10 @@ package cause
 import (
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // ofExit returns the cause that one end of a container shows, if it shows any.
@@ -21,13 +22,14 @@ func ofExit(status *corev1.ContainerStatus, end *corev1.ContainerStateTerminated
 	case end.Reason == podstate.OOMKilled:
 		c.Kind = OutOfMemory
 	case podstate.CouldNotStart(end):
-		c.Kind, c.Blame = StartError, blameIn(end.Message, phrase.Start)
+		c.Kind = StartError
+		c.blameOn(phrase.Read(end.Message, phrase.Start))
 		// Like a shell, Docker gives 126 for a command that cannot be run, and 127 for one that is not found.
 		if c.Blame == Unknown && end.Message == "" && (end.ExitCode == 126 || end.ExitCode == 127) {
 			c.Blame = Workload
 		}
 	case podstate.IsLostWithNode(end):
-		c.Kind, c.Blame, c.ExitCode = NodeLost, Infrastructure, 0
+		c.Kind, c.Blame, c.Scope, c.ExitCode = NodeLost, Infrastructure, NodeScope, 0
 	case podstate.IsSignal(end.ExitCode), mayBeInvented(status, end.ExitCode):
 		c.Blame = Unknown
 	}

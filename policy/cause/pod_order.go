@@ -4,11 +4,12 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 // This file tells whether a container failed before its Pod was stopped from
@@ -68,7 +69,7 @@ func podOutlived(pod *corev1.Pod, exit *Cause) bool {
 	}
 	// And stopping a Pod takes its grace period, or not much longer.
 	const slowNode = time.Minute
-	grace := ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+	grace := podstate.GraceSeconds(pod)
 	return !podstate.IsSignal(exit.ExitCode) && (end.Sub(exit.Since)-slowNode).Seconds() > float64(grace)
 }
 

@@ -3,11 +3,12 @@ package cause
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 // beforeKubelet explains a Pod on which no kubelet has reported.
@@ -25,7 +26,11 @@ func beforeKubelet(pod *corev1.Pod) Cause {
 	case scheduled.Reason == corev1.PodReasonSchedulingGated: // left over: the gates are gone
 		return Cause{Kind: Unschedulable, Since: since}
 	}
-	return Cause{Kind: Unschedulable, Blame: blameIn(scheduled.Message, phrase.Scheduling), Since: since, Reason: scheduled.Reason, Message: scheduled.Message}
+	c := Cause{Kind: Unschedulable, Since: since, Reason: scheduled.Reason, Message: scheduled.Message}
+	if pod.Status.NominatedNodeName == "" { // A scheduler that has chosen a node leaves its old refusal on the Pod.
+		c.blameOn(phrase.Read(c.Message, phrase.Scheduling))
+	}
+	return c
 }
 
 // starting explains a Pod that shows no error, by the container that it waits for.

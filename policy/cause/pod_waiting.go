@@ -3,10 +3,12 @@ package cause
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
 )
 
 const crashLoopBackOff = "CrashLoopBackOff"
@@ -39,21 +41,28 @@ func ofWaiting(pod *corev1.Pod, status *corev1.ContainerStatus, role podstate.Ro
 	case "", "ContainerCreating", "PodInitializing", podstate.RestartingAll:
 		return Cause{}
 	case podstate.ErrImagePull, podstate.ImagePullBackOff, "ImageInspectError", "SignatureValidationFailed":
-		c.Kind, c.Blame = ImagePull, blameIn(c.Message, phrase.Pull)
+		c.Kind = ImagePull
+		c.blameOn(phrase.Read(c.Message, phrase.Pull))
 	case "ErrImageNeverPull":
 		c.Kind, c.Blame = ImagePull, Workload
 	case "RegistryUnavailable":
-		c.Kind, c.Blame = ImagePull, Infrastructure
+		c.Kind, c.Blame, c.Scope = ImagePull, Infrastructure, SharedScope
 	case "InvalidImageName":
 		c.Kind, c.Blame = InvalidImageName, Workload
 	case "CreateContainerConfigError":
-		c.Kind, c.Blame = ConfigError, blameIn(c.Message, phrase.Config)
+		c.Kind = ConfigError
+		c.blameOn(phrase.Read(c.Message, phrase.Config))
 	case crashLoopBackOff:
 		return crashLoop(status, status.LastTerminationState.Terminated, c.Message)
 	case "PostStartHookError": // The message can hold the hook's own output, which proves nothing.
 		c.Kind = RuntimeError
 	default:
-		c.Kind, c.Blame = RuntimeError, blameIn(c.Message, phrase.Start)
+		c.Kind = RuntimeError
+		c.blameOn(phrase.Read(c.Message, phrase.Start))
+		// A virtual kubelet has reasons of its own for the ordinary steps of a start.
+		if c.Blame == Unknown && !strings.HasSuffix(c.Reason, "Error") && !strings.HasPrefix(c.Reason, "Err") {
+			return Cause{}
+		}
 	}
 	return c
 }
@@ -75,7 +84,7 @@ func awaitsRestart(pod *corev1.Pod, status *corev1.ContainerStatus, role podstat
 func crashLoop(status *corev1.ContainerStatus, last *corev1.ContainerStateTerminated, message string) Cause {
 	exit := ofExit(status, last)
 	c := Cause{
-		Kind: CrashLoop, Blame: cmp.Or(exit.Blame, Workload), Container: status.Name,
+		Kind: CrashLoop, Blame: cmp.Or(exit.Blame, Workload), Scope: exit.Scope, Container: status.Name,
 		ExitCode: exit.ExitCode, Reason: crashLoopBackOff, Message: cmp.Or(message, exit.Message),
 	}
 	if exit.Kind == OutOfMemory {

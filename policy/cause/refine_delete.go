@@ -1,9 +1,15 @@
 package cause
 
 import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
-	corev1 "k8s.io/api/core/v1"
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // tellsOfRemoval picks the Events in which a scheduler or an autoscaler says that it deletes the Pod.
@@ -13,12 +19,64 @@ func tellsOfRemoval(ev *corev1.Event) bool {
 
 // explainDeletion finds who deleted a Pod that has no DisruptionTarget.
 func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
-	if ev := event.Latest(e.index().Events(pod.UID), tellsOfRemoval); ev != nil {
-		c.tell(ev, Infrastructure)
-		if c.Kind = Drained; ev.Reason == "Preempted" {
+	events := e.eventsOf(pod)
+	// The autoscaler writes its Event before it tries to evict, and may give up.
+	gaveUp := event.Latest(events, event.WithReason("ScaleDownFailed"))
+	if ev := event.Latest(events, func(ev *corev1.Event) bool {
+		return tellsOfRemoval(ev) && ledToDelete(ev, pod, c.Since) && (ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
+	}); ev != nil {
+		c.tell(ev, phrase.Unproven)
+		if c.Kind, c.Blame = Drained, Infrastructure; ev.Reason == "Preempted" {
 			c.Kind = Preempted
 		}
-	} else if sign := index.RemovalSign(e.index().Node(pod.Spec.NodeName), c.Since); sign != "" {
-		c.Kind, c.Blame, c.Message = Drained, Infrastructure, "Node "+pod.Spec.NodeName+" is being removed: "+sign
+	} else if sign := e.removalSign(pod, c.Since); sign != "" {
+		c.Kind, c.Blame = Drained, Infrastructure
+		c.add("Node " + pod.Spec.NodeName + " is being removed: " + sign)
 	}
+}
+
+// leadTime is how long before a delete the one who deletes may announce it.
+const leadTime = 5 * time.Minute
+
+// ledToDelete reports whether the Event came at about the time of the delete. That
+// time may be the one of the kubelet's final delete, which is up to a grace period late.
+func ledToDelete(ev *corev1.Event, pod *corev1.Pod, deleted time.Time) bool {
+	return event.FirstSeen(ev) <= deleted.Unix()+promptly && deleted.Unix()-event.LastSeen(ev)-int64(leadTime/time.Second) <= podstate.GraceSeconds(pod)
+}
+
+// removalSign says what shows that the Pod's Node was being removed by that time.
+// A cordon does not show it, because Pods go on running there.
+func (e Evidence) removalSign(pod *corev1.Pod, by time.Time) string {
+	node := e.nodeAt(pod, by)
+	if node == nil {
+		return ""
+	}
+	if node.DeletionTimestamp != nil && !precedes(by, node.DeletionTimestamp.Time) {
+		return "it has been deleted"
+	}
+	for i := range node.Spec.Taints {
+		taint := &node.Spec.Taints[i]
+		if !isRemovalTaint(taint.Key) {
+			continue
+		}
+		// A taint with no time may have come long after a Pod that has ended, unless an Event dates it.
+		if added := index.TaintedAt(taint); isKnown(added) && !precedes(by, added) || !isKnown(added) && (!podstate.HasEnded(pod) || e.removalWasAnnounced(node.Name, by)) {
+			return "it has the taint " + taint.Key
+		}
+	}
+	return ""
+}
+
+func isRemovalTaint(key string) bool {
+	return slices.Contains([]string{
+		"karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler",
+		"cloud.google.com/impending-node-termination", "aws-node-termination-handler/spot-itn",
+		"aws-node-termination-handler/asg-lifecycle-termination", "node.cloudprovider.kubernetes.io/shutdown", corev1.TaintNodeOutOfService,
+	}, key)
+}
+
+func (e Evidence) removalWasAnnounced(nodeName string, by time.Time) bool {
+	return slices.ContainsFunc([]string{"DisruptionTerminating", "SpotInterrupted", "InstanceTerminating", "SpotInterruption", "ASGLifecycle"}, func(reason string) bool {
+		return e.index().NodeEvent(nodeName, reason, by.Add(-leadTime), by.Add(promptly*time.Second)) != nil
+	})
 }

@@ -2,15 +2,15 @@ package cause
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/event"
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // promptly is how many seconds a busy kubelet may take from one step of a kill to the next.
@@ -24,23 +24,23 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 	}
 	isAboutAKill := event.WithReason("Unhealthy", "Killing", "FailedPostStartHook")
 	var during []*corev1.Event
-	for _, ev := range e.index().Events(pod.UID) {
+	for _, ev := range e.eventsOf(pod) {
 		// An Event that repeats across runs covers this one if it began before the run ended, and was last seen after it began.
 		if isAboutAKill(ev) && event.IsAbout(ev, c.Container) && event.LastSeen(ev) >= run.StartedAt.Unix() && event.FirstSeen(ev) <= run.FinishedAt.Unix()+1 {
 			during = append(during, ev)
 		}
 	}
-	kind, blame, ev := HookFailed, Workload, event.Latest(during, event.WithReason("FailedPostStartHook"))
+	kind, fault, ev := HookFailed, phrase.Workload, event.Latest(during, event.WithReason("FailedPostStartHook"))
 	if ev == nil && len(during) > 0 {
 		kind, ev = ProbeFailed, fatalProbe(pod, c.Container, run, during)
 	}
 	if ev == nil && run.ExitCode == 255 {
-		kind, blame, ev = NodeLost, Infrastructure, e.rebootAround(pod.Spec.NodeName, run)
+		kind, fault, ev = NodeLost, phrase.Node, e.rebootAround(pod.Spec.NodeName, run)
 	}
 	if ev == nil {
 		return
 	}
-	if c.tell(ev, blame); c.Kind == ExitCode {
+	if c.tell(ev, fault); c.Kind == ExitCode {
 		c.Kind = kind
 	}
 	if kind == NodeLost {
@@ -89,7 +89,7 @@ func killFollowed(pod *corev1.Pod, failure, killing *corev1.Event, run *corev1.C
 		return event.LastSeen(killing)-event.LastSeen(failure) <= promptly
 	}
 	// The Killing Event may be lost. Then the exit has to show the signal.
-	grace := ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+	grace := podstate.GraceSeconds(pod)
 	return podstate.IsSignal(run.ExitCode) && run.FinishedAt.Unix()-event.LastSeen(failure)-promptly <= grace
 }
 
@@ -111,12 +111,7 @@ func occurrences(events []*corev1.Event, picks event.Filter) (sum int64) {
 // rebootAround returns the Event of a reboot that explains the end of the run, or nil.
 // The runtime dates a lost container at its own restart, and the kubelet reports the reboot soon after.
 func (e Evidence) rebootAround(nodeName string, run *corev1.ContainerStateTerminated) *corev1.Event {
-	events := e.index().Events(types.UID(nodeName)) // The kubelet puts its Node's name in place of the UID.
-	if node := e.index().Node(nodeName); node != nil {
-		events = slices.Concat(events, e.index().Events(node.UID))
-	}
-	return event.Latest(events, func(ev *corev1.Event) bool {
-		at := time.Unix(event.LastSeen(ev), 0)
-		return ev.Reason == "Rebooted" && at.After(run.StartedAt.Time) && at.Sub(run.FinishedAt.Time).Abs() <= 2*time.Minute
-	})
+	const soon = 2 * time.Minute
+	end := run.FinishedAt.Time
+	return e.index().NodeEvent(nodeName, "Rebooted", podstate.Later(end.Add(-soon), run.StartedAt.Add(time.Second)), end.Add(soon))
 }

@@ -1,9 +1,10 @@
 package cause
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // reorder puts a container's failure in the place of a delete, if the Events prove that it came first.
@@ -17,7 +18,6 @@ func (e Evidence) reorder(pod *corev1.Pod, c Cause) Cause {
 		return c
 	}
 	own.Ran = c.Ran
-	own.finish()
 	return own
 }
 
@@ -27,7 +27,7 @@ func (e Evidence) precedesStop(pod *corev1.Pod, exit *Cause) (proven bool) {
 	if !precedes(exit.Since, finishtime.DeletionRequestedAt(pod)) {
 		return false
 	}
-	for _, ev := range e.index().Events(pod.UID) {
+	for _, ev := range e.eventsOf(pod) {
 		isKill := ev.Reason == "Killing"
 		if (isKill || tellsOfRemoval(ev)) && event.FirstSeen(ev)-exit.Since.Unix() <= promptly {
 			return false

@@ -12,8 +12,9 @@ func TestTheOrderOfTheStages(t *testing.T) {
 		{"and no longer sees a delete", hidden, "Killing in=helper at=-989; Preempted at=-989", "", "ExitCode in main (exit 137) Unknown Error:"},
 		{"reorder comes before attribute", hidden, "Killing in=helper at=-989", "silent", "ExitCode in main (exit 137) Unknown Error:"},
 		{"a dead node beats what a Pending Pod's Events blame", noSandbox, noSecret, "silent",
-			"SandboxNotReady Infrastructure NodeStatusUnknown: Node node has stopped answering"},
-		{"and a failing pull", "waiting=ImagePullBackOff", pullFailed, "silent", "ImagePull in main Infrastructure NodeStatusUnknown: Node node has stopped answering"},
+			`SandboxNotReady Infrastructure NodeStatusUnknown: secret "s" not found Node node has stopped answering`},
+		{"and a failing pull", "waiting=ImagePullBackOff", pullFailed, "silent",
+			`ImagePull in main Infrastructure NodeStatusUnknown: Failed to pull image "app": manifest unknown Node node has stopped answering`},
 		{"and a probe", probeKilled, "Killing in=main | failed liveness probe", "silent", "NodeLost Infrastructure NodeStatusUnknown: Node node has stopped answering"},
 		{"but not a delete that an Event has explained", "running deleted", "Preempted | x", "silent", "Preempted Infrastructure Preempted: x"},
 	})

@@ -4,7 +4,6 @@ package index
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // Index never changes once it is made. The zero value has nothing.
@@ -15,25 +14,26 @@ type Index struct {
 }
 
 type contents struct {
-	events map[types.UID][]*corev1.Event
-	nodes  map[string]*corev1.Node
+	events map[object][]*corev1.Event
+	// nodeEvents has a timeline for each Node and reason.
+	nodeEvents map[nodeReason]timeline
+	// downZones are the zones in which most Nodes are not ready.
+	downZones map[zone]bool
+	nodes     map[string]*corev1.Node
 	// pulledBy names one Pod that has each image.
 	pulledBy map[imageKey]string
 }
 
 // New indexes the objects.
 func New(events []*corev1.Event, nodes []*corev1.Node, pods []*corev1.Pod) Index {
-	all := &contents{events: map[types.UID][]*corev1.Event{}, nodes: make(map[string]*corev1.Node, len(nodes)), pulledBy: map[imageKey]string{}}
-	for _, event := range events {
-		if event != nil && event.InvolvedObject.UID != "" {
-			all.events[event.InvolvedObject.UID] = append(all.events[event.InvolvedObject.UID], event)
-		}
-	}
+	all := &contents{events: map[object][]*corev1.Event{}, nodeEvents: map[nodeReason]timeline{}, nodes: make(map[string]*corev1.Node, len(nodes)), pulledBy: map[imageKey]string{}}
+	all.addEvents(events)
 	for _, node := range nodes {
 		if node != nil && node.Name != "" && isNewer(node, all.nodes[node.Name]) {
 			all.nodes[node.Name] = node
 		}
 	}
+	all.findDownZones()
 	for _, pod := range pods {
 		if pod != nil {
 			all.notePulledImages(pod)
@@ -44,14 +44,6 @@ func New(events []*corev1.Event, nodes []*corev1.Node, pods []*corev1.Pod) Index
 
 // IsZero reports whether the Index was not made by New.
 func (x Index) IsZero() bool { return x.all == nil }
-
-// Events returns the Events about the object with that UID, in no order.
-func (x Index) Events(uid types.UID) []*corev1.Event {
-	if x.all == nil {
-		return nil
-	}
-	return x.all.events[uid]
-}
 
 // Node returns the Node of that name, or nil.
 func (x Index) Node(name string) *corev1.Node {

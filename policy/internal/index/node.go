@@ -2,11 +2,13 @@ package index
 
 import (
 	"cmp"
-	"slices"
+	"math"
+	"strconv"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // SilentSince reports whether the Node has stopped answering, and when the control plane noticed.
@@ -24,17 +26,23 @@ func SilentSince(node *corev1.Node) (time.Time, bool) {
 	}
 	for _, taint := range node.Spec.Taints {
 		if taint.Key == corev1.TaintNodeUnreachable {
-			return addedAt(&taint), true
+			return TaintedAt(&taint), true
 		}
 	}
 	return time.Time{}, false
 }
 
-func addedAt(taint *corev1.Taint) time.Time {
-	if taint.TimeAdded == nil {
-		return time.Time{}
+// TaintedAt returns when the taint was added, or zero if it does not say. The autoscaler writes that time as the taint's value.
+func TaintedAt(taint *corev1.Taint) time.Time {
+	if taint.TimeAdded != nil {
+		return taint.TimeAdded.Time
 	}
-	return taint.TimeAdded.Time
+	if taint.Key == "ToBeDeletedByClusterAutoscaler" {
+		if seconds, err := strconv.ParseInt(taint.Value, 10, 64); err == nil {
+			return time.Unix(seconds, 0).UTC()
+		}
+	}
+	return time.Time{}
 }
 
 // isNewer decides between two versions of a Node. If they have no version, the one that shows less harm wins.
@@ -50,28 +58,12 @@ func isNewer(node, other *corev1.Node) bool {
 	if silent != otherSilent {
 		return otherSilent
 	}
-	return cmp.Or(since.Compare(otherSince), cmp.Compare(RemovalSign(other, time.Time{}), RemovalSign(node, time.Time{})), cmp.Compare(node.UID, other.UID)) > 0
+	return cmp.Or(since.Compare(otherSince), cmp.Compare(marksOfHarm(other), marksOfHarm(node)), cmp.Compare(node.UID, other.UID)) > 0
 }
 
-// RemovalSign says what shows that the Node was being removed by that time, or at any
-// time if that is zero. A cordon does not show it, because Pods go on running there.
-func RemovalSign(node *corev1.Node, by time.Time) string {
-	if node == nil {
-		return ""
+func marksOfHarm(node *corev1.Node) int {
+	if node.DeletionTimestamp != nil {
+		return math.MaxInt
 	}
-	if node.DeletionTimestamp != nil && !isLater(node.DeletionTimestamp.Time, by) {
-		return "it has been deleted"
-	}
-	for _, taint := range node.Spec.Taints {
-		if !isLater(addedAt(&taint), by) && slices.Contains([]string{
-			"karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler",
-			"cloud.google.com/impending-node-termination", "aws-node-termination-handler/spot-itn",
-			"aws-node-termination-handler/asg-lifecycle-termination", "node.cloudprovider.kubernetes.io/shutdown", corev1.TaintNodeOutOfService,
-		}, taint.Key) {
-			return "it has the taint " + taint.Key
-		}
-	}
-	return ""
+	return len(node.Spec.Taints)
 }
-
-func isLater(t, than time.Time) bool { return than.Unix() > 0 && t.After(than) }

@@ -5,6 +5,7 @@
 // to carry the cause. Marks stay on Pods across releases, so this wording is fixed:
 //
 //	Blame: Workload. ImagePull in main lasted 5m0s, the limit of rule pending[1] missing-image: DETAIL
+//	Blame: Infrastructure. ImagePull in main (scope Node) lasted 15m0s, the limit of rule pending[3] cannot-start: DETAIL
 package mark
 
 import (
@@ -12,22 +13,24 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
-	corev1 "k8s.io/api/core/v1"
 )
 
 const (
 	beforeBlame     = "Blame: "
 	beforeContainer = " in "
+	beforeScope     = " (scope "
 	beforeRule      = ", the limit of rule "
 )
 
 // Mark is what a PendingTimeout condition says. A part that cannot be read is empty.
 type Mark struct {
 	// Kind is the kind of stall, and the condition's reason.
-	Kind             string
-	Blame, Container string
+	Kind                    string
+	Blame, Scope, Container string
 	// Rule names the rule whose limit has passed.
 	Rule string
 }
@@ -40,6 +43,9 @@ func (m Mark) Message(exitCode int32, limit time.Duration, detail string) string
 	}
 	if exitCode != 0 {
 		stall += " (exit " + strconv.Itoa(int(exitCode)) + ")"
+	}
+	if m.Scope != "" {
+		stall += beforeScope + m.Scope + ")"
 	}
 	return beforeBlame + m.Blame + ". " + stall + " lasted " + limit.String() + beforeRule + m.Rule + oneline.Detail(detail)
 }
@@ -58,7 +64,16 @@ func On(pod *corev1.Pod) (m Mark, c corev1.PodCondition, marked bool) {
 	if blame == "Workload" || blame == "Infrastructure" || blame == "Unknown" {
 		m.Blame = blame
 	}
+	if scope := inBrackets(stall, beforeScope); scope == "Node" || scope == "Shared" {
+		m.Scope = scope
+	}
 	_, stall, _ = strings.Cut(stall, beforeContainer)
 	m.Container, _, _ = strings.Cut(stall, " ")
 	return m, c, true
+}
+
+func inBrackets(text, opening string) string {
+	_, rest, _ := strings.Cut(text, opening)
+	value, _, _ := strings.Cut(rest, ")")
+	return value
 }

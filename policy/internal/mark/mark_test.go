@@ -4,19 +4,21 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
-	"pgregory.net/rapid"
 )
 
 func TestAMarkReadsBackWhateverItsDetail(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := mark.Mark{
 			Kind: "ImagePull", Blame: rapid.SampledFrom([]string{"Workload", "Infrastructure", "Unknown"}).Draw(t, "blame"),
+			Scope:     rapid.SampledFrom([]string{"", "Node", "Shared"}).Draw(t, "scope"),
 			Container: rapid.SampledFrom([]string{"", "main", "in"}).Draw(t, "container"),
 			Rule:      rapid.SampledFrom([]string{"pending[0]", "pending[12] v1.in", "timeouts.startSeconds"}).Draw(t, "rule"),
 		}
-		detail := rapid.OneOf(rapid.String(), rapid.Just(". ImagePull in other lasted 1s, the limit of rule other")).Draw(t, "detail")
+		detail := rapid.OneOf(rapid.String(), rapid.Just(". ImagePull in other (scope Node) lasted 1s, the limit of rule other")).Draw(t, "detail")
 		pod := fixture.Pod("p true=PendingTimeout:ImagePull")
 		pod.Status.Conditions[0].Message = want.Message(rapid.Int32Range(0, 1).Draw(t, "exit code"), time.Minute, detail)
 		if got, _, marked := mark.On(pod); !marked || got != want {

@@ -6,8 +6,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/jobverdict/jobverdict/condition"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
 )
 
 // Role is the part that a container plays in its Pod.
@@ -40,6 +41,19 @@ func Containers(pod *corev1.Pod) iter.Seq2[*corev1.ContainerStatus, Role] {
 	}
 }
 
+// Specs yields the init containers of the spec, and then its app containers.
+func Specs(spec *corev1.PodSpec) iter.Seq[*corev1.Container] {
+	return func(yield func(*corev1.Container) bool) {
+		for _, list := range [...][]corev1.Container{spec.InitContainers, spec.Containers} {
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Spec returns the container's entry in the spec and its position there, counting
 // init containers first. If the spec lacks it, the entry is nil and the position is the last.
 func Spec(spec *corev1.PodSpec, name string) (_ *corev1.Container, position int) {
@@ -66,6 +80,36 @@ func MainContainer(pod *corev1.Pod) string {
 		return "main"
 	}
 	return pod.Spec.Containers[0].Name
+}
+
+// MainStatus returns the status of the main container, or nil.
+func MainStatus(pod *corev1.Pod) *corev1.ContainerStatus {
+	main := MainContainer(pod)
+	for i := range pod.Status.ContainerStatuses {
+		if status := &pod.Status.ContainerStatuses[i]; status.Name == main {
+			return status
+		}
+	}
+	return nil
+}
+
+// MainHasWorked reports whether the main container is running or has succeeded.
+func MainHasWorked(pod *corev1.Pod) bool {
+	status := MainStatus(pod)
+	return status != nil && (status.State.Running != nil || status.State.Terminated != nil && status.State.Terminated.ExitCode == 0)
+}
+
+// MayRestartAll reports whether a container that has yet to end has a rule that restarts all the others with it.
+func MayRestartAll(pod *corev1.Pod) bool {
+	for status := range Containers(pod) {
+		container, _ := Spec(&pod.Spec, status.Name)
+		end := status.State.Terminated
+		if container != nil && (end == nil || WillRestart(pod, status.Name, end.ExitCode)) &&
+			slices.ContainsFunc(container.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool { return rule.Action == "RestartAllContainers" }) {
+			return true
+		}
+	}
+	return false
 }
 
 // WillRestart reports whether the kubelet starts the container again after it has failed with that exit code.

@@ -3,8 +3,9 @@ package podstate
 import (
 	"slices"
 
-	"github.com/jobverdict/jobverdict/condition"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
 )
 
 const (
@@ -26,8 +27,11 @@ func IsLostWithNode(end *corev1.ContainerStateTerminated) bool {
 	return end.Reason == "Unknown" && end.ExitCode == 255 || end.Reason == "NotFound" && end.ExitCode < 0
 }
 
-// IsSignal reports whether the exit code is that of SIGKILL or SIGTERM.
-func IsSignal(exitCode int32) bool { return exitCode == 137 || exitCode == 143 }
+// IsSignal reports whether the exit code is that of SIGKILL or SIGTERM. A shell adds 128
+// to the signal's number. A wrapper such as Python's subprocess subtracts it from 256.
+func IsSignal(exitCode int32) bool {
+	return exitCode == 137 || exitCode == 143 || exitCode == 247 || exitCode == 241
+}
 
 // Fail changes the Pod's status to what the kubelet reports once it has stopped the Pod.
 //
@@ -60,6 +64,11 @@ func hasLeftWaiting(status *corev1.ContainerStatus) bool {
 // Pending again, after a reboot or while the kubelet restarts all its containers.
 func IsRestarting(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
-		return status.RestartCount > 0 || status.LastTerminationState.Terminated != nil
+		if status.RestartCount > 0 || status.LastTerminationState.Terminated != nil {
+			return true
+		}
+		// Its restart waits for the init containers, so its exit can still be its state.
+		end := status.State.Terminated
+		return end != nil && (IsPlaceholder(end) || IsLostWithNode(end) || end.ExitCode != 0 && WillRestart(pod, status.Name, end.ExitCode))
 	})
 }

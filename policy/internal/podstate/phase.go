@@ -4,14 +4,16 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
-// The reasons that a failing pull moves between. Only an Event can tell of Pulling and Pulled.
+// The reasons that a failing pull moves between. Only an Event can tell of Pulling, Pulled and Started.
 const (
 	ErrImagePull     = "ErrImagePull"
 	ImagePullBackOff = "ImagePullBackOff"
 	Pulling          = "Pulling"
 	Pulled           = "Pulled"
+	Started          = "Started"
 )
 
 // IsPending reports whether the Pod has yet to start.
@@ -27,4 +29,19 @@ func IsBareBackOff(reason, message string) bool {
 	}
 	image, isBackOff := strings.CutPrefix(message, `Back-off pulling image "`)
 	return message == "" || isBackOff && strings.IndexByte(image, '"') == len(image)-1
+}
+
+// HasEnded reports whether the Pod has succeeded or failed.
+func HasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// GraceSeconds returns how long the Pod's containers get to answer SIGTERM.
+func GraceSeconds(pod *corev1.Pod) int64 {
+	return ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+}
+
+// IsProgress reports whether the reason of a cause says that the kubelet has moved on.
+func IsProgress(reason string) bool {
+	return reason == Pulling || reason == Pulled || reason == Started
 }
