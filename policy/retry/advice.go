@@ -9,15 +9,15 @@
 package retry
 
 import (
-	"maps"
-	"math"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // Advice is how an attempt should differ from the original spec. The zero value changes nothing.
@@ -33,16 +33,34 @@ type Advice struct {
 	// For a container that has no limit, it is the request.
 	// +optional
 	Memory map[string]resource.Quantity `json:"memory,omitempty"`
+
+	// MemoryRequests has the request that goes with each limit in Memory. The original
+	// spec may have neither, because the namespace's LimitRange can fill them in.
+	// +optional
+	MemoryRequests map[string]resource.Quantity `json:"memoryRequests,omitempty"`
+
+	// PodMemory is the memory limit to give the whole Pod, if that was the limit that it hit.
+	// +optional
+	PodMemory *resource.Quantity `json:"podMemory,omitempty"`
+
+	// SoftAvoidance makes staying away from AvoidNodes a preference, and not a requirement.
+	// +optional
+	SoftAvoidance bool `json:"softAvoidance,omitempty"`
 }
 
 // Limits says how far advice may go. With the zero value, up to 10 nodes are avoided, and memory is never raised.
 type Limits struct {
 	// MaxMemory is the most memory that one container is advised to get. Memory is raised only if this is set.
+	// If the namespace has a LimitRange with a maximum, stay within that.
 	MaxMemory resource.Quantity
 	// MemoryFactor is what a container's memory is multiplied by after an OOM kill. It is 1.5 unless it is more than 1.
 	MemoryFactor float64
 	// MaxAvoidedNodes is how many nodes are avoided at once. The oldest is forgotten first. It is 10 unless it is more than 0.
 	MaxAvoidedNodes int
+	// SoftAvoidance asks for a preferred node affinity in place of a required one. Set it if Karpenter makes
+	// your nodes, because Karpenter starts none for a Pod whose required affinity names nodes. The
+	// scheduler may then still pick a node that is to be avoided, if no other has room.
+	SoftAvoidance bool
 }
 
 // After returns the advice with the failure of this Pod added to it.
@@ -59,15 +77,10 @@ func (a Advice) After(pod *corev1.Pod, c cause.Cause, limits Limits) Advice {
 		limits.MaxAvoidedNodes = 10
 	}
 	next.AvoidNodes = slices.Delete(next.AvoidNodes, 0, max(len(next.AvoidNodes)-limits.MaxAvoidedNodes, 0))
+	next.SoftAvoidance = limits.SoftAvoidance && len(next.AvoidNodes) > 0
 
-	container, _ := podstate.Spec(&pod.Spec, c.Container)
-	if container == nil || c.Kind != cause.OutOfMemory && c.Reason != podstate.OOMKilled {
-		return next
-	}
-	had, advised := memoryOf(container), next.Memory[container.Name]
-	if more := limits.raise(had); more.Cmp(had) > 0 && more.Cmp(advised) > 0 {
-		next.Memory = maps.Collect(maps.All(next.Memory)) // also makes a nil map writable
-		next.Memory[container.Name] = more
+	if container, _ := podstate.Spec(&pod.Spec, c.Container); container != nil && (c.Kind == cause.OutOfMemory || c.Reason == podstate.OOMKilled) {
+		next.adviseMemory(pod, container, &limits)
 	}
 	return next
 }
@@ -75,44 +88,18 @@ func (a Advice) After(pod *corev1.Pod, c cause.Cause, limits Limits) Advice {
 // isNodesOwnFault is false of a fault that another node would meet too, such as a registry's,
 // and of a disruption that says nothing about the node's health, such as a preemption.
 func isNodesOwnFault(c *cause.Cause) bool {
-	if c.Blame != cause.Infrastructure {
-		return false
+	if c.Blame != cause.Infrastructure || c.Scope != "" {
+		return c.Blame == cause.Infrastructure && c.Scope == cause.NodeScope
 	}
+	// A cause has no scope if the caller made it up, or if it comes from a mark that has none.
 	switch c.Kind {
-	case cause.NodePressure, cause.NodeShutdown, cause.NodeLost, cause.NodeSilent, cause.AdmissionRejected, cause.TaintEviction:
+	case cause.NodePressure, cause.NodeShutdown, cause.NodeLost, cause.NodeSilent, cause.AdmissionRejected:
 		return true
+	case cause.TaintEviction: // One rule can taint the devices of every node.
+		return c.Reason != condition.DeletionByDeviceTaintManager
 	case cause.Preempted, cause.Drained, cause.Disrupted:
 		return false
 	default:
 		return phrase.Read(c.Message, phrase.OnNode) == phrase.Node
 	}
-}
-
-// memoryOf returns the container's limit, or its request if it has no limit.
-func memoryOf(container *corev1.Container) resource.Quantity {
-	if limit, found := container.Resources.Limits[corev1.ResourceMemory]; found {
-		return limit
-	}
-	return container.Resources.Requests[corev1.ResourceMemory]
-}
-
-func (l *Limits) raise(memory resource.Quantity) resource.Quantity {
-	factor := 1.5
-	if l.MemoryFactor > 1 {
-		factor = l.MemoryFactor
-	}
-	if memory.Sign() <= 0 {
-		return memory
-	}
-	return scaled(memory, factor, l.MaxMemory)
-}
-
-// scaled multiplies, rounds up to a whole mebibyte, and stops at the ceiling.
-func scaled(memory resource.Quantity, factor float64, ceiling resource.Quantity) resource.Quantity {
-	const mebibyte = 1 << 20
-	bytes := math.Ceil(memory.AsApproximateFloat64()*factor/mebibyte) * mebibyte
-	if bytes >= min(ceiling.AsApproximateFloat64(), math.MaxInt64) {
-		return ceiling.DeepCopy()
-	}
-	return *resource.NewQuantity(int64(bytes), resource.BinarySI)
 }
