@@ -4,15 +4,16 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/jobverdict/jobverdict/backoff"
-	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/backoff"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 )
 
 // compile takes over rules that are valid.
 func compile(rules *Rules) judge.Rules {
-	compiled := judge.Rules{MaxIgnored: rules.MaxIgnored}
+	compiled := judge.Rules{MaxIgnored: rules.MaxIgnored, FreeRetries: (*judge.FreeRetries)(rules.FreeRetries), Guard: judge.Guard(rules.WhenJobWouldFail)}
 	if rules.Backoff != nil {
 		compiled.Curve, compiled.SkipIgnored = rules.Backoff.curve(), rules.Backoff.SkipIgnored
 	}

@@ -3,11 +3,12 @@ package policy
 import (
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // Outcome is how a Job ends.
@@ -78,6 +79,10 @@ type JobVerdict struct {
 	// Cause is the cause of the Culprit. For an undecided Job it is CreateRefused while
 	// the evidence shows that its Pods are being refused. Otherwise it is zero.
 	Cause cause.Cause
+	// HeldBack are the Pods whose time is up, but that are spared for now, by name. They are in none of the
+	// lists above. Giving up on them would cost the Job too many retries, as [Rules].WhenJobWouldFail
+	// describes, or they are terminating in a zone where most Nodes have stopped answering.
+	HeldBack []*corev1.Pod
 }
 
 // Decided reports whether the Job succeeds or fails, at whatever stage.

@@ -8,15 +8,16 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/fixture"
-	"github.com/jobverdict/jobverdict/policy/policytest"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"pgregory.net/rapid"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+	"github.com/jobverdict/jobverdict/policy/policytest"
 )
 
 type scene struct {
@@ -224,7 +225,8 @@ func TestPodVerdictsAddUpToTheJobs(t *testing.T) {
 		if s.job.Spec.Completions != nil && *s.job.Spec.Completions == 0 {
 			s.pods = nil // none would have a valid index
 		}
-		s.sources.Nodes = nil // A Pod that is to be failed by force can be counted already.
+		s.rules.FreeRetries = nil // Without Memory, one Pod does not show how many are left.
+		s.sources.Nodes = nil     // A Pod that is to be failed by force can be counted already.
 		a := s.ask(s.evaluator(t), fixture.Now)
 		sum := map[policy.Action]int32{}
 		for _, v := range a.pods {
@@ -232,7 +234,7 @@ func TestPodVerdictsAddUpToTheJobs(t *testing.T) {
 		}
 		if a.job.Failed != sum[policy.Count]+sum[policy.FailIndex]+sum[policy.FailJob] ||
 			a.job.Ignored != sum[policy.Ignore] || sum[policy.FailJob] > 0 && a.job.Outcome != policy.Failed ||
-			!a.job.Decided() && (len(a.job.Overdue) != int(sum[policy.MarkPendingFailed]) || len(a.job.Stop) != int(sum[policy.Stop])) {
+			!a.job.Decided() && (len(a.job.Overdue)+len(a.job.Stop)+len(a.job.HeldBack) != int(sum[policy.MarkPendingFailed]+sum[policy.Stop])) {
 			t.Fatalf("%v, but %#v", sum, a.job)
 		}
 	})
@@ -243,7 +245,8 @@ func TestObservingAgainChangesNothing(t *testing.T) {
 		s := anyScene(t)
 		e := s.evaluator(t)
 		once, later := e.Observe(policy.Memory{}, s.job, s.pods, fixture.Now), fixture.In(60)
-		if s.job.UID == "" { // A stand-in also remembers what time brings about: its deadline, and the Pods to give up on.
+		// Memory also keeps what time brings about: a stand-in's deadline, and the Pods to give up on or to hold back.
+		if s.job.UID == "" || len(s.rules.Pending) > 0 || s.rules.Timeouts != nil {
 			later = fixture.Now
 		}
 		if twice := e.Observe(once, s.job, s.pods, later); !reflect.DeepEqual(once, twice) {

@@ -4,12 +4,13 @@ import (
 	"math"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
-	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
-	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 )
 
 // Memory keeps what a Job and its Pods do not show: the failures since the last
@@ -25,10 +26,11 @@ type Memory memory.Memory
 
 // Observe returns the Memory with what the Pods show now. They must be all of
 // the Job's Pods, since a Pod that is left out is taken to be gone. Observing
-// the same Pods again counts nothing twice.
+// the same Pods again counts nothing twice, even after a list that lacked them.
+// A result that the Memory holds is final, whatever later evidence shows.
 //
-// A nil Job is a stand-in whose limits are not known, so that they decide no outcome. For a Job that [Evaluator.Job]
-// has no answer for, the Memory is returned as it was.
+// A nil Job is a stand-in whose limits are not known, so that they decide no outcome. It has no
+// podFailurePolicy. For a Job that [Evaluator.Job] has no answer for, the Memory is returned as it was.
 func (e Evaluator) Observe(before Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) Memory {
 	if job == nil {
 		job = &batchv1.Job{Spec: batchv1.JobSpec{Completions: ptr.To[int32](math.MaxInt32), BackoffLimit: ptr.To[int32](math.MaxInt32)}}
@@ -61,9 +63,9 @@ func (m *Memory) UnmarshalText(text []byte) error {
 // size limit, such as an annotation. Keep the whole Memory in the process, and store the trimmed one.
 //
 // It drops only what is safe to lose. The youngest stalls go first, which restarts their
-// clocks. Then go the ended Pods of a stored Job, which can shorten a delay or lower the
-// count of ignored failures. The results of a stand-in Job are never dropped, so fits
-// is false if those alone are too long.
+// clocks. Then go the Pods that are gone, which only a stale list could bring back. Then go the
+// ended Pods of a stored Job, which can shorten a delay or lower the count of ignored failures.
+// The results of a stand-in's present Pods are never dropped, so fits is false if those alone are too long.
 func (m Memory) Trim(maxBytes int) (trimmed Memory, fits bool) {
 	rest, fits := m.sealed().Trim(maxBytes)
 	return Memory(rest), fits

@@ -7,9 +7,11 @@ import (
 	"reflect"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"pgregory.net/rapid"
+
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // testdata/memory-v1.txt was written by the first release. Never change it: add a file for a new version.
@@ -105,7 +107,7 @@ func TestTrim(t *testing.T) {
 	for limit := len(whole); limit >= 0; limit -= 7 {
 		trimmed, fits := memory.Trim(limit)
 		text, err := trimmed.MarshalText()
-		if err != nil || fits != (len(text) <= limit) || fits && limit-len(text) > 85 || !fits && limit > 70 || limit == len(whole) && !trimmed.Equal(memory) {
+		if err != nil || fits != (len(text) <= limit) || fits && limit-len(text) > 85 || !fits && limit > 90 || limit == len(whole) && !trimmed.Equal(memory) {
 			t.Fatalf("%d bytes give %s, %v, %v", limit, text, fits, err)
 		}
 		after, _ := e.With(trimmed).Job(job, pods, fixture.Now)
@@ -142,4 +144,23 @@ func TestTrimTakesBackWhatWillBeCountedAgain(t *testing.T) {
 	if trimmed, fits := ofStandIn.Trim(10); fits || !trimmed.Equal(ofStandIn) {
 		t.Error("a stand-in has lost results")
 	}
+}
+
+func TestTrimNeverLengthensADelay(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var e policy.Evaluator
+		job := fixture.Job("parallelism: 99, completions: 99, backoffLimit: 99", "")
+		var pods []*corev1.Pod
+		var memory policy.Memory
+		for i, result := range rapid.SliceOfN(rapid.SampledFrom([]string{"exit", "exit", "exit", "succeeded"}), 1, 12).Draw(t, "results") {
+			pods = append(pods, fixture.Pod(fmt.Sprintf("p%d at=%d %s", i, i-12, result)))
+			memory = e.Observe(memory, job, pods, fixture.Now)
+		}
+		pods = pods[:rapid.IntRange(0, len(pods)).Draw(t, "Pods that are left")]
+		trimmed, _ := memory.Trim(rapid.IntRange(0, 250).Draw(t, "bytes"))
+		want, _ := e.With(memory).Job(job, pods, fixture.Now)
+		if got, _ := e.With(trimmed).Job(job, pods, fixture.Now); got.RetryAt.After(want.RetryAt) {
+			t.Fatalf("the retry has moved from %v to %v", want.RetryAt, got.RetryAt)
+		}
+	})
 }

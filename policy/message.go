@@ -33,10 +33,12 @@ func (v PodVerdict) predicate() string {
 		return fmt.Sprintf("has failed with %s, but is still running past the limit of rule %s", v.Cause, v.Rule)
 	case v.Action == ForceFail:
 		return fmt.Sprintf("is terminating (%s) on a node that has stopped answering, past the limit of rule %s", v.Cause, v.Rule)
+	case v.isHeldBack:
+		return fmt.Sprintf("is stuck on %s past the limit of rule %s, but is left alone to spare its Job", v.Cause, v.Rule)
 	case v.Action == Unmark:
 		return "is no longer given up on"
 	case v.Rule.Source == PendingRules && v.RecheckAt.IsZero():
-		return fmt.Sprintf("is past the limit of rule %s, but is pulling its image again", v.Rule)
+		return fmt.Sprintf("is past the limit of rule %s, but may be about to start", v.Rule)
 	case v.Rule.Source == PendingRules, v.Rule.Source == TimeoutRules:
 		return fmt.Sprintf("is waiting on %s, which rule %s allows until %s", v.Cause, v.Rule, v.RecheckAt.UTC().Format(time.RFC3339))
 	case v.Action == Wait:

@@ -3,14 +3,16 @@ package policy
 import (
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 // PodVerdict is what happens to one Pod, and why. Compare PodVerdicts with [PodVerdict.Equal] or cmp.Diff.
@@ -34,6 +36,7 @@ type PodVerdict struct {
 	namespace, name string
 	succeeded       bool
 	withoutIndex    bool
+	isHeldBack      bool
 	decision        judge.Decision
 }
 
@@ -57,6 +60,9 @@ func EvaluatePod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 
 // Pod returns the verdict on the Pod as it stands, whether or not the Job has
 // already counted it. It does not check that the Job owns the Pod. A nil Job has every default.
+//
+// One Pod does not show whether its Job can afford to lose it. So a Pod is [JobVerdict].HeldBack here only
+// under [Evaluator.With], with a Memory that has just observed all the Job's Pods. Its action is then Wait.
 func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 	if pod == nil {
 		return PodVerdict{Action: None}
@@ -68,7 +74,9 @@ func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerd
 	class := j.Classify(pod)
 	switch class {
 	case judge.Active:
-		ruling = j.RuleOnActive(&subject, nil)
+		if ruling = j.RuleOnActive(&subject, nil); ruling.GivesUp() && memory.Lists(j.Memory.HeldBack, memory.PodKey(pod)) {
+			ruling = ruling.HeldBack(pod)
+		}
 		v.decision = judge.Decision{Action: ruling.Action, Rule: ruling.Rule}
 	case judge.Succeeded:
 		v.decision.Action, v.succeeded = judge.None, true
@@ -87,9 +95,10 @@ func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerd
 	}
 	v.Cause, v.RecheckAt, v.Conditions = subject.CauseUnder(&ruling), ruling.Due, j.Conditions(&subject, &ruling)
 	if ruling.GivesUp() {
-		failed := j.AsGivenUp(pod, ruling.Action, v.Conditions)
+		failed := j.AsGivenUp(&subject, &ruling)
 		v.AfterDeletion = Action(j.Failure(&failed).Action)
 	}
+	v.isHeldBack = ruling.IsHeldBack && class == judge.Active
 	rule := v.decision.Rule
 	v.Action, v.Rule = Action(v.decision.Action), RuleRef{RuleSource(rule.Source), rule.Index, rule.Name}
 	return v

@@ -3,7 +3,6 @@ package policy
 import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"k8s.io/utils/ptr"
 )
 
 // DefaultPendingRules returns rules that give up only on a Pod that shows an error:
@@ -29,16 +28,16 @@ func DefaultPendingRules() []PendingRule {
 // The pending rules are [DefaultPendingRules] and two more. A Pod that cannot get its
 // volumes, its sandbox or a node is given up on after 5 minutes if the workload is to
 // blame, with ConfigIssue. A Pod that cannot get its volumes or its sandbox is given up on
-// after 15 minutes if infrastructure is to blame. Up to 100 failures that infrastructure is
-// to blame for are ignored. No timeouts are set.
+// after 15 minutes if infrastructure is to blame. Failures that infrastructure is to blame for are
+// ignored: 100 of them, and 10 more for each Pod that the Job runs at once. Further ones count. No timeouts are set.
 func RecommendedRules() Rules {
 	return Rules{
 		Pending: append(DefaultPendingRules(),
 			configIssue("bad-spec", cause.SandboxNotReady, cause.Unschedulable),
 			PendingRule{Name: "no-sandbox", Causes: []cause.Kind{cause.SandboxNotReady}, Blame: []cause.Blame{cause.Infrastructure}, AfterSeconds: 15 * 60},
 		),
-		Failures:   []FailureRule{{Name: "infrastructure", Blame: []cause.Blame{cause.Infrastructure}, Action: Ignore}},
-		MaxIgnored: ptr.To[int32](100),
+		Failures:    []FailureRule{{Name: "infrastructure", Blame: []cause.Blame{cause.Infrastructure}, Action: Ignore}},
+		FreeRetries: &FreeRetries{Base: 100, PerPod: 10},
 	}
 }
 

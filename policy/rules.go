@@ -1,14 +1,15 @@
 package policy
 
 import (
-	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // Rules say what a Job's own spec cannot. They are plain API types that can be a field of a CRD.
 //
-// Only pending and timeouts work beside the stock Job controller. The others take
+// Only pending, timeouts and whenJobWouldFail work beside the stock Job controller. The others take
 // effect only if your controller runs the Job.
 //
 // +kubebuilder:object:generate=true
@@ -20,8 +21,8 @@ type Rules struct {
 	Pending []PendingRule `json:"pending,omitempty"`
 
 	// Failures are tried after the Job's own podFailurePolicy. The first match wins,
-	// and a failure that none matches counts. They need a result to judge. So if there
-	// are any, a deleted Pod is not counted until it has succeeded or failed.
+	// and a failure that none matches counts. If one of them has exitCodes, a deleted Pod
+	// is not counted until it has ended, unless the Job has a backoffLimitPerIndex.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
@@ -41,10 +42,53 @@ type Rules struct {
 	// Timeouts limit how long a Pod may be in three states. They apply beside the pending rules.
 	// +optional
 	Timeouts *Timeouts `json:"timeouts,omitempty"`
+
+	// FreeRetries limits how many failures the failure rules may ignore. Past that, such a
+	// failure counts. What the Job's own podFailurePolicy ignores is left out. If unset, there is no limit.
+	// +optional
+	FreeRetries *FreeRetries `json:"freeRetries,omitempty"`
+
+	// WhenJobWouldFail says how much giving up on Pods may cost their Job.
+	//
+	// If it is unset, then while the Job has running Pods, a stall is not given up on if that would take the
+	// Job or the Pod's index past half of its retries. That does not apply if the workload is to blame,
+	// if the Job's podFailurePolicy ignores the Pod, or if a rule on its conditions or its cause asks to fail on it.
+	// +optional
+	WhenJobWouldFail WhenJobWouldFail `json:"whenJobWouldFail,omitempty"`
+}
+
+// WhenJobWouldFail says whether pending rules and timeouts may fail a Job.
+//
+// +kubebuilder:validation:Enum=Proceed;HoldBack
+type WhenJobWouldFail string
+
+const (
+	// Proceed gives up on every Pod whose time is up, even if the Job then fails and its running Pods are deleted.
+	Proceed WhenJobWouldFail = "Proceed"
+	// HoldBack spares what the default spares, and also any Pod whose failure would fail the Job or its index.
+	HoldBack WhenJobWouldFail = "HoldBack"
+)
+
+// FreeRetries is a number that grows with the size of a Job: base, plus perPod times its parallelism.
+//
+// +kubebuilder:object:generate=true
+type FreeRetries struct {
+	// Base is what every Job gets.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Base int32 `json:"base,omitempty"`
+
+	// PerPod is added for each Pod that the Job may run at once.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	PerPod int32 `json:"perPod,omitempty"`
 }
 
 // PendingRule gives up on a Pending Pod whose cause has lasted too long. All its
-// matchers must hold.
+// matchers must hold. It spares a Pod whose main container is running or has succeeded,
+// unless the workload is to blame or the rule names the stuck container.
 //
 // +kubebuilder:object:generate=true
 type PendingRule struct {
@@ -76,8 +120,8 @@ type PendingRule struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	Containers []string `json:"containers,omitempty"`
 
-	// AfterSeconds is how long the stall must last. In a rule that has a blame,
-	// it is how long that blame must hold.
+	// AfterSeconds is how long the stall must last. In a rule that selects on
+	// blame, reasons or messages, it is how long those must have matched.
 	// +required
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
@@ -236,13 +280,15 @@ type Backoff struct {
 type Timeouts struct {
 	// StartSeconds is how long a Pod may stay Pending after it is bound to a node, whatever
 	// the causes are. That includes its init containers. The verdict is then MarkPendingFailed.
+	// It spares a Pod that has run before, and one whose main container is running or has succeeded.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	StartSeconds *int32 `json:"startSeconds,omitempty"`
 
 	// DoomedSeconds is how long a Pod may keep running after one of its app containers has failed
-	// for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped.
+	// for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped,
+	// and neither is one that a rule to restart all containers can still revive.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
@@ -251,6 +297,7 @@ type Timeouts struct {
 	// TerminatingSeconds is how long a Pod may stay past its grace period on a Node that has
 	// stopped answering. The verdict is then ForceFail. It needs evidence that has the Node.
 	// The program may still be running on that node when its replacement starts.
+	// It is held back while most Nodes of that Node's zone are not ready.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/yaml"
 )
 
 func readStored[T policy.Rules | []corev1.PodCondition](t *testing.T, name string) (stored T, text []byte) {
@@ -77,7 +78,7 @@ func TestValuesOfTheConstantsInUse(t *testing.T) {
 	}
 	if diff := cmp.Diff(
 		[]policy.RuleSource{policy.PodFailurePolicy, policy.PodReplacementPolicy, policy.BackoffLimit, policy.BackoffLimitPerIndex, policy.FailureRules},
-		[]policy.RuleSource{source(perIndexJob, "exit=42"), source("", "deleted"), source("", "exit"), source(perIndexJob, "exit"), source("", "oom")},
+		[]policy.RuleSource{source(perIndexJob, "exit=42"), source(perIndexJob, "deleted"), source("", "exit"), source(perIndexJob, "exit"), source("", "oom")},
 	); diff != "" {
 		t.Error(diff)
 	}

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // The markers in rules.go repeat these.
@@ -33,6 +34,12 @@ func (r Rules) Validate(path *field.Path) field.ErrorList {
 	)
 	if r.MaxIgnored != nil && *r.MaxIgnored < 0 {
 		errs = append(errs, field.Invalid(path.Child("maxIgnored"), *r.MaxIgnored, "must be 0 or more; leave it out for no cap"))
+	}
+	if free := r.FreeRetries; free != nil && min(free.Base, free.PerPod) < 0 {
+		errs = append(errs, field.Invalid(path.Child("freeRetries"), *free, "base and perPod must be 0 or more; leave it out for no limit"))
+	}
+	if r.WhenJobWouldFail != "" {
+		errs = append(errs, validateOneOf(path.Child("whenJobWouldFail"), r.WhenJobWouldFail, Proceed, HoldBack)...)
 	}
 	if t := r.Timeouts; t != nil {
 		at := path.Child("timeouts")

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/plan"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const perIndexJob = `completionMode: Indexed, completions: 2, backoffLimitPerIndex: 1, podFailurePolicy: {rules: [
@@ -80,7 +81,7 @@ func TestMessagesOfClocks(t *testing.T) {
 	}{
 		{"exit in=helper running", pulling, "has failed with ExitCode in main (exit 1), but is still running past the limit of rule timeouts.doomedSeconds"},
 		{"at=0 exit in=helper running", pulling, "is waiting on ExitCode in main (exit 1), which rule timeouts.doomedSeconds allows until 2026-01-10T12:01:00Z"},
-		{"waiting=ErrImagePull", pulling, "is past the limit of rule pending[0], but is pulling its image again"},
+		{"waiting=ErrImagePull", pulling, "is past the limit of rule pending[0], but may be about to start"},
 		{"running preempted", fixture.Evidence("", "silent"), "is terminating (Preempted) on a node that has stopped answering, past the limit of rule timeouts.terminatingSeconds"},
 	} {
 		if got := e.WithEvidence(c.evidence).Pod(nil, fixture.Pod("p "+c.words), fixture.Now).Message(); got != "Pod ns/p "+c.want {
@@ -157,7 +158,7 @@ func TestResultsCanBeCompared(t *testing.T) {
 
 func TestPresets(t *testing.T) {
 	recommended, defaults := policy.RecommendedRules(), policy.DefaultPendingRules()
-	if !cmp.Equal(recommended.Pending[:len(defaults)], defaults) || recommended.Timeouts != nil || *recommended.MaxIgnored != 100 {
+	if !cmp.Equal(recommended.Pending[:len(defaults)], defaults) || recommended.Timeouts != nil || recommended.MaxIgnored != nil {
 		t.Errorf("%+v", recommended)
 	}
 	const noSandbox = "at=0 created waiting=ContainerCreating false=PodReadyToStartContainers"

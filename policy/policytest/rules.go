@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // Rules generates rules that [policy.New] accepts, and that often match what [Pod] generates.
@@ -29,6 +30,10 @@ func Rules() *rapid.Generator[policy.Rules] {
 			}
 		}
 		rules.MaxIgnored = sometimes(t, "maxIgnored", rapid.Int32Range(0, 4))
+		if rarely(t, "freeRetries") {
+			rules.FreeRetries = &policy.FreeRetries{Base: rapid.Int32Range(0, 2).Draw(t, "base"), PerPod: rapid.Int32Range(0, 1).Draw(t, "perPod")}
+		}
+		rules.WhenJobWouldFail = oneOf(t, "whenJobWouldFail", "", policy.Proceed, "", policy.HoldBack)
 		if rapid.Bool().Draw(t, "timeouts") {
 			limit := rapid.Int32Range(1, 900)
 			rules.Timeouts = &policy.Timeouts{

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // PassLimit is the most Pods that the Job controller creates, scales down or lists as uncounted in one pass.
@@ -31,8 +32,10 @@ type Census struct {
 	Uncounted                                        Uncounted
 
 	// Due are the unfinished Pods that a clock says to act on, by name.
-	Due     []Due
-	Outcome Outcome
+	Due []Due
+	// HeldBack are the Pods whose time is up, but that are spared for now, by name.
+	HeldBack []*corev1.Pod
+	Outcome  Outcome
 	// Openings are the Pods that may be created now. RetryAt is when a delayed one may be.
 	Openings []Opening
 	RetryAt  time.Time
@@ -41,6 +44,8 @@ type Census struct {
 	standIn *standIn
 	// final means the Job is stored and finished, so that its counters no longer move.
 	final bool
+	// isDecided means that the Job's status holds an outcome.
+	isDecided bool
 	// next becomes the next Memory.
 	next memory.State
 	// NextDue is when the first clock that is still running runs out.
@@ -56,13 +61,15 @@ func Take(e judge.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 	if job.UID == "" {
 		c.standIn = &standIn{}
 	} else {
-		c.final = storedOutcome(job).Stage == Finished
+		stored := storedOutcome(job)
+		c.final, c.isDecided = stored.Stage == Finished, stored.Settled
 	}
 	if err := c.readIndexes(); err != nil {
 		return nil, fmt.Errorf("job %s/%s: %w", job.Namespace, job.Name, err)
 	}
 	c.readPods(pods)
 	c.matchUncounted()
+	c.limitFreeRetries()
 	c.countUnfinished()
 	fresh := c.addResults()
 	completed, failed := c.freshIndexes()

@@ -3,10 +3,12 @@ package census
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // Due is a Pod whose time is up, or whose mark is to be withdrawn.
@@ -14,6 +16,8 @@ type Due struct {
 	Pod *corev1.Pod
 	// Action is MarkPendingFailed, Unmark, Stop or ForceFail.
 	Action judge.Action
+	// isWorkloads is set on a Pod to be marked if the workload is to blame for its stall.
+	isWorkloads bool
 }
 
 // runClocks applies the pending rules and the timeouts to the Pods that have not finished.
@@ -40,10 +44,14 @@ func (c *Census) runClocks() {
 		switch r.Action {
 		case judge.None:
 		case judge.Wait:
-			c.NextDue = earliest(c.NextDue, r.Due)
+			if c.NextDue = earliest(c.NextDue, r.Due); r.IsHeldBack {
+				c.HeldBack = append(c.HeldBack, p.Pod)
+			}
 		default:
-			c.Due = append(c.Due, Due{p.Pod, r.Action})
+			c.Due = append(c.Due, Due{p.Pod, r.Action, r.Action == judge.MarkPendingFailed && s.CauseUnder(&r).Blame == cause.Workload})
 		}
 	}
 	slices.SortFunc(c.Due, func(a, b Due) int { return podstate.ByName(a.Pod, b.Pod) })
+	c.guardTheJob()
+	slices.SortFunc(c.HeldBack, podstate.ByName)
 }

@@ -33,6 +33,9 @@ const (
 	Ignored
 	Fatal
 	FailsIndex
+	// Free means a failure rule ignores the failure, and Memory lacks it. Escalated means that one fails the Job or the index.
+	Free
+	Escalated
 	// Held means the Pod keeps its finalizer, as it carries its index's failure counts.
 	Held
 	foreign

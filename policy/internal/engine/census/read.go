@@ -5,11 +5,12 @@ import (
 	"encoding/binary"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // read takes all that most Pods are needed for while they are in the processor's
@@ -22,9 +23,16 @@ func (c *Census) read(pod *corev1.Pod) Pod {
 	if c.standIn != nil || slices.Contains(pod.Finalizers, c.Judge.Rules.Finalizer) {
 		p.traits |= Tracked
 	}
+	if c.standIn != nil && p.IsAny(Succeeded|Failed) && c.Judge.Memory.HasResults() {
+		p.traits = c.asFirstCounted(p)
+	}
 	if p.Is(Failed) {
 		s := c.Judge.Subject(pod)
 		d := c.Judge.Failure(&s)
+		// A released Pod has had its verdict. A failure rule may match it now only because an Event has expired.
+		if d.IsEscalation() && c.Judge.Remembers && !p.Is(Tracked) && !c.isDecided {
+			d = judge.Decision{Action: judge.Count}
+		}
 		p.traits |= c.traitsOfFailure(pod, &d)
 	}
 	if !c.Judge.Spec.Indexed {
@@ -57,12 +65,18 @@ func (c *Census) traitsOf(pod *corev1.Pod) Traits {
 func (c *Census) traitsOfFailure(pod *corev1.Pod, d *judge.Decision) (traits Traits) {
 	switch d.RuleAction {
 	case judge.Ignore:
-		return Matched | Ignored
+		traits = Matched | Ignored
 	case judge.FailJob:
 		traits = Matched | Fatal
 	case judge.Count, judge.FailIndex:
 		traits = Matched
 	default:
+	}
+	if d.IsFreeRetry() && !d.IsRemembered {
+		traits |= Free
+	}
+	if d.IsEscalation() {
+		traits |= Escalated
 	}
 	if d.Action == judge.FailIndex || d.Action == judge.FailJob && c.Judge.LastAttempt(pod) {
 		traits |= FailsIndex

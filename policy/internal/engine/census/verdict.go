@@ -3,10 +3,11 @@ package census
 import (
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 )
 
 // Verdict converts to a policy.JobVerdict, where its fields are documented. The
@@ -25,6 +26,7 @@ type Verdict[O, S ~string] struct {
 	Overdue                         []*corev1.Pod
 	Stop, ForceFail                 []*corev1.Pod
 	Cause                           cause.Cause
+	HeldBack                        []*corev1.Pod
 }
 
 // VerdictOf sums up the census.
@@ -35,7 +37,7 @@ func VerdictOf[O, S ~string](c *Census) Verdict[O, S] {
 		Active: c.Active, Ready: c.Ready, Terminating: c.Terminating,
 		Succeeded: c.Succeeded, Failed: c.Failed, Ignored: c.Ignored, Foreign: c.Foreign,
 		CompletedIndexes: c.CompletedIndexes.String(), FailedIndexes: c.FailedIndexes.String(),
-		Culprit: c.culprit(),
+		Culprit: c.culprit(), HeldBack: c.HeldBack,
 	}
 	if v.Culprit != nil {
 		v.Cause = c.Judge.Evidence.Of(v.Culprit)

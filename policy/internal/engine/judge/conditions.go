@@ -3,12 +3,13 @@ package judge
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Conditions returns those that the Pod still lacks for the ruling's action.
@@ -37,7 +38,7 @@ func (j *Judge) marking(s *Subject, r *Ruling) (lacking []corev1.PodCondition) {
 		if !c.Kind.IsStall() { // The limit on the whole start takes a Pending Pod whatever it shows.
 			c = cause.Cause{Kind: cause.Starting, Blame: cause.Unknown}
 		}
-		m := mark.Mark{Kind: string(c.Kind), Blame: string(c.Blame), Container: c.Container, Rule: r.Rule.String()}
+		m := mark.Mark{Kind: string(c.Kind), Blame: string(c.Blame), Scope: string(c.Scope), Container: c.Container, Rule: r.Rule.String()}
 		holder = j.newCondition(condition.PendingTimeout, corev1.ConditionTrue, m.Kind, m.Message(c.ExitCode, rule.After, c.Message))
 		lacking = append(lacking, holder)
 	}
@@ -79,17 +80,18 @@ func (j *Judge) newCondition(conditionType corev1.PodConditionType, status corev
 	return corev1.PodCondition{Type: conditionType, Status: status, Reason: reason, Message: message, LastTransitionTime: metav1.NewTime(j.Now)}
 }
 
-// AsGivenUp returns a copy of the Pod as it will be once it has these conditions, has been deleted and has failed.
-func (j *Judge) AsGivenUp(pod *corev1.Pod, action Action, lacking []corev1.PodCondition) Subject {
+// AsGivenUp returns a copy of the Pod as it will be once the ruling has been carried out and the Pod has failed.
+func (j *Judge) AsGivenUp(s *Subject, r *Ruling) Subject {
+	pod := s.Pod
 	failed := *pod
 	failed.Status = *pod.Status.DeepCopy()
 	if failed.DeletionTimestamp == nil {
 		failed.DeletionTimestamp = &metav1.Time{Time: j.Now}
 	}
-	for _, c := range lacking {
+	for _, c := range j.Conditions(s, r) {
 		failed.Status.Conditions, _ = condition.SetForPod(failed.Status.Conditions, c, j.Now)
 	}
-	if action == ForceFail { // No kubelet is left to report the containers' ends.
+	if r.Action == ForceFail { // No kubelet is left to report the containers' ends.
 		failed.Status.Phase = corev1.PodFailed
 	} else {
 		podstate.Fail(&failed)

@@ -6,10 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 )
 
 // Action is a policy.Action.
@@ -77,11 +78,27 @@ type Decision struct {
 	// RuleAction is what the matching rule says, before limits turn Count into
 	// FailIndex or back. It is empty if no rule matched.
 	RuleAction Action
+	// IsRemembered means that Memory holds the Pod's result, which is final.
+	IsRemembered bool
 
 	// What a podFailurePolicy rule matched: an exit, or else a condition.
 	container string
 	exitCode  int32
 	condition corev1.PodConditionType
+}
+
+// IsFreeRetry reports whether a failure rule ignores the failure, and not the Job's own policy.
+func (d *Decision) IsFreeRetry() bool { return d.RuleAction == Ignore && d.Rule.Source == FailureRules }
+
+// IsEscalation reports whether a failure rule makes more of the failure than a count.
+func (d *Decision) IsEscalation() bool {
+	return d.Rule.Source == FailureRules && (d.RuleAction == FailJob || d.RuleAction == FailIndex)
+}
+
+// AsksToFail reports whether a rule was written to fail the Job or the index on a Pod that was given up on.
+// A podFailurePolicy rule on exit codes was not: it matches only the code that the kubelet invents for such a Pod.
+func (d *Decision) AsksToFail() bool {
+	return (d.RuleAction == FailJob || d.RuleAction == FailIndex) && d.exitCode == 0
 }
 
 // JobReason is the reason of a Job that the decision fails.
@@ -96,6 +113,8 @@ func (d *Decision) JobReason() string {
 // podFailurePolicy it is the Job controller's message, to the letter.
 func (d *Decision) MatchMessage(namespace, name string, c cause.Cause) string {
 	switch {
+	case d.Rule.Source == "":
+		return fmt.Sprintf("Pod %s/%s failed with %s, and was ignored when it was first judged%s", namespace, name, c, oneline.Detail(c.Message))
 	case d.Rule.Source == FailureRules:
 		return fmt.Sprintf("Pod %s/%s failed with %s matching %s rule %s%s", namespace, name, c, d.RuleAction, d.Rule, oneline.Detail(c.Message))
 	case d.exitCode == 0:

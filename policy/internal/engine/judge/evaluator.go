@@ -5,14 +5,16 @@ package judge
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // Evaluator is what a policy.Evaluator is made of. The two convert to each
@@ -30,10 +32,24 @@ type Rules struct {
 	Failures    []FailureRule
 	Timeouts    Timeouts
 	MaxIgnored  *int32
+	FreeRetries *FreeRetries
+	Guard       Guard
 	Curve       backoff.Curve
 	SkipIgnored bool
 	Finalizer   string
 }
+
+// FreeRetries is a policy.FreeRetries.
+type FreeRetries struct{ Base, PerPod int32 }
+
+// Guard is a policy.WhenJobWouldFail.
+type Guard string
+
+// The guards beside the default, documented in package policy.
+const (
+	Proceed  Guard = "Proceed"
+	HoldBack Guard = "HoldBack"
+)
 
 // HasClocks reports whether any rule can act on a Pod that has not finished.
 func (r *Rules) HasClocks() bool { return len(r.Pending) > 0 || r.Timeouts != Timeouts{} }
@@ -106,6 +122,9 @@ type Judge struct {
 
 	// jobEndsItsPods is true of a Job that deletes its Pods anyway. Giving up on one first could only add a failure.
 	jobEndsItsPods bool
+	isStandIn      bool
+	// awaitsResult is true if a deleted Pod is not judged until it has ended.
+	awaitsResult bool
 }
 
 // For applies the Evaluator to a Job, which may be nil.
@@ -117,6 +136,9 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Remembers: e.remembers, Evidence: e.evidence, Now: now}
 	j.jobEndsItsPods = j.Rules.HasClocks() && jobspec.EndsItsPods(job)
 	j.Rules.Finalizer = e.Finalizer()
-	j.Spec.AwaitsResult = j.Spec.AwaitsResult || len(e.rules.Failures) > 0
+	j.isStandIn = owner == ""
+	// The cause of a deleted Pod is known at once, and only its exit code is not. Under a limit
+	// for each index the replacement inherits the counts, so it could not be made without the result.
+	j.awaitsResult = j.Spec.AwaitsResult || !j.Spec.PerIndex && slices.ContainsFunc(e.rules.Failures, func(rule FailureRule) bool { return rule.ExitCodes != nil })
 	return j
 }

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"pgregory.net/rapid"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
-	corev1 "k8s.io/api/core/v1"
-	"pgregory.net/rapid"
 )
 
 const noSandbox = creating + " false=PodReadyToStartContainers"
@@ -107,6 +108,72 @@ func TestReasonsAndMessages(t *testing.T) {
 	} {
 		if got := show(e.WithEvidence(fixture.Evidence(c.events, "")).Pod(nil, fixture.Pod("p "+c.pod), fixture.Now)); got != c.want {
 			t.Errorf("%s with %q: %s, want %s", c.pod, c.events, got, c.want)
+		}
+	}
+}
+
+type look struct {
+	at                  int
+	words, events, want string
+}
+
+func TestLooks(t *testing.T) {
+	const failed, marks = "Failed in=main at=0", "MarkPendingFailed"
+	const nfs, nfsRule = "FailedMount at=-1 | mount.nfs", "pending: [{causes: [SandboxNotReady], messageRegex: nfs, afterSeconds: 100}]"
+	const helperStuck = "running phase=Pending in=helper "
+	for name, c := range map[string]struct {
+		rules string
+		looks []look
+	}{
+		"a rule on text times that text": {nfsRule, []look{{0, noSandbox, "", "None"}, {500, "", nfs, "Wait"}, {599, "", nfs, "Wait"}, {600, "", nfs, marks}}},
+		"and starts again":               {nfsRule, []look{{0, noSandbox, nfs, "Wait"}, {50, "", "FailedMount | other", "None"}, {100, "", nfs, "Wait"}, {200, "", nfs, marks}}},
+		"but not between two pulls": {"pending: [{causes: [ImagePull], reasons: [ErrImagePull], messageRegex: unknown, afterSeconds: 100}]", []look{
+			{0, notFound, "", "Wait"}, {30, backOff, "", "None"}, {60, notFound, "Pulling in=main at=60", "None"}, {100, "", "Failed in=main at=99", marks}}},
+		"a pull that outlasts its Event": {"defaults", []look{
+			{0, throttled, failed, "Wait"}, {20, "", failed + "; Pulling in=main at=20", "Wait"}, {3610, "", "Pulling in=main at=20", "Wait"}, {3700, "", "", "Wait"},
+			{3800, "", failed, "Wait"}, {9000, "", "Failed in=main at=9000", marks}}},
+		"and whose end only the Pod shows": {"defaults", []look{{0, backOff, "Pulling in=main at=0", "Wait"}, {4000, "", "", "Wait"}, {4001, throttled, "", marks}}},
+		"a helper's outage ends no work":   {"defaults", []look{{0, helperStuck + throttled, "", "None"}, {9000, "", "", "None"}}},
+		"nor work that is done":            {"defaults", []look{{0, "succeeded phase=Pending in=helper " + throttled, "", "None"}}},
+		"the workload's fault does":        {"defaults", []look{{0, helperStuck + notFound, "", "Wait"}, {300, "", "", marks}}},
+		"once that has held": {"pending: [{causes: [ImagePull], afterSeconds: 100}]", []look{
+			{0, helperStuck + throttled, "", "None"}, {500, "in=helper " + notFound, "", "Wait"}, {600, "", "", marks}}},
+		"and so does a rule for that helper": {"pending: [{causes: [ImagePull], containers: [helper], afterSeconds: 100}]", []look{{0, helperStuck + throttled, "", "Wait"}, {100, "", "", marks}}},
+		"a stuck main container":             {"defaults", []look{{0, "in=helper running phase=Pending in=main " + throttled, "", "Wait"}, {900, "", "", marks}}},
+	} {
+		w := watcher{evaluator: fixture.Evaluator(c.rules), pod: fixture.Pod("p")}
+		for _, l := range c.looks {
+			if v := w.look(l.at, l.words, l.events); string(v.Action) != l.want {
+				t.Errorf("%s, at %d: %s, want %s", name, l.at, v.Message(), l.want)
+			}
+		}
+	}
+}
+
+func TestWithoutMemoryARuleOnTextGoesByTheEvent(t *testing.T) {
+	e := fixture.Evaluator("pending: [{causes: [SandboxNotReady, ImagePull], messageRegex: nfs, afterSeconds: 100}]").WithEvidence(fixture.Evidence("FailedMount first=-30 at=-1 | nfs", ""))
+	for words, want := range map[string]string{noSandbox: "Wait pending[0] until 70", "at=-50 created waiting=ErrImagePull:nfs": "Wait pending[0] until 50"} {
+		if got := showStall(e.Pod(nil, fixture.Pod("p "+words), fixture.Now)); got != want {
+			t.Errorf("%s: %s", words, got)
+		}
+	}
+}
+
+func TestAPodWithANominatedNodeIsSpared(t *testing.T) {
+	pod := fixture.Pod("p false=PodScheduled:Unschedulable")
+	pod.Status.NominatedNodeName = "node"
+	if got := showStall(fixture.Evaluator("pending: [{causes: [Unschedulable], afterSeconds: 1}]").Pod(nil, pod, fixture.Now)); got != "Wait pending[0]" {
+		t.Error(got)
+	}
+}
+
+func TestTheMarkKeepsTheScopeOfAnErrorThatIsOutOfSight(t *testing.T) {
+	for message, want := range map[string]cause.Scope{"no_space_left_on_device": cause.NodeScope, "i/o_timeout": cause.SharedScope} {
+		w := watcher{evaluator: fixture.Evaluator("defaults"), pod: fixture.Pod("p")}
+		w.look(0, "waiting=ErrImagePull:"+message, "")
+		w.look(900, backOff, "")
+		if c := cause.Of(fixture.Change(w.pod, "at=901 deleted lost")); c.Scope != want || c.Container != "main" {
+			t.Errorf("%s: %+v", message, c)
 		}
 	}
 }

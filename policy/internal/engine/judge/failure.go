@@ -2,11 +2,15 @@ package judge
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
-	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 )
 
 // Failure decides what the Pod's present status means if it is taken as a failure.
@@ -15,6 +19,13 @@ func (j *Judge) Failure(s *Subject) Decision {
 	d := matchPolicy(j.Spec.FailurePolicy, pod)
 	if d.RuleAction == "" && len(j.Rules.Failures) > 0 {
 		d = matchFailureRules(j.Rules.Failures, pod, s.Cause())
+	}
+	// Evidence comes and goes, but a result must not. A stored Job's own policy is Kubernetes' to apply, each time.
+	if j.Memory.HasResults() && (j.isStandIn || len(j.Rules.Failures) > 0 && d.Rule.Source != PodFailurePolicy) {
+		d = j.asFirstJudged(pod, d)
+	}
+	if d.IsFreeRetry() && !d.IsRemembered && j.FreeRetriesLeft() <= 0 {
+		d = Decision{}
 	}
 	d.Action = cmp.Or(d.RuleAction, Count)
 	switch {
@@ -30,6 +41,36 @@ func (j *Judge) Failure(s *Subject) Decision {
 		}
 	}
 	return d
+}
+
+// asFirstJudged replaces a decision that disagrees with the result that Memory holds.
+func (j *Judge) asFirstJudged(pod *corev1.Pod, d Decision) Decision {
+	key := memory.PodKey(pod)
+	result, seen := j.Memory.Result(key)
+	switch {
+	case !seen:
+		return d
+	case result == memory.Ignored && d.RuleAction != Ignore:
+		d = Decision{RuleAction: Ignore}
+	case result != memory.Ignored && d.RuleAction == Ignore, d.IsEscalation() && !memory.Lists(j.Memory.Escalated, key):
+		d = Decision{}
+	}
+	d.IsRemembered = true
+	return d
+}
+
+// ResultsRestOnEvidence reports whether a failed Pod could be judged differently later, although it has not changed.
+func (j *Judge) ResultsRestOnEvidence() bool {
+	return len(j.Rules.Failures) > 0 && !index.Index(j.Evidence).IsZero()
+}
+
+// FreeRetriesLeft returns how many failures beyond those in Memory the failure rules may still ignore.
+func (j *Judge) FreeRetriesLeft() int64 {
+	free := j.Rules.FreeRetries
+	if free == nil {
+		return math.MaxInt64
+	}
+	return int64(free.Base) + int64(free.PerPod)*int64(j.Spec.Parallelism) - j.Memory.Free
 }
 
 // LastAttempt reports whether counting the Pod's failure uses up backoffLimitPerIndex.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
@@ -117,8 +118,18 @@ func TestFailureRulesComeSecond(t *testing.T) {
 			t.Errorf("%s: %s, want %s", words, got, want)
 		}
 	}
-	if got := show(e.Pod(nil, fixture.Pod("p running deleted"), fixture.Now)); got != "Wait podReplacementPolicy" {
-		t.Errorf("a terminating Pod: %s", got)
+}
+
+func TestOnlyARuleOnExitCodesWaitsForADeletedPod(t *testing.T) {
+	const onExit = "failures: [{exitCodes: {operator: In, values: [143]}, action: Ignore}]"
+	for _, c := range []struct{ rules, spec, want string }{
+		{"recommended", "", "Ignore failures[0] infrastructure"},
+		{onExit, "", "Wait podReplacementPolicy"},
+		{onExit, perIndex, "Count backoffLimitPerIndex"},
+	} {
+		if got := show(fixture.Evaluator(c.rules).Pod(fixture.Job(c.spec, ""), fixture.Pod("p index=0 running preempted"), fixture.Now)); got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
 	}
 }
 

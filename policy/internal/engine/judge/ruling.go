@@ -3,6 +3,9 @@ package judge
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
@@ -16,9 +19,12 @@ type Ruling struct {
 	Rule   Rule
 	// Due is when a Wait ends. It is zero if time alone does not end it.
 	Due time.Time
-	// Since and Blame, if set, are those that a pending rule went by.
+	// Since and Blame, if set, are those that a pending rule went by. Scope goes with Blame.
 	Since time.Time
 	Blame cause.Blame
+	Scope cause.Scope
+	// IsHeldBack is set on a Wait or an Unmark for a Pod whose time is up, but that is spared for now.
+	IsHeldBack bool
 
 	// firesAt is when the rule's time is up, also if that has passed. It is zero if the rule cannot fire.
 	firesAt time.Time
@@ -60,10 +66,19 @@ func (j *Judge) RuleOnActive(s *Subject, next *memory.State) Ruling {
 		return Ruling{Action: None}
 	}
 	if j.Rules.Timeouts.Doomed > 0 {
-		r.yieldTo(j.ruleOnDoom(s.Pod))
+		r.yieldTo(j.ruleOnDoom(s.Pod, next))
 	}
 	if j.Rules.Timeouts.Start > 0 {
 		r.yieldTo(j.ruleOnStart(s.Pod))
+	}
+	return r
+}
+
+// HeldBack returns the ruling for a Pod that is spared although its time is up. A mark must not stay on such a Pod.
+func (r Ruling) HeldBack(pod *corev1.Pod) Ruling {
+	r.Action, r.IsHeldBack = Wait, true
+	if condition.PodHas(pod, condition.PendingTimeout) {
+		r.Action = Unmark
 	}
 	return r
 }
@@ -75,7 +90,7 @@ func (s *Subject) CauseUnder(r *Ruling) cause.Cause {
 		c.Since = r.Since
 	}
 	if r.Blame != "" {
-		c.Blame = r.Blame
+		c.Blame, c.Scope = r.Blame, r.Scope
 	}
 	return c
 }

@@ -1,8 +1,9 @@
 package judge
 
 import (
-	"github.com/jobverdict/jobverdict/policy/cause"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // Class is how the Job controller sees a Pod.
@@ -28,7 +29,7 @@ func (j *Judge) Classify(pod *corev1.Pod) Class {
 		return Failed
 	case pod.DeletionTimestamp == nil:
 		return Active
-	case j.Spec.AwaitsResult:
+	case j.awaitsResult:
 		return Awaited
 	}
 	return WrittenOff

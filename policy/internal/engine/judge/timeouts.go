@@ -3,19 +3,23 @@ package judge
 import (
 	"time"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// The timeouts need no Memory, because the objects show exactly when each of these states began.
+// The timeouts need no Memory, because the objects show when each of these states began.
 
 func startRule() Rule { return Rule{Source: TimeoutRules, Name: "startSeconds"} }
 
 // ruleOnStart times a Pod that is bound to a node and has never got beyond Pending.
 func (j *Judge) ruleOnStart(pod *corev1.Pod) Ruling {
-	if j.Rules.Timeouts.Start == 0 || !podstate.IsPending(pod) || pod.Spec.NodeName == "" || podstate.IsRestarting(pod) {
+	if j.Rules.Timeouts.Start == 0 || !podstate.IsPending(pod) || pod.Spec.NodeName == "" || podstate.IsRestarting(pod) || podstate.MainHasWorked(pod) {
 		return Ruling{Action: None}
 	}
 	bound, _ := condition.OfPod(pod, corev1.PodScheduled)
@@ -28,7 +32,7 @@ func (j *Judge) ruleOnStart(pod *corev1.Pod) Ruling {
 
 // ruleOnDoom times a Pod that is certain to fail, but that another app container keeps running.
 // Sidecars do not count, since the kubelet stops them itself.
-func (j *Judge) ruleOnDoom(pod *corev1.Pod) Ruling {
+func (j *Judge) ruleOnDoom(pod *corev1.Pod, next *memory.State) Ruling {
 	var failedAt time.Time
 	var hasFailed, goesOn bool
 	for i := range pod.Status.ContainerStatuses {
@@ -44,8 +48,15 @@ func (j *Judge) ruleOnDoom(pod *corev1.Pod) Ruling {
 			return Ruling{Action: None}
 		}
 	}
-	if !hasFailed || !goesOn || failedAt.Unix() <= 0 {
+	if !hasFailed || !goesOn || failedAt.Unix() <= 0 || podstate.MayRestartAll(pod) {
 		return Ruling{Action: None}
+	}
+	if j.Remembers { // The node's clock dates the failure, and it may be slow.
+		history, _ := j.Memory.History(memory.StallKey(pod, "Doomed", ""), j.Now, cause.Unknown)
+		if next != nil {
+			next.Keep(&history)
+		}
+		failedAt = history.Since
 	}
 	return j.ruleAfter(podstate.Later(failedAt, pod.CreationTimestamp.Time), j.Rules.Timeouts.Doomed, Stop, Rule{Source: TimeoutRules, Name: "doomedSeconds"})
 }
@@ -56,7 +67,11 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 	if j.Rules.Timeouts.Terminating == 0 || !silent {
 		return Ruling{Action: None}
 	}
-	return j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
+	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
+	if r.Action == ForceFail && index.Index(j.Evidence).IsInDownZone(pod.Spec.NodeName) {
+		r.Action, r.IsHeldBack = Wait, true
+	}
+	return r
 }
 
 // AwaitsForcedDelete reports whether the caller has failed the Pod by force, but stopped before it deleted it.

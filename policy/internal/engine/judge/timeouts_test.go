@@ -1,12 +1,14 @@
 package judge_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
 
 func TestTimeouts(t *testing.T) {
@@ -15,6 +17,7 @@ func TestTimeouts(t *testing.T) {
 		bound, helper    = creating + " at=-100 true=PodScheduled", " in=helper running"
 		markedAtStart    = " true=PendingTimeout:Starting:Blame:_Unknown._Starting_lasted_1m,_the_limit_of_rule_" + start
 		unmark           = "Unmark PendingTimeout=False:StallPassed"
+		restartsAll      = " spec=containers:_[{name:_main},{name:_helper,_restartPolicy:_Never,_restartPolicyRules:_[{action:_RestartAllContainers}]}]"
 		waits            = "podReplacementPolicy: Failed"
 	)
 	e := fixture.Evaluator(`timeouts: {startSeconds: 100, doomedSeconds: 200, terminatingSeconds: 300},
@@ -26,6 +29,11 @@ func TestTimeouts(t *testing.T) {
 		{"bound from the start", "", "at=-40 created bound", "", "Wait " + start + " until 60"},
 		{"restarting", "", bound + " restarts=1", "", "None"},
 		{"restarting all", "", "lost before phase=Pending " + bound, "", "None"},
+		{"Pending again after a reboot", "", bound + " ended=255:Unknown phase=Pending", "", "None"},
+		{"or with its restart still to come", "", bound + " exit phase=Pending spec=restartPolicy:_OnFailure", "", "None"},
+		{"the main container has succeeded", "", "succeeded phase=Pending in=helper " + bound, "", "None"},
+		{"or is running", "", "running phase=Pending in=helper " + bound, "", "None"},
+		{"only a helper has", "", "in=helper succeeded phase=Pending in=main " + bound, "", "MarkPendingFailed " + start + " PendingTimeout=True:Starting then Count"},
 		{"running", "", "running", "", "None"},
 		{"suspended", "suspend: true", bound, "", "None"},
 		{"an earlier pending rule", "", "at=-40 created waiting=InvalidImageName", "", "Wait pending[0] until 10"},
@@ -46,6 +54,8 @@ func TestTimeouts(t *testing.T) {
 		{"only a sidecar is left", "", "exit in=proxy running", "", "None"},
 		{"nothing is left", "", "exit in=second succeeded in=third lost phase=Running", "", "None"},
 		{"it will be restarted", "", "exit" + helper + " spec=restartPolicy:_OnFailure", "", "None"},
+		{"a rule can restart them all", "", "exit" + helper + restartsAll, "", "None"},
+		{"but no longer", "", "exit in=helper succeeded in=third running" + restartsAll, "", "Stop " + doom + " then Count"},
 		{"a node's clock is behind", "", "at=-50 created at=-9000 exit" + helper, "", "Wait " + doom + " until 150"},
 
 		{"terminating", waits, "running at=-299 deleted", "silent", "Wait podReplacementPolicy until 1"},
@@ -81,6 +91,33 @@ func TestTimesThatAreMissingOrLate(t *testing.T) {
 	for pod, want := range map[*corev1.Pod]string{timeless: "None", noEnd: "None", started: "Wait timeouts.startSeconds until 70", named: "None"} {
 		if got := showStall(e.Pod(nil, pod, fixture.Now)); got != want {
 			t.Errorf("%+v: %s, want %s", pod.Status, got, want)
+		}
+	}
+}
+
+func TestASlowClockDoesNotShortenDoom(t *testing.T) {
+	w := watcher{evaluator: fixture.Evaluator("timeouts: {doomedSeconds: 200}"), pod: fixture.Pod("p at=-600 exit in=helper running")}
+	got := []string{showStall(w.look(0, "", "")), showStall(w.look(199, "", "")), showStall(w.look(200, "", ""))}
+	if diff := cmp.Diff([]string{"Wait timeouts.doomedSeconds until 200", "Wait timeouts.doomedSeconds until 200", "Stop timeouts.doomedSeconds then Count"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestNoPodIsFailedByForceInAZoneThatIsDown(t *testing.T) {
+	e, pods := fixture.Evaluator("timeouts: {terminatingSeconds: 1}"), fixture.Pods("a running deleted")
+	nodes := func(silent, ready int) (list string) {
+		for i := 1; i < silent+ready; i++ {
+			list += fmt.Sprintf("; name=n%d zone=a %s", i, map[bool]string{true: "silent", false: "ready"}[i < silent])
+		}
+		return "zone=a silent; name=far zone=b ready" + list
+	}
+	for _, c := range []struct {
+		silent, ready int
+		held          bool
+	}{{1, 0, false}, {2, 0, true}, {2, 1, false}, {3, 2, true}, {3, 3, false}, {11, 9, true}, {11, 10, false}} {
+		v, err := e.WithEvidence(fixture.Evidence("", nodes(c.silent, c.ready))).Job(fixture.Job("", ""), pods, fixture.Now)
+		if err != nil || (len(v.HeldBack) == 1) != c.held || len(v.HeldBack)+len(v.ForceFail) != 1 {
+			t.Errorf("%+v: %#v, %v", c, v, err)
 		}
 	}
 }

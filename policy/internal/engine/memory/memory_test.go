@@ -6,12 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	"pgregory.net/rapid"
 )
 
 func ExampleMemory_Text() {
@@ -62,8 +63,8 @@ func TestTextKeepsEverything(t *testing.T) {
 		for _, key := range keys {
 			s.Ended = append(s.Ended, memory.NewEnded(memory.Key(key<<3|3), memory.Result(key%3)))
 			history, _ := new(memory.State).History(memory.Key(key<<3), moment, blames[(key+1)%3])
-			history.SetBlame(blames[(key+2)%3], moment.Add(time.Minute))
-			history.SetBlame(blames[key%3], moment.Add(time.Hour))
+			history.SetBlame(blames[(key+2)%3], "", moment.Add(time.Minute))
+			history.SetBlame(blames[key%3], "", moment.Add(time.Hour))
 			s.Keep(&history)
 		}
 		sealed := memory.Seal("job", s)

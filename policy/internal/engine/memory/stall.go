@@ -14,7 +14,7 @@ type Stall struct {
 	Key         Key
 	Seconds     int64
 	Nanoseconds int32
-	// Blame is the initial of a cause.Blame.
+	// Blame is the initial of a cause.Blame or, if infrastructure is to blame, of its cause.Scope if that is known.
 	Blame byte
 }
 
@@ -28,10 +28,20 @@ func (s Stall) blame() cause.Blame {
 	switch s.Blame {
 	case 'W':
 		return cause.Workload
-	case 'I':
+	case 'I', 'N', 'S':
 		return cause.Infrastructure
 	}
 	return cause.Unknown
+}
+
+func (s Stall) scope() cause.Scope {
+	switch s.Blame {
+	case 'N':
+		return cause.NodeScope
+	case 'S':
+		return cause.SharedScope
+	}
+	return ""
 }
 
 func byKey(a, b Stall) int { return cmp.Compare(a.Key, b.Key) }
@@ -52,6 +62,7 @@ type History struct {
 	// Since is when the stall was first seen.
 	Since time.Time
 	Blame cause.Blame
+	Scope cause.Scope
 	// blameEnds may be part of a Memory, so it is never written to.
 	blameEnds []Stall
 }
@@ -62,17 +73,22 @@ func (s *State) History(key Key, now time.Time, shown cause.Blame) (_ History, s
 	if len(stalls) == 0 {
 		return History{key: key, Since: now, Blame: shown}, false
 	}
-	return History{key, stalls[0].time(), stalls[0].blame(), withKey(s.BlameEnds, key)}, true
+	return History{key, stalls[0].time(), stalls[0].blame(), stalls[0].scope(), withKey(s.BlameEnds, key)}, true
 }
 
 // Keep adds the history to the state.
 func (s *State) Keep(h *History) {
-	s.Stalls = append(s.Stalls, newStall(h.key, h.Since, h.Blame))
+	stall := newStall(h.key, h.Since, h.Blame)
+	if h.Scope != "" {
+		stall.Blame = h.Scope[0]
+	}
+	s.Stalls = append(s.Stalls, stall)
 	s.BlameEnds = append(s.BlameEnds, h.blameEnds...)
 }
 
 // SetBlame notes that the stall shows this blame now.
-func (h *History) SetBlame(blame cause.Blame, now time.Time) {
+func (h *History) SetBlame(blame cause.Blame, scope cause.Scope, now time.Time) {
+	h.Scope = scope
 	if blame != h.Blame {
 		others := slices.DeleteFunc(slices.Clone(h.blameEnds), func(end Stall) bool { return end.blame() == blame })
 		others = append(others, newStall(h.key, now, h.Blame))

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // Memory is a State that can no longer change, bound to one Job.
@@ -23,11 +24,23 @@ type State struct {
 	Streak backoff.Streak
 	// Totals counts each Result ever seen. A stored Job keeps all but Ignored in its status.
 	Totals Totals
+	// Free counts the ignored failures that a failure rule has ignored, and not the Job's own policy.
+	Free int64
 	// Ended lists the Pods that are in Streak and Totals and could be met again.
 	Ended []Ended
+	// Gone lists those that were missing from the last look. A stale list may bring them back.
+	Gone []Gone
+	// Escalated lists the ended Pods for which a failure rule said FailJob or FailIndex when they were first judged.
+	Escalated []Key
+	// LastEnd is when the last of the ended Pods ended. Trim copies it to Forgotten when it drops
+	// one of them, since a Pod that ended by then may be in the streak already.
+	LastEnd, Forgotten time.Time
+	// HeldBack lists the Pods whose time is up, but that were spared for their Job's sake.
+	HeldBack []Key
 	// Stalls has when each stall was first seen, and its present blame.
 	// BlameEnds has when each of a stall's earlier blames ended.
 	Stalls, BlameEnds []Stall
+	Notes             []Note
 
 	// The rest is what a stand-in Job has no status for.
 	CompletedIndexes, FailedIndexes indexset.Set
@@ -47,6 +60,8 @@ type Outcome struct {
 type GivenUp struct {
 	Pod    Key    `json:"pod,string"`
 	Result Result `json:"result"`
+	// Free is set if it is a failure rule that ignores the failure.
+	Free bool `json:"free,omitempty"`
 	// Index is the index that the failure fails, if FailsIndex is set.
 	FailsIndex bool  `json:"failsIndex,omitempty"`
 	Index      int32 `json:"index,omitempty"`
@@ -63,14 +78,19 @@ func Seal(job types.UID, s State) Memory {
 	slices.SortFunc(s.GivenUp, func(a, b GivenUp) int { return cmp.Compare(a.Pod, b.Pod) })
 	s.Ended, s.Stalls, s.BlameEnds, s.GivenUp = nilIfEmpty(s.Ended), nilIfEmpty(s.Stalls), nilIfEmpty(s.BlameEnds), nilIfEmpty(s.GivenUp)
 	s.CompletedIndexes, s.FailedIndexes = nilIfEmpty(s.CompletedIndexes), nilIfEmpty(s.FailedIndexes)
-	s.Streak.Last, s.Outcome.At = s.Streak.Last.UTC(), s.Outcome.At.UTC()
+	slices.SortFunc(s.Gone, func(a, b Gone) int { return cmp.Compare(a.Pod, b.Pod) })
+	slices.SortFunc(s.Notes, byStallAndTopic)
+	slices.Sort(s.Escalated)
+	slices.Sort(s.HeldBack)
+	s.Gone, s.Notes, s.Escalated, s.HeldBack = nilIfEmpty(s.Gone), nilIfEmpty(s.Notes), nilIfEmpty(s.Escalated), nilIfEmpty(s.HeldBack)
+	s.Streak.Last, s.Outcome.At, s.LastEnd, s.Forgotten = s.Streak.Last.UTC(), s.Outcome.At.UTC(), s.LastEnd.UTC(), s.Forgotten.UTC()
 	if reflect.DeepEqual(s, State{}) {
 		return Memory{}
 	}
 	return Memory{job, s}
 }
 
-func nilIfEmpty[S ~[]E, E Ended | Stall | GivenUp | indexset.Interval](s S) S {
+func nilIfEmpty[S ~[]E, E Ended | Gone | Key | Stall | Note | GivenUp | indexset.Interval](s S) S {
 	if len(s) == 0 {
 		return nil
 	}
@@ -90,35 +110,3 @@ func (m Memory) Equal(other Memory) bool { return reflect.DeepEqual(m, other) }
 
 // Job returns the UID that the Memory is bound to.
 func (m Memory) Job() types.UID { return m.job }
-
-// Result is how a Pod ended, as far as counting goes.
-type Result uint8
-
-// The results. Their numbers are stored.
-const (
-	Succeeded Result = iota
-	Failed
-	Ignored
-	resultMask = 3
-)
-
-// Totals is a count for each Result.
-type Totals [Ignored + 1]int64
-
-// Ended is a Pod's Key with its Result in the two lowest bits.
-type Ended uint64
-
-// NewEnded packs a Pod's key and result.
-func NewEnded(pod Key, result Result) Ended {
-	return Ended(pod&^resultMask) | Ended(result)
-}
-
-// Result returns the result that the Pod was last seen with.
-func (s *State) Result(pod Key) (_ Result, seen bool) {
-	lowest := NewEnded(pod, 0)
-	i, _ := slices.BinarySearch(s.Ended, lowest)
-	if i == len(s.Ended) || s.Ended[i]&^resultMask != lowest {
-		return 0, false
-	}
-	return Result(s.Ended[i] & resultMask), true
-}

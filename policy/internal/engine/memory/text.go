@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/internal/indexset"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // formatVersion comes before a colon and a stored value in JSON. Fields may be
@@ -35,12 +36,19 @@ type stored struct {
 	FatalReason      string    `json:"fatalReason,omitempty"`
 	FatalMessage     string    `json:"fatalMessage,omitempty"`
 
-	// The first release does not write these.
+	// Earlier releases do not write all of these.
 	SuccessReason  string    `json:"successReason,omitempty"`
 	SuccessMessage string    `json:"successMessage,omitempty"`
 	DecidedAt      *moment   `json:"decidedAt,omitempty"`
 	BlameEnds      []byte    `json:"blameEnds,omitempty"`
 	GivenUp        []GivenUp `json:"givenUp,omitempty"`
+	Free           int64     `json:"free,omitempty"`
+	Gone           []byte    `json:"gone,omitempty"`
+	Escalated      []byte    `json:"escalated,omitempty"`
+	HeldBack       []byte    `json:"heldBack,omitempty"`
+	Notes          []byte    `json:"notes,omitempty"`
+	LastEnd        *moment   `json:"lastEnd,omitempty"`
+	Forgotten      *moment   `json:"forgotten,omitempty"`
 }
 
 // moment is a time as Unix seconds and nanoseconds. A nil moment is the zero time.
@@ -68,18 +76,23 @@ func (m Memory) Text() ([]byte, error) {
 		Succeeded: s.Totals[Succeeded], Failed: s.Totals[Failed], Ignored: s.Totals[Ignored],
 		CompletedIndexes: s.CompletedIndexes.String(), FailedIndexes: s.FailedIndexes.String(),
 		LastFailure: momentOf(s.Streak.Last), DecidedAt: momentOf(s.Outcome.At), GivenUp: s.GivenUp,
+		Free: s.Free, LastEnd: momentOf(s.LastEnd), Forgotten: momentOf(s.Forgotten),
 	}
 	if s.Outcome.Succeeded {
 		out.SuccessReason, out.SuccessMessage = s.Outcome.Reason, s.Outcome.Message
 	} else {
 		out.FatalReason, out.FatalMessage = s.Outcome.Reason, s.Outcome.Message
 	}
-	var errs [4]error
+	var errs [8]error
 	out.Ended, errs[0] = binary.Append(nil, binary.BigEndian, s.Ended)
 	out.Stalls, errs[1] = binary.Append(nil, binary.BigEndian, s.Stalls)
 	out.BlameEnds, errs[2] = binary.Append(nil, binary.BigEndian, s.BlameEnds)
+	out.Gone, errs[3] = binary.Append(nil, binary.BigEndian, s.Gone)
+	out.Escalated, errs[4] = binary.Append(nil, binary.BigEndian, s.Escalated)
+	out.HeldBack, errs[5] = binary.Append(nil, binary.BigEndian, s.HeldBack)
+	out.Notes, errs[6] = binary.Append(nil, binary.BigEndian, s.Notes)
 	body, err := json.Marshal(out)
-	errs[3] = err
+	errs[7] = err
 	return append([]byte(formatVersion+":"), body...), errors.Join(errs[:]...)
 }
 
@@ -109,26 +122,31 @@ func parseV1(body string) (Memory, error) {
 		Streak:  backoff.Streak{Failures: in.Streak, Last: in.LastFailure.time()},
 		Totals:  Totals{Succeeded: in.Succeeded, Failed: in.Failed, Ignored: in.Ignored},
 		Outcome: Outcome{Reason: in.FatalReason, Message: in.FatalMessage, At: in.DecidedAt.time()},
-		GivenUp: in.GivenUp,
+		GivenUp: in.GivenUp, Free: in.Free, LastEnd: in.LastEnd.time(), Forgotten: in.Forgotten.time(),
 	}
 	if in.SuccessReason != "" {
 		s.Outcome.Succeeded, s.Outcome.Reason, s.Outcome.Message = true, in.SuccessReason, in.SuccessMessage
 	}
-	var errs [6]error
+	var errs [10]error
 	s.Ended, errs[0] = records[Ended](in.Ended)
 	s.Stalls, errs[1] = records[Stall](in.Stalls)
 	s.CompletedIndexes, errs[2] = indexset.Parse(in.CompletedIndexes, math.MaxInt32)
 	s.FailedIndexes, errs[3] = indexset.Parse(in.FailedIndexes, math.MaxInt32)
 	s.BlameEnds, errs[4] = records[Stall](in.BlameEnds)
-	if min(int64(in.Streak), in.Succeeded, in.Failed, in.Ignored) < 0 ||
-		slices.ContainsFunc(s.Ended, func(e Ended) bool { return Result(e&resultMask) > Ignored }) ||
+	s.Gone, errs[5] = records[Gone](in.Gone)
+	s.Escalated, errs[6] = records[Key](in.Escalated)
+	s.HeldBack, errs[7] = records[Key](in.HeldBack)
+	s.Notes, errs[8] = records[Note](in.Notes)
+	if min(int64(in.Streak), in.Succeeded, in.Failed, in.Ignored, in.Free) < 0 ||
+		slices.ContainsFunc(s.Ended, func(e Ended) bool { return e.Result() > Ignored }) ||
+		slices.ContainsFunc(s.Gone, func(g Gone) bool { return g.Pod.Result() > Ignored }) ||
 		slices.ContainsFunc(s.GivenUp, func(g GivenUp) bool { return g.Result > Ignored || g.Index < 0 || g.Index == math.MaxInt32 }) {
-		errs[5] = errors.New("a count or a result is out of range")
+		errs[9] = errors.New("a count or a result is out of range")
 	}
 	return Seal(in.Job, s), errors.Join(errs[:]...)
 }
 
-func records[R Ended | Stall](data []byte) ([]R, error) {
+func records[R Ended | Gone | Key | Stall | Note](data []byte) ([]R, error) {
 	size := binary.Size(new(R))
 	if len(data)%size != 0 {
 		return nil, errors.New("a list is cut short")
