@@ -6,6 +6,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobverdict/jobverdict/policy/internal/matcher"
 )
 
 // maxPolicyListLength is the API server's limit on rules, and on the patterns in one.
@@ -73,7 +75,7 @@ func validateOnExitCodes(path *field.Path, on *batchv1.PodFailurePolicyOnExitCod
 		for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
 			names = append(names, container.Name)
 		}
-		errs = append(errs, validateOneOf(path.Child("containerName"), *on.ContainerName, names...)...)
+		errs = append(errs, matcher.ValidateOneOf(path.Child("containerName"), *on.ContainerName, names...)...)
 	}
 	return errs
 }

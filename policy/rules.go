@@ -121,7 +121,7 @@ type PendingRule struct {
 	Containers []string `json:"containers,omitempty"`
 
 	// AfterSeconds is how long the stall must last. In a rule that selects on
-	// blame, reasons or messages, it is how long those must have matched.
+	// blame, reasons, messages or signatures, it is how long those must have matched.
 	// +required
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
@@ -145,6 +145,14 @@ type PendingRule struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	MessageRegex string `json:"messageRegex,omitempty"`
+
+	// Signatures, if set, must include the name of the site's own signature that gave the blame.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
+	Signatures []string `json:"signatures,omitempty"`
 }
 
 // FailureRule says what a failed Pod means for its Job. It needs at least one
@@ -168,7 +176,7 @@ type FailureRule struct {
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
-	// +kubebuilder:validation:items:Enum=Unschedulable;NodeSilent;SandboxNotReady;Starting;InvalidImageName;ImagePull;ConfigError;RuntimeError;CrashLoop;ExitCode;OutOfMemory;StartError;StorageLimit;PodDeadline;AdmissionRejected;NodePressure;NodeShutdown;NodeLost;Preempted;Drained;TaintEviction;Disrupted;Deleted;Unexplained;ProbeFailed;HookFailed
+	// +kubebuilder:validation:items:Enum=Unschedulable;NodeSilent;SandboxNotReady;Starting;InvalidImageName;ImagePull;ConfigError;RuntimeError;CrashLoop;ExitCode;OutOfMemory;StartError;StorageLimit;PodDeadline;AdmissionRejected;NodePressure;NodeShutdown;NodeLost;Preempted;Drained;TaintEviction;Disrupted;Deleted;Unexplained;ProbeFailed;HookFailed;NodeFault
 	Causes []cause.Kind `json:"causes,omitempty"`
 
 	// Blame must include the blame of the Pod's cause.
@@ -211,6 +219,14 @@ type FailureRule struct {
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=1024
 	Reasons []string `json:"reasons,omitempty"`
+
+	// Signatures, if set, must include the name of the site's own signature that gave the blame.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
+	Signatures []string `json:"signatures,omitempty"`
 }
 
 // ExitCodeRequirement tests an exit code. Zero never passes.

@@ -3,8 +3,9 @@ package policy
 import (
 	"slices"
 
-	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // A rule is shadowed if an earlier one matches everything that it matches. Validation
@@ -12,11 +13,12 @@ import (
 
 func (r PendingRule) shadows(later PendingRule) bool {
 	return covers(r.Causes, later.Causes) && coversBlame(r.Blame, later.Blame) && covers(r.Containers, later.Containers) &&
-		covers(r.Reasons, later.Reasons) && (r.MessageRegex == "" || r.MessageRegex == later.MessageRegex)
+		covers(r.Reasons, later.Reasons) && covers(r.Signatures, later.Signatures) && (r.MessageRegex == "" || r.MessageRegex == later.MessageRegex)
 }
 
 func (r FailureRule) shadows(later FailureRule) bool {
-	if !covers(r.Causes, later.Causes) || !coversBlame(r.Blame, later.Blame) || !covers(r.Reasons, later.Reasons) || !coversConditions(r.PodConditions, later.PodConditions) {
+	if !covers(r.Causes, later.Causes) || !coversBlame(r.Blame, later.Blame) || !covers(r.Reasons, later.Reasons) ||
+		!covers(r.Signatures, later.Signatures) || !coversConditions(r.PodConditions, later.PodConditions) {
 		return false
 	}
 	if len(r.Containers) == 0 && r.ExitCodes == nil && r.MessageRegex == "" {

@@ -2,8 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -13,17 +11,14 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/matcher"
 )
 
 // The markers in rules.go repeat these.
 const (
 	maxListLength = 32
-	maxNameLength = 63
-	maxTextLength = 1024
-	namePattern   = `^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
+	maxTextLength = matcher.MaxTextLength
 )
-
-const maxRegexInstructions = 5000
 
 // Validate reports everything that [New] would refuse. Each error names its field
 // under path, which may be nil. A list may have 32 items, or 255 if they are exit codes.
@@ -39,7 +34,7 @@ func (r Rules) Validate(path *field.Path) field.ErrorList {
 		errs = append(errs, field.Invalid(path.Child("freeRetries"), *free, "base and perPod must be 0 or more; leave it out for no limit"))
 	}
 	if r.WhenJobWouldFail != "" {
-		errs = append(errs, validateOneOf(path.Child("whenJobWouldFail"), r.WhenJobWouldFail, Proceed, HoldBack)...)
+		errs = append(errs, matcher.ValidateOneOf(path.Child("whenJobWouldFail"), r.WhenJobWouldFail, Proceed, HoldBack)...)
 	}
 	if t := r.Timeouts; t != nil {
 		at := path.Child("timeouts")
@@ -71,7 +66,7 @@ func validateRuleList[R interface {
 	for i, rule := range rules {
 		at, name := path.Index(i), rule.name()
 		own := rule.validate(at)
-		errs, sound[i] = slices.Concat(errs, validateName(at.Child("name"), name), own), len(own) == 0
+		errs, sound[i] = slices.Concat(errs, matcher.ValidateName(at.Child("name"), name), own), len(own) == 0
 		if first := slices.IndexFunc(rules, func(other R) bool { return other.name() == name }); name != "" && first < i {
 			duplicate := field.Duplicate(at.Child("name"), name)
 			duplicate.Detail = fmt.Sprintf("%s has this name too; rename one of them", path.Index(first))
@@ -87,20 +82,12 @@ func validateRuleList[R interface {
 	return errs
 }
 
-func validateName(path *field.Path, name string) field.ErrorList {
-	if name != "" && (len(name) > maxNameLength || !regexp.MustCompile(namePattern).MatchString(name)) {
-		return field.ErrorList{field.Invalid(path, name, fmt.Sprintf(
-			"must be at most %d letters, digits, '-', '_' or '.', begin with a letter and end with a letter or digit", maxNameLength))}
-	}
-	return nil
-}
-
 func (r PendingRule) name() string { return r.Name }
 func (r FailureRule) name() string { return r.Name }
 
 func (r PendingRule) validate(path *field.Path) field.ErrorList {
 	stalls := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return !kind.IsStall() })
-	errs := slices.Concat(validateCauseMatchers(path, r.Causes, stalls, r.Blame, r.Containers), validateTextMatchers(path, r.Reasons, r.MessageRegex))
+	errs := slices.Concat(validateCauseMatchers(path, r.Causes, stalls, r.Blame, r.Containers), validateTextMatchers(path, r.Reasons, r.Signatures, r.MessageRegex))
 	if len(r.Causes) == 0 {
 		errs = append(errs, field.Required(path.Child("causes"), fmt.Sprintf("name the stalls to time, from %v", stalls)))
 	}
@@ -133,13 +120,13 @@ func (r FailureRule) validate(path *field.Path) field.ErrorList {
 		validateAction(path.Child("action"), r.Action),
 		validateCauseMatchers(path, r.Causes, ofFailures, r.Blame, r.Containers),
 		validateEach(path.Child("podConditions"), r.PodConditions, PodConditionPattern.validate),
-		validateTextMatchers(path, r.Reasons, r.MessageRegex),
+		validateTextMatchers(path, r.Reasons, r.Signatures, r.MessageRegex),
 	)
 	if r.ExitCodes != nil {
 		errs = append(errs, r.ExitCodes.validate(path.Child("exitCodes"))...)
 	}
-	if len(r.Causes)+len(r.Reasons)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
-		errs = append(errs, field.Required(path, "has no matcher; set one of causes, reasons, blame, containers, exitCodes, podConditions and messageRegex"))
+	if len(r.Causes)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
+		errs = append(errs, field.Required(path, "has no matcher; set one of causes, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
 	}
 	return errs
 }
@@ -147,10 +134,10 @@ func (r FailureRule) validate(path *field.Path) field.ErrorList {
 func validateCauseMatchers(path *field.Path, causes, valid []cause.Kind, blame []cause.Blame, containers []string) field.ErrorList {
 	return slices.Concat(
 		validateEach(path.Child("causes"), causes, func(kind cause.Kind, at *field.Path) field.ErrorList {
-			return validateOneOf(at, kind, valid...)
+			return matcher.ValidateOneOf(at, kind, valid...)
 		}),
 		validateEach(path.Child("blame"), blame, func(blame cause.Blame, at *field.Path) field.ErrorList {
-			return validateOneOf(at, blame, everyBlame()...)
+			return matcher.ValidateOneOf(at, blame, everyBlame()...)
 		}),
 		validateEach(path.Child("containers"), containers, func(name string, at *field.Path) field.ErrorList {
 			return invalid(at, name, validation.IsDNS1123Label(name))
@@ -158,7 +145,7 @@ func validateCauseMatchers(path *field.Path, causes, valid []cause.Kind, blame [
 	)
 }
 
-func validateTextMatchers(path *field.Path, reasons []string, messageRegex string) field.ErrorList {
+func validateTextMatchers(path *field.Path, reasons, signatures []string, messageRegex string) field.ErrorList {
 	errs := validateEach(path.Child("reasons"), reasons, func(reason string, at *field.Path) field.ErrorList {
 		switch {
 		case reason == "":
@@ -168,27 +155,13 @@ func validateTextMatchers(path *field.Path, reasons []string, messageRegex strin
 		}
 		return nil
 	})
-	return append(errs, validateRegex(path.Child("messageRegex"), messageRegex)...)
-}
-
-// validateRegex limits the compiled size too, because the time that a match takes grows with it.
-func validateRegex(path *field.Path, expression string) field.ErrorList {
-	if len(expression) > maxTextLength {
-		return field.ErrorList{field.TooLong(path, "", maxTextLength)}
-	}
-	var program *syntax.Prog
-	parsed, err := syntax.Parse(expression, syntax.Perl)
-	if err == nil {
-		program, err = syntax.Compile(parsed.Simplify())
-	}
-	switch {
-	case err != nil:
-		return field.ErrorList{field.Invalid(path, expression, "must be a regular expression in RE2 syntax: "+err.Error())}
-	case len(program.Inst) > maxRegexInstructions:
-		return field.ErrorList{field.Invalid(path, expression, fmt.Sprintf(
-			"compiles to %d instructions, and the limit is %d; use * or + in place of large counts such as {0,1000}", len(program.Inst), maxRegexInstructions))}
-	}
-	return nil
+	return slices.Concat(errs, matcher.ValidateRegex(path.Child("messageRegex"), messageRegex),
+		validateEach(path.Child("signatures"), signatures, func(name string, at *field.Path) field.ErrorList {
+			if name == "" {
+				return field.ErrorList{field.Required(at, "name a signature, or remove this item")}
+			}
+			return matcher.ValidateName(at, name)
+		}))
 }
 
 func everyBlame() []cause.Blame {

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobverdict/jobverdict/policy/internal/matcher"
 )
 
 // The checks in this file serve both Rules and a batchv1.PodFailurePolicy.
@@ -15,7 +17,7 @@ import (
 const maxExitCodes = 255
 
 func (r *ExitCodeRequirement) validate(path *field.Path) field.ErrorList {
-	errs := validateOneOf(path.Child("operator"), r.Operator, batchv1.PodFailurePolicyOnExitCodesOpIn, batchv1.PodFailurePolicyOnExitCodesOpNotIn)
+	errs := matcher.ValidateOneOf(path.Child("operator"), r.Operator, batchv1.PodFailurePolicyOnExitCodesOpIn, batchv1.PodFailurePolicyOnExitCodesOpNotIn)
 	values := path.Child("values")
 	switch {
 	case len(r.Values) == 0:
@@ -32,7 +34,7 @@ func (r *ExitCodeRequirement) validate(path *field.Path) field.ErrorList {
 func (p PodConditionPattern) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		validateConditionType(path.Child("type"), p.Type),
-		validateOneOf(path.Child("status"), p.status(), corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown),
+		matcher.ValidateOneOf(path.Child("status"), p.status(), corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown),
 	)
 	if len(p.Reason) > maxTextLength {
 		errs = append(errs, field.TooLong(path.Child("reason"), "", maxTextLength))
@@ -45,18 +47,11 @@ func (p PodConditionPattern) status() corev1.ConditionStatus {
 }
 
 func validateAction(path *field.Path, action Action) field.ErrorList {
-	return validateOneOf(path, action, Count, Ignore, FailIndex, FailJob)
+	return matcher.ValidateOneOf(path, action, Count, Ignore, FailIndex, FailJob)
 }
 
 func validateConditionType(path *field.Path, conditionType corev1.PodConditionType) field.ErrorList {
 	return invalid(path, string(conditionType), validation.IsQualifiedName(string(conditionType)))
-}
-
-func validateOneOf[T ~string](path *field.Path, value T, valid ...T) field.ErrorList {
-	if slices.Contains(valid, value) {
-		return nil
-	}
-	return field.ErrorList{field.NotSupported(path, value, valid)}
 }
 
 func validateEach[T ~string | PodConditionPattern](path *field.Path, list []T, validate func(T, *field.Path) field.ErrorList) (errs field.ErrorList) {

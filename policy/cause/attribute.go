@@ -1,6 +1,8 @@
 package cause
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
@@ -11,23 +13,41 @@ func (e Evidence) attribute(pod *corev1.Pod, c Cause) Cause {
 	if c.isFromMark() {
 		return c
 	}
-	doubtTinyLimit(pod, &c)
+	isDoubted := doubtTinyLimit(pod, &c)
+	if !e.matchSignature(&c) && !e.blameSignal(pod, &c) && !isDoubted {
+		e.compare(pod, &c)
+	}
 	e.blameSilence(pod, &c)
 	return c
 }
 
+// matchSignature applies the first of the site's own signatures that the message matches.
+func (e Evidence) matchSignature(c *Cause) (matched bool) {
+	if c.Kind == "" {
+		return false
+	}
+	for _, s := range e.index().MessageSignatures() {
+		if (len(s.Causes) == 0 || slices.Contains(s.Causes, string(c.Kind))) && s.Regex.MatchString(c.Message) {
+			c.Blame, c.Scope, c.Proof = Blame(s.Blame), Scope(s.Scope), s.Name
+			return true
+		}
+	}
+	return false
+}
+
 // doubtTinyLimit clears the node of a start that fails under a memory limit in which nothing can start.
 // The runtime then fails in many ways. Such a limit is usually a typo, such as 500m for 500Mi.
-func doubtTinyLimit(pod *corev1.Pod, c *Cause) {
+func doubtTinyLimit(pod *corev1.Pod, c *Cause) (doubted bool) {
 	if c.Blame != Infrastructure || c.Reason != sandboxFailed && c.Kind != StartError && c.Kind != RuntimeError {
-		return
+		return false
 	}
 	const leastToStart = 4 << 20
 	for container := range podstate.Specs(&pod.Spec) {
 		if limit := podstate.MemoryLimit(pod, container); limit.Sign() > 0 && limit.CmpInt64(leastToStart) < 0 {
 			c.Blame = Unknown
 			c.add("(the memory limit of " + container.Name + " is only " + limit.String() + ")")
-			return
+			return true
 		}
 	}
+	return false
 }

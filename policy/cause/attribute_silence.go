@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // Unreachable reports whether the Node of that name has stopped answering, and when
@@ -19,10 +20,11 @@ func (e Evidence) Unreachable(nodeName string) (since time.Time, unreachable boo
 // noticingSilence is about how long the control plane takes to notice that a Node has stopped answering.
 const noticingSilence = time.Minute
 
-// blameSilence blames a Node that has stopped answering, unless the Pod had met its cause before.
+// blameSilence blames a Node that has stopped answering or is gone, unless the Pod had met its cause before.
 func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 	since, silent := e.Unreachable(pod.Spec.NodeName)
-	if !silent || metItsCauseBefore(pod, c, since) || podstate.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
+	isDeleted := e.index().HasLostItsNode(pod)
+	if !silent && !isDeleted || metItsCauseBefore(pod, c, since) || podstate.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
 		return
 	}
 	if !isWaitingToStart(pod) {
@@ -31,8 +33,11 @@ func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 	if !podstate.IsProgress(c.Reason) { // If the Node comes back, the pull may well have gone on.
 		c.Reason = "NodeStatusUnknown"
 	}
-	c.Blame, c.Scope = Infrastructure, NodeScope
-	c.add("Node " + pod.Spec.NodeName + " has stopped answering")
+	if isDeleted {
+		c.blameNode(signal.BuiltIn+"node-deleted", "Node "+pod.Spec.NodeName+" has been deleted")
+	} else {
+		c.blameNode(signal.BuiltIn+"node-silent", "Node "+pod.Spec.NodeName+" has stopped answering")
+	}
 }
 
 func metItsCauseBefore(pod *corev1.Pod, c *Cause, silence time.Time) bool {

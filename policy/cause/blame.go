@@ -30,7 +30,7 @@ const (
 
 // blameOn sets the blame and the scope that a phrase proves.
 func (c *Cause) blameOn(fault phrase.Fault) {
-	switch fault {
+	switch c.Proof = ""; fault {
 	case phrase.Workload:
 		c.Blame, c.Scope = Workload, ""
 	case phrase.Service:
@@ -46,9 +46,15 @@ func (c *Cause) blameOn(fault phrase.Fault) {
 // A taint on devices is not one of them, because one rule can taint every device in the cluster.
 func (c *Cause) isOfOneNode() bool {
 	switch c.Kind {
-	case NodePressure, NodeShutdown, NodeLost, NodeSilent, AdmissionRejected:
+	case NodePressure, NodeShutdown, NodeLost, NodeSilent, AdmissionRejected, NodeFault:
 		return true
 	default:
 		return c.Reason == condition.DeletionByTaintManager
 	}
+}
+
+// blameNode blames the Pod's own node, and appends the reason why.
+func (c *Cause) blameNode(proof, why string) {
+	c.Blame, c.Scope, c.Proof = Infrastructure, NodeScope, proof
+	c.add(why)
 }

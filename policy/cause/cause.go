@@ -44,6 +44,9 @@ type Cause struct {
 	// Scope is how far a fault of the infrastructure reaches. It is empty for any other blame,
 	// if nothing is broken, as in a preemption or a drain, and if that is not known.
 	Scope Scope
+	// Proof names the signature, signal or comparison that gave the blame, if one did.
+	// The names that begin with "builtin/" are not the site's own, and may change.
+	Proof string
 }
 
 // String returns the kind, with the container and the exit code if there are any.
@@ -83,11 +86,12 @@ func read(pod *corev1.Pod) (c Cause) {
 	case pod.Status.Phase == corev1.PodUnknown:
 		c = Cause{Kind: NodeLost, Blame: Infrastructure, Reason: pod.Status.Reason, Message: pod.Status.Message}
 	case pod.Status.Phase == corev1.PodRunning:
-		c = firstOf(pod, finalFailure, containerError, anyOOMKill)
+		c = firstOf(pod, finalFailure, containerError, failedDevice, anyOOMKill)
 	default:
 		c = firstOf(pod, beforeKubelet, finalFailure, containerError, starting)
 	}
 	if c.Kind != "" {
+		c.weighResources(pod)
 		c.finish()
 		c.Ran = anyHasRun(pod)
 	}
@@ -111,6 +115,7 @@ func OfContainer(pod *corev1.Pod, name string) (c Cause) {
 			c = earlierOOMKill(status)
 		}
 		if c.Kind != "" {
+			c.weighResources(pod)
 			c.finish()
 			c.Ran = podstate.HasRun(status)
 		}

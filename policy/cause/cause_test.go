@@ -238,8 +238,8 @@ func TestWhatCameFirst(t *testing.T) {
 		"true=PendingTimeout:Starting deleted at=-500 exit=3":                         "Starting, Unknown, -1000, ran",
 
 		"exit=3 in=proxy oom":                        own,
-		"exit=3 in=proxy at=-1001 oom":               "OutOfMemory in proxy (exit 137), Workload, -1001, ran",
-		"lost in=proxy oom":                          "OutOfMemory in proxy (exit 137), Workload, -1000, ran",
+		"exit=3 in=proxy at=-1001 oom":               "OutOfMemory in proxy (exit 137), Unknown, -1001, ran",
+		"lost in=proxy oom":                          "OutOfMemory in proxy (exit 137), Unknown, -1000, ran",
 		"exit=3 in=setup at=-2000 ended=0:OOMKilled": own,
 		"in=b exit=4 in=main exit=3 spec=containers:_[{name:_main},{name:_b}]": own,
 	})

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
@@ -17,6 +18,11 @@ type Sources struct {
 	Nodes  []*corev1.Node
 	// Pods are the siblings of the Pods that you will ask about, such as all the Pods of a Job.
 	Pods []*corev1.Pod
+	// AllNodes says that Nodes is the whole list. So if a kubelet has reported on
+	// an unfinished Pod, and its Node is missing, that Node was deleted.
+	AllNodes bool
+	// Catalog has the site's own signatures. It may be nil.
+	Catalog *Catalog
 }
 
 // Evidence is an index of [Sources]. The zero value knows nothing, and gives the same answers as [Of].
@@ -25,18 +31,19 @@ type Sources struct {
 // the objects that it was gathered from, so do not change those while you use it.
 //
 // Events get lost, merged, delayed and expired. So only what is there counts:
-// a missing Event or Node means nothing. An Event counts only if it names the
+// a missing Event means nothing, and so does a missing Node unless AllNodes is set. An Event counts only if it names the
 // object's UID and is stored in the object's namespace.
 type Evidence index.Index
 
 // Gather indexes the sources, in time that is linear in their number.
 func Gather(sources Sources) Evidence {
-	return Evidence(index.New(sources.Events, sources.Nodes, sources.Pods))
+	catalog := ptr.Deref(sources.Catalog, Catalog{}).compiled
+	return Evidence(index.New(index.Sources{Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog}))
 }
 
 func (e Evidence) index() index.Index { return index.Index(e) }
 
-// Of returns the Pod's cause as [Of] does, and adds what the evidence proves. It reads only that Pod's own Events.
+// Of returns the Pod's cause as [Of] does, and adds what the evidence proves.
 //
 // For a Pending Pod it sets Reason, Message and Blame, and leaves the Kind alone.
 // A missing volume is SandboxNotReady with the reason FailedMount. An error is
@@ -46,7 +53,11 @@ func (e Evidence) index() index.Index { return index.Index(e) }
 // HookFailed if the kubelet killed the container for that. A running Pod is
 // NodeLost if its Node has stopped answering. A plain delete becomes Drained if
 // the Node is being removed. It gives way to a container's failure if a Killing
-// Event shows that the failure came first.
+// Event shows that the failure came first. It becomes Preempted if a queue stopped the Pod's owner.
+//
+// Last it decides the blame, by the first of these that proves one: the site's own
+// signatures, a fault that the Node reports, and how the Pod's siblings fare on other
+// nodes. A Node that has stopped answering overrules them all, because the rest may be stale.
 func (e Evidence) Of(pod *corev1.Pod) Cause {
 	c := read(pod)
 	if e.index().IsZero() || pod == nil || pod.Status.Phase == corev1.PodSucceeded {

@@ -264,34 +264,6 @@ func TestOfJob(t *testing.T) {
 	}
 }
 
-func TestFirst(t *testing.T) {
-	const elsewhere = " spec=nodeName:_other"
-	for _, c := range []struct{ pods, nodes, want string }{
-		{"a running; b succeeded; c waiting=ErrImagePull; d oom before running", "", ""},
-		{"a at=-5 oom; b exit", "", "b ExitCode"},
-		{"b exit; a exit", "", "a ExitCode"},
-		{"a exit; b deleted; c oom", "", "c OutOfMemory"},
-		{"a exit; b deleted", "", "b Deleted"},
-		{"a at=-5 exit; b exit in=helper running", "", "b ExitCode"},
-		{"a running phase=Unknown deleted reason=NodeLost; b at=-5 exit", "", "b ExitCode"},
-		{"a exit" + elsewhere + "; b running", "at=-940 silent", "b NodeLost"},
-		{"a exit" + elsewhere + "; b running", "at=-939 silent", "a ExitCode"},
-		{"a oom" + elsewhere + "; b running", "at=-999 silent", "a OutOfMemory"},
-		{"a exit" + elsewhere + "; b running at=-600 deleted true=DisruptionTarget:DeletionByTaintManager", "at=-950 silent", "b TaintEviction"},
-		{"a exit" + elsewhere + "; b running at=-600 deleted true=DisruptionTarget:DeletionByPodGC", "at=-950 silent", "b NodeLost"},
-		{"a exit; b at=-950 ended=255:Unknown; c at=-960 ended=255:Unknown", "", "c NodeLost"},
-	} {
-		pods := append(fixture.Pods(c.pods), nil)
-		for range 2 {
-			pod, why := fixture.Evidence("", c.nodes).First(pods)
-			if got := strings.Join(append(fixture.Names(pod), string(why.Kind)), " "); got != c.want {
-				t.Errorf("%s with %s: %q, want %q", c.pods, c.nodes, got, c.want)
-			}
-			slices.Reverse(pods)
-		}
-	}
-}
-
 func TestEvidenceOnlyAdds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		job := policytest.Job().Draw(t, "job")

@@ -33,6 +33,7 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 	}
 	c := Cause{Kind: CreateRefused, Since: time.Unix(since, 0).UTC()}
 	c.tell(refusal, phrase.Read(refusal.Message, phrase.Admission))
+	e.matchSignature(&c)
 	c.finish()
 	return c
 }

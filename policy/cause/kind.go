@@ -49,7 +49,7 @@ const (
 	NodeShutdown Kind = "NodeShutdown"
 	// NodeLost means the node is gone, is out of reach, or lost power while the Pod ran.
 	NodeLost Kind = "NodeLost"
-	// Preempted means the scheduler, the kubelet or Kueue made room for another Pod.
+	// Preempted means the scheduler, the kubelet or a queue made room for another Pod.
 	Preempted Kind = "Preempted"
 	// Drained means the Pod was evicted through the API, or deleted from a node that is being removed.
 	Drained Kind = "Drained"
@@ -62,6 +62,9 @@ const (
 	// Unexplained means the Pod failed and shows no reason.
 	Unexplained Kind = "Unexplained"
 )
+
+// NodeFault means the Pod still runs, but a device that it holds has failed. No built-in rule acts on it.
+const NodeFault Kind = "NodeFault"
 
 // The kinds that only [Evidence] can tell.
 const (
@@ -80,7 +83,7 @@ func Kinds() []Kind {
 		InvalidImageName, ImagePull, ConfigError, RuntimeError, CrashLoop,
 		ExitCode, OutOfMemory, StartError, StorageLimit, PodDeadline, AdmissionRejected,
 		NodePressure, NodeShutdown, NodeLost, Preempted, Drained, TaintEviction, Disrupted,
-		Deleted, Unexplained, ProbeFailed, HookFailed, CreateRefused,
+		Deleted, Unexplained, ProbeFailed, HookFailed, CreateRefused, NodeFault,
 	}
 }
 

@@ -63,7 +63,7 @@ func givenUp(pod *corev1.Pod) Cause {
 	}
 	return Cause{
 		Kind: Kind(m.Kind), Blame: cmp.Or(Blame(m.Blame), waiting.Blame), Scope: Scope(m.Scope), Container: cmp.Or(m.Container, waiting.Container),
-		Since: holder.LastTransitionTime.Time, Reason: string(condition.PendingTimeout), Message: holder.Message,
+		Since: holder.LastTransitionTime.Time, Reason: string(condition.PendingTimeout), Message: holder.Message, Proof: m.Signature,
 	}
 }
 

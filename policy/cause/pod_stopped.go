@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // This file reads what stopped a Pod from outside, as the one who stopped it tells it.
@@ -37,7 +38,7 @@ func ofPodReason(reason, message string) (Kind, Blame) {
 	switch reason {
 	case "":
 		return "", ""
-	case "Evicted":
+	case evicted:
 		return ofEviction(message)
 	case "Terminated", "NodeShutdown", "Shutdown":
 		return NodeShutdown, Infrastructure
@@ -47,9 +48,10 @@ func ofPodReason(reason, message string) (Kind, Blame) {
 		return PodDeadline, Workload
 	case "NodeLost", "NotFound": // The second is from a virtual kubelet that has lost the Pod.
 		return NodeLost, Infrastructure
-	case "SysctlForbidden", "AppArmor", "PodOSNotSupported", "PodOSSelectorNodeLabelDoesNotMatch", "PodFeatureUnsupported":
+	case "SysctlForbidden", "AppArmor", "PodOSNotSupported", "PodOSSelectorNodeLabelDoesNotMatch":
 		return AdmissionRejected, Workload
-	case "UnexpectedAdmissionError", "NodeAffinity", "NodePorts", "TaintToleration", "TopologyAffinityError", "VolumeAttachmentLimitExceeded", "InvalidNodeInfo":
+	case "UnexpectedAdmissionError", "NodeAffinity", "NodePorts", "TaintToleration", "TopologyAffinityError", "VolumeAttachmentLimitExceeded", "InvalidNodeInfo",
+		"PodFeatureUnsupported":
 		return AdmissionRejected, Infrastructure
 	}
 	switch {

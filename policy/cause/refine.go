@@ -28,6 +28,11 @@ func (e Evidence) refine(pod *corev1.Pod, c Cause) Cause {
 		e.explainProgress(pod, &c)
 	case ExitCode, CrashLoop:
 		e.explainKill(pod, &c)
+		e.explainOOM(pod, &c)
+	case OutOfMemory:
+		e.explainOOM(pod, &c)
+	case NodePressure:
+		e.explainPressure(pod, &c)
 	case Deleted:
 		e.explainDeletion(pod, &c)
 	default:

@@ -5,16 +5,23 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // tellsOfRemoval picks the Events in which a scheduler or an autoscaler says that it deletes the Pod.
 func tellsOfRemoval(ev *corev1.Event) bool {
-	return ev.Reason == "Preempted" || ev.Reason == "ScaleDown" || ev.Reason == "Disrupted"
+	return tellsOfPreemption(ev) || ev.Reason == "ScaleDown" || ev.Reason == "Disrupted"
+}
+
+// tellsOfPreemption picks the scheduler's Event, and Volcano's.
+func tellsOfPreemption(ev *corev1.Event) bool {
+	return ev.Reason == "Preempted" || ev.Reason == "Evict" && containsAny(ev.Message, "preempt", "reclaim", "shuffle")
 }
 
 // explainDeletion finds who deleted a Pod that has no DisruptionTarget.
@@ -26,13 +33,33 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 		return tellsOfRemoval(ev) && ledToDelete(ev, pod, c.Since) && (ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
 	}); ev != nil {
 		c.tell(ev, phrase.Unproven)
-		if c.Kind, c.Blame = Drained, Infrastructure; ev.Reason == "Preempted" {
+		if c.Kind, c.Blame = Drained, Infrastructure; tellsOfPreemption(ev) {
 			c.Kind = Preempted
+		}
+	} else if stop := e.queueStop(pod, c.Since); stop != nil {
+		c.tell(stop, phrase.Unproven)
+		switch c.Kind = Disrupted; signal.OfStop(stop) {
+		case signal.Preemption:
+			c.Kind, c.Blame = Preempted, Infrastructure
+		case signal.ClustersFault:
+			c.Blame = Infrastructure
+		default:
 		}
 	} else if sign := e.removalSign(pod, c.Since); sign != "" {
 		c.Kind, c.Blame = Drained, Infrastructure
 		c.add("Node " + pod.Spec.NodeName + " is being removed: " + sign)
 	}
+}
+
+// queueStop returns the Event in which a queue stopped the Pod's owner, which then deleted the Pod.
+func (e Evidence) queueStop(pod *corev1.Pod, deleted time.Time) *corev1.Event {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil {
+		return nil
+	}
+	return event.Latest(e.index().Stops(pod.Namespace, owner.UID), func(ev *corev1.Event) bool {
+		return ledToDelete(ev, pod, deleted) && event.LastSeen(ev) >= pod.CreationTimestamp.Unix()
+	})
 }
 
 // leadTime is how long before a delete the one who deletes may announce it.

@@ -3,12 +3,14 @@ package cause
 import (
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // explainStart finds the step that holds up a Pod which shows no error itself.
@@ -20,6 +22,10 @@ func (e Evidence) explainStart(pod *corev1.Pod, c *Cause) {
 	// A pull goes on even if the kubelet meanwhile fails to refresh a volume.
 	if pulling := event.PullUnderWay(events); pulling != nil {
 		c.tell(pulling, phrase.Unproven)
+		return
+	}
+	if reboot := e.rebootBeforeStart(pod); reboot != nil {
+		c.tell(reboot, phrase.Node)
 		return
 	}
 	if c.Kind == Starting && (c.Ran || condition.PodHas(pod, corev1.PodReadyToStartContainers)) {
@@ -35,6 +41,18 @@ func (e Evidence) explainStart(pod *corev1.Pod, c *Cause) {
 	} else if sandbox, fault := mostTelling(events, phrase.Sandbox, func(ev *corev1.Event) bool { return isSandboxError(ev) && isCurrent(ev) }); sandbox != nil {
 		c.tell(sandbox, fault)
 	}
+}
+
+// rebootBeforeStart returns the Event of a reboot that came after a container was created and before it
+// was started, or nil. The kubelet makes no new sandbox for a Pod that never restarts, so it stays Pending.
+func (e Evidence) rebootBeforeStart(pod *corev1.Pod) *corev1.Event {
+	lost := falseSince(pod, corev1.PodReadyToStartContainers)
+	for status := range podstate.Containers(pod) {
+		if status.ContainerID != "" && status.State.Waiting != nil && pod.Spec.RestartPolicy == corev1.RestartPolicyNever && isKnown(lost) {
+			return e.index().NodeEvent(pod.Spec.NodeName, "Rebooted", startTime(pod), lost.Add(time.Minute))
+		}
+	}
+	return nil
 }
 
 const sandboxFailed = "FailedCreatePodSandBox"

@@ -1,24 +1,52 @@
 package cause
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 )
 
-// reorder puts a container's failure in the place of a delete, if the Events prove that it came first.
+// reorder replaces the cause with an earlier one that the Pod hides, if the Events prove that it came first.
 func (e Evidence) reorder(pod *corev1.Pod, c Cause) Cause {
+	var earlier Cause
+	if c.Kind == "" || c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained {
+		earlier = e.unreportedEviction(pod)
+	}
 	// A delete with a reason is Kueue's, whose condition has already told the order.
-	if c.Kind != Deleted || c.Reason != "" {
+	if earlier.Kind == "" && c.Kind == Deleted && c.Reason == "" {
+		if own := ownFailure(pod); e.precedesStop(pod, &own) {
+			earlier = own
+		}
+	}
+	if earlier.Kind == "" || c.Kind != "" && earlier.Reason == evicted && precedes(c.Since, earlier.Since) {
 		return c
 	}
-	own := ownFailure(pod)
-	if !e.precedesStop(pod, &own) {
-		return c
+	earlier.weighResources(pod)
+	earlier.Ran = anyHasRun(pod)
+	return earlier
+}
+
+const evicted = "Evicted"
+
+// unreportedEviction reads the Event with which the kubelet begins an eviction. The Pod itself
+// tells of that only once it has been stopped and its devices are released, which can take for ever.
+func (e Evidence) unreportedEviction(pod *corev1.Pod) Cause {
+	ev := event.Latest(e.eventsOf(pod), func(ev *corev1.Event) bool {
+		if ev.Reason != evicted {
+			return false
+		}
+		kind, blame := ofEviction(ev.Message) // Karpenter uses the same reason for a drain.
+		return kind != AdmissionRejected && blame != Unknown
+	})
+	if ev == nil || isWaitingToStart(pod) {
+		return Cause{}
 	}
-	own.Ran = c.Ran
-	return own
+	c := Cause{Since: time.Unix(event.FirstSeen(ev), 0).UTC(), Reason: evicted, Message: event.Text(ev)}
+	c.Kind, c.Blame = ofEviction(ev.Message)
+	return c
 }
 
 // precedesStop reports whether the exit came well before anyone began to stop the Pod. The

@@ -2,14 +2,17 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // object has the namespace that an Event is stored in. Anyone who may write an Event in one namespace can name any UID in it.
@@ -28,10 +31,21 @@ func (all *contents) addEvents(events []*corev1.Event) {
 		case ev.InvolvedObject.Kind == "Node":
 			if key := (nodeReason{ev.InvolvedObject.Name, ev.Reason}); ev.InvolvedObject.Namespace == "" {
 				all.nodeEvents[key] = all.nodeEvents[key].with(ev)
+				all.noteNodeEvent(ev)
 			}
 		case ev.InvolvedObject.UID != "":
 			key := object{cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace), ev.InvolvedObject.UID}
-			all.events[key] = append(all.events[key], ev)
+			others := all.events[key]
+			all.events[key] = append(others, ev)
+			if ev.InvolvedObject.Kind == "Pod" && (others == nil || others[0].InvolvedObject.Name != ev.InvolvedObject.Name || others[0].InvolvedObject.Kind != "Pod") {
+				name := types.NamespacedName{Namespace: key.namespace, Name: ev.InvolvedObject.Name}
+				all.podsByName[name] = object{key.namespace, max(key.uid, all.podsByName[name].uid)}
+			}
+			if ev.Reason == signal.Stopped && signal.OfStop(ev) != signal.NoStop {
+				all.stops[key] = append(all.stops[key], ev)
+			} else if kind, isFault := signal.OfEvent(ev); isFault {
+				all.podSignals[key] = withEvent(all.podSignals[key], kind, ev)
+			}
 		}
 	}
 	for _, events := range all.nodeEvents {
@@ -45,6 +59,33 @@ func (x Index) Events(namespace string, uid types.UID) []*corev1.Event {
 		return nil
 	}
 	return x.all.events[object{namespace, uid}]
+}
+
+// EventsOfPods yields the Events of each Pod in the namespace that has any, with its UID. It takes a pass over all objects.
+func (x Index) EventsOfPods(namespace string) iter.Seq2[types.UID, []*corev1.Event] {
+	return func(yield func(types.UID, []*corev1.Event) bool) {
+		for _, key := range ptr.Deref(x.all, contents{}).podsByName {
+			if key.namespace == namespace && !yield(key.uid, x.all.events[key]) {
+				return
+			}
+		}
+	}
+}
+
+// EventsOfPodNamed returns the Events of a Pod whose UID is not known. If several Pods have had that name, it takes the highest UID.
+func (x Index) EventsOfPodNamed(name types.NamespacedName) []*corev1.Event {
+	if x.all == nil {
+		return nil
+	}
+	return x.all.events[x.all.podsByName[name]]
+}
+
+// Stops returns the Events in which a queue has stopped the object with that UID, in no order.
+func (x Index) Stops(namespace string, uid types.UID) []*corev1.Event {
+	if x.all == nil {
+		return nil
+	}
+	return x.all.stops[object{namespace, uid}]
 }
 
 // NodeEvent returns the Node's last Event with that reason that happened between the two times, or nil.

@@ -4,6 +4,10 @@ package index
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // Index never changes once it is made. The zero value has nothing.
@@ -15,6 +19,8 @@ type Index struct {
 
 type contents struct {
 	events map[object][]*corev1.Event
+	// podsByName finds the Events of a Pod that is gone.
+	podsByName map[types.NamespacedName]object
 	// nodeEvents has a timeline for each Node and reason.
 	nodeEvents map[nodeReason]timeline
 	// downZones are the zones in which most Nodes are not ready.
@@ -22,23 +28,43 @@ type contents struct {
 	nodes     map[string]*corev1.Node
 	// pulledBy names one Pod that has each image.
 	pulledBy map[imageKey]string
+	// started has, for each owner, its Pods that have started a container.
+	started map[object][]start
+	// nodeSignals and podSignals have only the objects of which a fault is reported.
+	nodeSignals map[string][]Signal
+	podSignals  map[object][]Signal
+	// stops has the Events in which a queue stops an owner of Pods.
+	stops    map[object][]*corev1.Event
+	allNodes bool
+	catalog  signal.Catalog
+}
+
+// Sources is a cause.Sources.
+type Sources struct {
+	Events   []*corev1.Event
+	Nodes    []*corev1.Node
+	Pods     []*corev1.Pod
+	AllNodes bool
+	Catalog  signal.Catalog
 }
 
 // New indexes the objects.
-func New(events []*corev1.Event, nodes []*corev1.Node, pods []*corev1.Pod) Index {
-	all := &contents{events: map[object][]*corev1.Event{}, nodeEvents: map[nodeReason]timeline{}, nodes: make(map[string]*corev1.Node, len(nodes)), pulledBy: map[imageKey]string{}}
-	all.addEvents(events)
-	for _, node := range nodes {
+func New(sources Sources) Index {
+	all := &contents{
+		events: map[object][]*corev1.Event{}, podsByName: map[types.NamespacedName]object{},
+nodeEvents: map[nodeReason]timeline{}, stops: map[object][]*corev1.Event{},
+		nodes: make(map[string]*corev1.Node, len(sources.Nodes)), pulledBy: map[imageKey]string{}, started: map[object][]start{},
+		nodeSignals: map[string][]Signal{}, podSignals: map[object][]Signal{}, allNodes: sources.AllNodes, catalog: sources.Catalog,
+	}
+	all.addEvents(sources.Events)
+	for _, node := range sources.Nodes {
 		if node != nil && node.Name != "" && isNewer(node, all.nodes[node.Name]) {
 			all.nodes[node.Name] = node
 		}
 	}
 	all.findDownZones()
-	for _, pod := range pods {
-		if pod != nil {
-			all.notePulledImages(pod)
-		}
-	}
+	all.finishSignals()
+	all.addSiblings(sources.Pods)
 	return Index{all: all}
 }
 
@@ -51,4 +77,26 @@ func (x Index) Node(name string) *corev1.Node {
 		return nil
 	}
 	return x.all.nodes[name]
+}
+
+// AllNodes returns every Node of the cluster by its name, for reading only. It is nil if the Index may lack some.
+func (x Index) AllNodes() map[string]*corev1.Node {
+	if x.all == nil || !x.all.allNodes {
+		return nil
+	}
+	return x.all.nodes
+}
+
+// HasLostItsNode reports whether the Pod has not ended, and the Node whose kubelet reported on it has been deleted.
+func (x Index) HasLostItsNode(pod *corev1.Pod) bool {
+	wasReported := pod.Status.StartTime != nil || len(pod.Status.ContainerStatuses) > 0
+	return x.AllNodes() != nil && wasReported && pod.Spec.NodeName != "" && !podstate.HasEnded(pod) && x.Node(pod.Spec.NodeName) == nil
+}
+
+// MessageSignatures returns the site's own signatures of messages.
+func (x Index) MessageSignatures() []signal.Message {
+	if x.all == nil {
+		return nil
+	}
+	return x.all.catalog.Messages
 }

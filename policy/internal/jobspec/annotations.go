@@ -13,7 +13,15 @@ const NoIndex = -1
 
 // Index returns the Pod's completion index, or NoIndex.
 func (s *Spec) Index(pod *corev1.Pod) int32 {
-	if index, ok := number(pod.Annotations[batchv1.JobCompletionIndexAnnotation]); ok && index < s.Completions {
+	if index := IndexOf(pod); index < s.Completions {
+		return index
+	}
+	return NoIndex
+}
+
+// IndexOf returns the index that the Pod's annotation has, whether or not its Job has that index, or NoIndex.
+func IndexOf(pod *corev1.Pod) int32 {
+	if index, ok := number(pod.Annotations[batchv1.JobCompletionIndexAnnotation]); ok {
 		return index
 	}
 	return NoIndex

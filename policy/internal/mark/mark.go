@@ -6,6 +6,7 @@
 //
 //	Blame: Workload. ImagePull in main lasted 5m0s, the limit of rule pending[1] missing-image: DETAIL
 //	Blame: Infrastructure. ImagePull in main (scope Node) lasted 15m0s, the limit of rule pending[3] cannot-start: DETAIL
+//	Blame: Workload. ImagePull in main (signature old-mirror) lasted 1m0s, the limit of rule pending[0]: DETAIL
 package mark
 
 import (
@@ -23,6 +24,7 @@ const (
 	beforeBlame     = "Blame: "
 	beforeContainer = " in "
 	beforeScope     = " (scope "
+	beforeSignature = " (signature "
 	beforeRule      = ", the limit of rule "
 )
 
@@ -31,6 +33,8 @@ type Mark struct {
 	// Kind is the kind of stall, and the condition's reason.
 	Kind                    string
 	Blame, Scope, Container string
+	// Signature names the site's own signature that gave the blame.
+	Signature string
 	// Rule names the rule whose limit has passed.
 	Rule string
 }
@@ -46,6 +50,9 @@ func (m Mark) Message(exitCode int32, limit time.Duration, detail string) string
 	}
 	if m.Scope != "" {
 		stall += beforeScope + m.Scope + ")"
+	}
+	if m.Signature != "" {
+		stall += beforeSignature + m.Signature + ")"
 	}
 	return beforeBlame + m.Blame + ". " + stall + " lasted " + limit.String() + beforeRule + m.Rule + oneline.Detail(detail)
 }
@@ -67,6 +74,7 @@ func On(pod *corev1.Pod) (m Mark, c corev1.PodCondition, marked bool) {
 	if scope := inBrackets(stall, beforeScope); scope == "Node" || scope == "Shared" {
 		m.Scope = scope
 	}
+	m.Signature = inBrackets(stall, beforeSignature)
 	_, stall, _ = strings.Cut(stall, beforeContainer)
 	m.Container, _, _ = strings.Cut(stall, " ")
 	return m, c, true

@@ -13,10 +13,14 @@ const (
 	keptAtEnd   = 300
 )
 
+// Whole returns the text as one printable line, and cuts nothing.
+func Whole(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}
+
 // Detail returns a colon and the text as one short, printable line. It returns nothing for blank text.
 func Detail(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	if text == "" {
+	if text = Whole(text); text == "" {
 		return ""
 	}
 	if len(text) > keptAtStart+keptAtEnd {

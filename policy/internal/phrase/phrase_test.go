@@ -14,13 +14,13 @@ type sample struct {
 	message string
 }
 
-func samples(t *testing.T) (all []sample) {
-	text, err := os.ReadFile("testdata/messages.txt")
+func samples(t *testing.T, file string) (all []sample) {
+	text, err := os.ReadFile("testdata/" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	steps := map[string]Step{"Admission": Admission, "Scheduling": Scheduling, "Volumes": Volumes, "Sandbox": Sandbox, "Pull": Pull, "Config": Config, "Start": Start}
-	faults := map[string]Fault{"Unproven": Unproven, "Workload": Workload, "Service": Service, "Node": Node}
+	faults := map[string]Fault{"Unproven": Unproven, "Workload": Workload, "Service": Service, "Node": Node, "Infrastructure": Service, "Unknown": Unproven}
 	var section sample
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
@@ -39,24 +39,46 @@ func samples(t *testing.T) (all []sample) {
 }
 
 func TestMessages(t *testing.T) {
-	for _, s := range samples(t) {
+	for _, s := range samples(t, "messages.txt") {
 		if got := Read(s.message, s.step); got != s.fault {
 			t.Errorf("%s\nproves %d, want %d", s.message, got, s.fault)
 		}
 	}
 }
 
+// A message that stays unproven does no harm. One that is blamed wrongly, or without proof, does.
+func TestCollectedMessages(t *testing.T) {
+	var provable, proved int
+	for _, s := range samples(t, "collected.txt") {
+		got := min(Read(s.message, s.step), Service)
+		if s.fault != Unproven {
+			provable++
+		}
+		switch {
+		case got == Unproven && s.fault != Unproven:
+			t.Log("unproven:", s.message)
+		case got != s.fault:
+			t.Errorf("%s\nproves %d, want %d", s.message, got, s.fault)
+		case got != Unproven:
+			proved++
+		}
+	}
+	if t.Logf("%d of %d proved", proved, provable); proved*100 < provable*90 {
+		t.Error("fewer than 90% are proved")
+	}
+}
+
 func TestEveryPhraseHasAMessage(t *testing.T) {
-	all := samples(t)
+	all := append(samples(t, "messages.txt"), samples(t, "collected.txt")...)
 	for _, row := range table() {
 		found := false
 		for _, s := range all {
 			for i := range len(s.message) {
-				found = found || s.fault == row.fault && s.step&row.steps != 0 && beginsWith(s.message[i:], row.text)
+				found = found || (s.step|inDenial)&row.steps != 0 && beginsWith(s.message[i:], row.text) && agree(s.fault, row.weight.fault(""))
 			}
 		}
 		if !found {
-			t.Errorf("testdata/messages.txt has no message with %s's %q", row.writer, row.text)
+			t.Errorf("testdata has no message with %s's %q", row.writer, row.text)
 		}
 	}
 }
@@ -97,3 +119,6 @@ func BenchmarkRead(b *testing.B) {
 		Read(message, Pull)
 	}
 }
+
+// agree reports whether the two faults are on the same side.
+func agree(a, b Fault) bool { return min(a, Service) == min(b, Service) }

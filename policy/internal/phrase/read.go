@@ -1,15 +1,17 @@
 // Package phrase finds, in the message of an error, the words that prove whose fault it is.
 package phrase
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Fault is what a message proves. The greater value wins when a message has
-// several phrases, because the kubelet joins the errors of all credentials and mirrors.
+// Fault is what a message proves.
 type Fault int
 
 // The faults.
 const (
-	// Unproven means that the message has no known phrase.
+	// Unproven means that the message proves nothing.
 	Unproven Fault = iota
 	// Workload means that the Pod's spec or image is wrong.
 	Workload
@@ -18,6 +20,43 @@ const (
 	// Node means that this node's own disk, runtime or driver fails.
 	Node
 )
+
+// weight is what one phrase shows. The greatest wins, because errors
+// wrap each other, and the kubelet joins those of all credentials and mirrors.
+type weight int
+
+const (
+	nothing weight = iota
+	// The wrappers only say which part has failed. Whatever they wrap overrules them.
+	serviceWrapper
+	nodeWrapper
+	// vague is an error that either side can cause.
+	vague
+	// refusedLogin is the workload's fault, unless the login is the node's own.
+	refusedLogin
+	workload
+	// doubt means that what the message says of the workload cannot be trusted.
+	doubt
+	service
+	node
+)
+
+func (w weight) fault(message string) Fault {
+	switch {
+	case w == workload, w == refusedLogin && !namesCloudRegistry(message):
+		return Workload
+	case w == service, w == serviceWrapper:
+		return Service
+	case w == node, w == nodeWrapper:
+		return Node
+	}
+	return Unproven
+}
+
+// namesCloudRegistry is true of the registries to which a node logs in with its own identity.
+func namesCloudRegistry(message string) bool {
+	return slices.ContainsFunc([]string{".dkr.ecr.", ".azurecr.", "gcr.io", "docker.pkg.dev"}, func(host string) bool { return strings.Contains(message, host) })
+}
 
 // Step is a set of the steps by which a Pod comes to run. The same words can mean different things in different steps.
 type Step uint8
@@ -31,6 +70,8 @@ const (
 	Pull
 	Config
 	Start
+	// inDenial is the part of a message in which a webhook says why it denies a Pod.
+	inDenial
 
 	// OnNode is the steps that the kubelet takes.
 	OnNode  = Volumes | Sandbox | Pull | Config | Start
@@ -44,7 +85,7 @@ type phrase struct {
 	text   string
 	writer string
 	steps  Step
-	fault  Fault
+	weight weight
 }
 
 // byOpening has the table's rows by how they begin, so that a message is read only once.
@@ -59,19 +100,27 @@ var byOpening = func() (index [1 << 10][]phrase) {
 // opening is a hash of the first three characters. It ignores case, because it takes only their five lowest bits.
 func opening(text string) int { return int(text[0]&31)<<5 ^ int(text[1]&31)<<2 ^ int(text[2]&31) }
 
-// Read returns the greatest fault that a phrase in the message proves for that step.
-func Read(message string, step Step) (proven Fault) {
+// Read returns the fault that the message proves for that step.
+func Read(message string, step Step) Fault {
+	heaviest := nothing
 	for line := range strings.Lines(message) {
 		for rest := line; len(rest) >= 3; rest = nextOpening(rest) {
 			rows := byOpening[opening(rest)]
 			for i := range rows {
-				if row := &rows[i]; row.steps&step != 0 && row.fault > proven && beginsWith(rest, row.text) {
-					proven = row.fault
+				if row := &rows[i]; row.steps&step != 0 && row.weight > heaviest && beginsWith(rest, row.text) {
+					heaviest = row.weight
 				}
+			}
+			if step&Admission != 0 && strings.HasPrefix(rest, "denied the request:") {
+				step |= inDenial
+			}
+			// The user chooses the command, and could name it after any error.
+			if command, isCommand := strings.CutPrefix(rest, "exec: "); isCommand && strings.HasPrefix(command, `"`) {
+				rest = rest[len(rest)-len(afterWord(command))-1:]
 			}
 		}
 	}
-	return proven
+	return heaviest.fault(message)
 }
 
 // nextOpening skips to the next place where a phrase can begin. That is the start of a

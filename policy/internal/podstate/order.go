@@ -28,3 +28,6 @@ func Later(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// ClockSkew is how far the clocks of two nodes are taken to differ.
+const ClockSkew = 5 * time.Second

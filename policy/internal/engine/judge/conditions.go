@@ -10,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // Conditions returns those that the Pod still lacks for the ruling's action.
@@ -39,6 +40,9 @@ func (j *Judge) marking(s *Subject, r *Ruling) (lacking []corev1.PodCondition) {
 			c = cause.Cause{Kind: cause.Starting, Blame: cause.Unknown}
 		}
 		m := mark.Mark{Kind: string(c.Kind), Blame: string(c.Blame), Scope: string(c.Scope), Container: c.Container, Rule: r.Rule.String()}
+		if signal.IsOfSite(c.Proof) {
+			m.Signature = c.Proof
+		}
 		holder = j.newCondition(condition.PendingTimeout, corev1.ConditionTrue, m.Kind, m.Message(c.ExitCode, rule.After, c.Message))
 		lacking = append(lacking, holder)
 	}

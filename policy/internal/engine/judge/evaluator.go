@@ -61,6 +61,7 @@ type Match struct {
 	Blame      []cause.Blame
 	Containers []string
 	Reasons    []string
+	Signatures []string
 	Message    *regexp.Regexp
 }
 

@@ -18,7 +18,7 @@ func (j *Judge) Failure(s *Subject) Decision {
 	pod := s.Pod
 	d := matchPolicy(j.Spec.FailurePolicy, pod)
 	if d.RuleAction == "" && len(j.Rules.Failures) > 0 {
-		d = matchFailureRules(j.Rules.Failures, pod, s.Cause())
+		d = j.MatchFailureRules(pod, s.Cause())
 	}
 	// Evidence comes and goes, but a result must not. A stored Job's own policy is Kubernetes' to apply, each time.
 	if j.Memory.HasResults() && (j.isStandIn || len(j.Rules.Failures) > 0 && d.Rule.Source != PodFailurePolicy) {
@@ -107,7 +107,7 @@ func matchExitCodes(want *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *c
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
 		for i := range statuses {
 			status := &statuses[i]
-			if end := status.State.Terminated; end != nil && admits(want, end.ExitCode) && (want.ContainerName == nil || *want.ContainerName == status.Name) {
+			if end := status.State.Terminated; end != nil && Admits(want, end.ExitCode) && (want.ContainerName == nil || *want.ContainerName == status.Name) {
 				return status
 			}
 		}
@@ -115,8 +115,8 @@ func matchExitCodes(want *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *c
 	return nil
 }
 
-// admits never admits zero, not even under NotIn.
-func admits(want *batchv1.PodFailurePolicyOnExitCodesRequirement, code int32) bool {
+// Admits reports whether the exit code meets the requirement. Zero never does, not even under NotIn.
+func Admits(want *batchv1.PodFailurePolicyOnExitCodesRequirement, code int32) bool {
 	operator := batchv1.PodFailurePolicyOnExitCodesOpNotIn
 	if slices.Contains(want.Values, code) {
 		operator = batchv1.PodFailurePolicyOnExitCodesOpIn

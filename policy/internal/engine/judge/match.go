@@ -14,15 +14,17 @@ import (
 
 // This file times how long the text of a stall has matched a rule. A new Event can change that text at any moment.
 
-func (r *PendingRule) readsText() bool { return len(r.Reasons) > 0 || r.Message != nil }
+func (r *PendingRule) readsText() bool {
+	return len(r.Reasons)+len(r.Signatures) > 0 || r.Message != nil
+}
 
 func (r *PendingRule) matchesText(c *cause.Cause) bool {
-	return r.allowsReason(c.Reason) && r.allowsMessage(c.Message)
+	return r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) && r.allowsMessage(c.Message)
 }
 
 // topic goes by what the rule matches, so that its clock starts again if it is edited, and not if it is moved.
 func (r *PendingRule) topic() memory.Topic {
-	words := slices.Concat([]string{"match"}, r.Reasons)
+	words := slices.Concat([]string{"match"}, r.Reasons, r.Signatures)
 	if r.Message != nil {
 		words = append(words, r.Message.String())
 	}

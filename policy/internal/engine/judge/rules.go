@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	corev1 "k8s.io/api/core/v1"
 )
 
-func matchFailureRules(rules []FailureRule, pod *corev1.Pod, c *cause.Cause) Decision {
-	for i := range rules {
-		if rule := &rules[i]; rule.matches(pod, c) {
+// MatchFailureRules returns what the first failure rule that matches says. The decision is zero if none does.
+func (j *Judge) MatchFailureRules(pod *corev1.Pod, c *cause.Cause) Decision {
+	for i := range j.Rules.Failures {
+		if rule := &j.Rules.Failures[i]; rule.matches(pod, c) {
 			return Decision{RuleAction: rule.Action, Rule: Rule{FailureRules, i, rule.Name}}
 		}
 	}
@@ -20,7 +22,7 @@ func matchFailureRules(rules []FailureRule, pod *corev1.Pod, c *cause.Cause) Dec
 }
 
 func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
-	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && r.matchesConditions(pod) &&
+	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) && r.matchesConditions(pod) &&
 		(r.matchesExit(c.Container, c.ExitCode, c.Message) || r.matchesAnotherExit(pod, c))
 }
 
@@ -39,7 +41,7 @@ func (r *FailureRule) matchesConditions(pod *corev1.Pod) bool {
 }
 
 func (r *FailureRule) matchesExit(container string, code int32, message string) bool {
-	return allows(r.Containers, container) && (r.ExitCodes == nil || admits(r.ExitCodes, code)) && r.allowsMessage(message)
+	return allows(r.Containers, container) && (r.ExitCodes == nil || Admits(r.ExitCodes, code)) && r.allowsMessage(message)
 }
 
 // matchesAnotherExit looks past the one container that the cause names, but only
