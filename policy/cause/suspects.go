@@ -24,7 +24,8 @@ type Suspect struct {
 // node that fails nearly everything, or by how that Pod's workload fares on other nodes.
 const (
 	failureRateOfABadNode = 0.97
-	suspectScore          = 9
+	fewestWorkloads       = 3
+	suspectScore          = 10
 	// A cap on the score lets a few successes clear a node, however long it had been failing.
 	highestScore = 13
 	// No workload is taken to fail less often than this, so that a few failures never suffice.
@@ -34,7 +35,7 @@ const (
 // Suspects returns the nodes that fail whatever runs on them, with the worst first. It finds those that report
 // themselves as healthy too. Give it the Pods of many Jobs, running and succeeded ones included.
 //
-// It is a suspicion, and never changes a blame. A node must have failed at least four workloads. One broken workload
+// It is a suspicion, and never changes a blame. A node must have failed at least three workloads. One broken workload
 // cannot frame the node that its retries land on, nor can a gang the node that most of its Pods share. A node
 // that fails only some of its Pods is mostly missed. The time that it takes is linear in the number of Pods.
 func (e Evidence) Suspects(pods []*corev1.Pod) []Suspect {
@@ -75,13 +76,21 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 			score = max(score+math.Log((1-failureRateOfABadNode)/(1-rate)), 0)
 			continue
 		}
-		if s.Failed++; t.isFirstOfItsKind(&trials[0]) {
+		switch s.Failed++; {
+		case t.failsAnywhere:
+			continue
+		case t.isFirstOfItsKind(&trials[0]):
 			workloads++
-			score = min(score+math.Log(failureRateOfABadNode/rate), highestScore)
+		case !t.isFurtherFluke():
+			continue
 		}
+		score = min(score+math.Log(failureRateOfABadNode/rate), highestScore)
 	}
 	for i := range trials {
 		trials[i].record(+1)
+	}
+	if workloads < fewestWorkloads {
+		return s, 0
 	}
 	if score >= suspectScore {
 		s.Message = fmt.Sprintf("Node %s has failed %d of its last %d Pods. They belong to at least %d workloads, which would not be expected to fail so often elsewhere.",

@@ -3,10 +3,9 @@ package cause
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
@@ -19,6 +18,8 @@ type trial struct {
 	began    int64
 	failed   bool
 	workload *workload
+	// failsAnywhere means that the same index has failed on another node too.
+	failsAnywhere, isFluke bool
 	// period is set on the first trial of each workload. It tallies the workloads that began at about that time.
 	period *period
 }
@@ -45,7 +46,10 @@ type workload struct {
 	period   *period
 	first    *trial
 	failures []indexFailure
+	// flukesOn is the node that has all the workload's flukes, if one does.
 	flukesOn string
+	// furtherFlukes counts those that were held against that node after the first failure.
+	furtherFlukes int
 }
 
 func (t *trial) record(n int) {
@@ -64,7 +68,7 @@ func (t *tally) add(n int, failed bool) {
 }
 
 // expectedFailureRate goes by the workload's own trials, and where it has few, by all workloads of its time. That
-// rate is high during an outage, and also for a time whose succeeded Pods have been deleted.
+// rate is high during an outage, and also for a time whose succeeded Pods have been deleted. Flukes are rare even then.
 func (t *trial) expectedFailureRate() float64 {
 	const usual = 0.3
 	w := t.workload
@@ -89,47 +93,14 @@ func (t *trial) isFirstOfItsKind(node *trial) bool {
 	return isFirst
 }
 
-// trialsByNode returns each node's trials in the order that they began, with all of them recorded.
-func (e Evidence) trialsByNode(pods []*corev1.Pod) map[string][]trial {
-	var latest int64
-	byNode, workloads := map[string][]trial{}, make(map[types.UID]*workload, len(pods)/8)
-	for _, pod := range pods {
-		if pod == nil || pod.Spec.NodeName == "" {
-			continue
-		}
-		t := trial{pod: pod, began: pod.CreationTimestamp.Unix()}
-		if pod.Status.StartTime != nil {
-			t.began = pod.Status.StartTime.Unix()
-		}
-		latest = max(latest, t.began)
-		var isTrial bool
-		if t.failed, isTrial = e.outcome(pod); isTrial {
-			key := workloadKey(pod)
-			if t.workload = workloads[key]; t.workload == nil {
-				t.workload = &workload{}
-				workloads[key] = t.workload
-			}
-			byNode[pod.Spec.NodeName] = append(byNode[pod.Spec.NodeName], t)
-		}
+// isFurtherFluke lets two more indexes of a workload count, if they failed on this node alone while others ran elsewhere.
+func (t *trial) isFurtherFluke() bool {
+	w := t.workload
+	if !t.isFluke || w.flukesOn != t.pod.Spec.NodeName || w.all == 0 {
+		return false
 	}
-	for node, trials := range byNode {
-		trials = slices.DeleteFunc(trials, func(t trial) bool {
-			return !t.failed && t.began > latest-provenAfterSeconds && t.pod.Status.Phase == corev1.PodRunning
-		})
-		slices.SortFunc(trials, func(a, b trial) int { return a.compare(&b) })
-		trials = slices.CompactFunc(trials, func(a, b trial) bool { return a.began == b.began && podstate.ByName(a.pod, b.pod) == 0 })
-		for i := range trials {
-			trials[i].workload.meet(&trials[i])
-		}
-		byNode[node] = trials
-	}
-	group(workloads)
-	for _, trials := range byNode {
-		for i := range trials {
-			trials[i].record(+1)
-		}
-	}
-	return byNode
+	w.furtherFlukes++
+	return w.furtherFlukes <= 2
 }
 
 func (w *workload) meet(t *trial) {
@@ -146,23 +117,31 @@ type indexFailure struct {
 	*trial
 }
 
-// findFlukes notes the node that has all the workload's flukes, if one does. A fluke is a Pod that failed at once, and whose
-// index has not failed on any other attempt. It shows even if the attempt that succeeded has been deleted.
+// findFlukes compares the failures of each index. A fluke is a Pod that failed at once, and whose index has
+// not failed on any other attempt. It shows even if the attempt that succeeded has been deleted.
 func (w *workload) findFlukes() {
 	slices.SortFunc(w.failures, func(a, b indexFailure) int { return cmp.Compare(a.index, b.index) })
-	for i, f := range w.failures {
-		isRepeated := i > 0 && w.failures[i-1].index == f.index || i+1 < len(w.failures) && w.failures[i+1].index == f.index
-		if isRepeated || finishtime.Pod(f.pod).Time.Unix()-f.began >= provenAfterSeconds {
-			continue
+	var nodes []string
+	for rest := w.failures; len(rest) > 0; {
+		first := rest[0]
+		n := sort.Search(len(rest), func(i int) bool { return rest[i].index > first.index })
+		isOnOtherNode := func(f indexFailure) bool { return f.pod.Spec.NodeName != first.pod.Spec.NodeName }
+		if first.index != jobspec.NoIndex && slices.ContainsFunc(rest[:n], isOnOtherNode) {
+			for _, f := range rest[:n] {
+				f.failsAnywhere = true
+			}
 		}
-		if w.flukesOn != "" && w.flukesOn != f.pod.Spec.NodeName {
-			w.flukesOn = ""
-			return
+		if first.isFluke = n == 1 && finishtime.Pod(first.pod).Time.Unix()-first.began < provenAfterSeconds; first.isFluke {
+			nodes = append(nodes, first.pod.Spec.NodeName)
 		}
-		w.flukesOn = f.pod.Spec.NodeName
+		rest = rest[n:]
+	}
+	if nodes = slices.Compact(nodes); len(nodes) == 1 {
+		w.flukesOn = nodes[0]
 	}
 }
 
+// provenAfterSeconds is how long a Pod must run to show that its node does not fail everything at once.
 const provenAfterSeconds = 90
 
 func (t *trial) compare(other *trial) int {
@@ -170,57 +149,4 @@ func (t *trial) compare(other *trial) int {
 		return cmp.Compare(t.began, other.began)
 	}
 	return cmp.Or(podstate.ByName(t.pod, other.pod), podstate.CompareVersions(other.pod.ResourceVersion, t.pod.ResourceVersion))
-}
-
-// group gives each workload its family and its period.
-func group(workloads map[types.UID]*workload) {
-	const periodSeconds = 600
-	families, periods := map[[2]string]*tally{}, map[int64]*period{}
-	for _, w := range workloads {
-		if w.first == nil {
-			continue
-		}
-		family := [2]string{w.first.pod.Namespace}
-		if containers := w.first.pod.Spec.Containers; len(containers) > 0 {
-			family[1] = containers[0].Image
-		}
-		w.family, w.period = tallyOf(families, family), tallyOf(periods, w.first.began/periodSeconds)
-		w.first.period = w.period
-		w.findFlukes()
-	}
-}
-
-func tallyOf[K comparable, T tally | period](tallies map[K]*T, key K) *T {
-	t := tallies[key]
-	if t == nil {
-		t = new(T)
-		tallies[key] = t
-	}
-	return t
-}
-
-func workloadKey(pod *corev1.Pod) types.UID {
-	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		return cmp.Or(owner.UID, types.UID(owner.Name))
-	}
-	return cmp.Or(pod.UID, types.UID(pod.Name))
-}
-
-// outcome leaves out what says nothing about the node's health, such as a preemption or an image that does not exist.
-func (e Evidence) outcome(pod *corev1.Pod) (failed, isTrial bool) {
-	if pod.Status.Phase == corev1.PodSucceeded {
-		return false, true
-	}
-	switch c := e.Of(pod); c.Kind {
-	case "":
-		return false, pod.Status.Phase == corev1.PodRunning
-	case ExitCode, CrashLoop, ProbeFailed, Unexplained, NodeFault:
-		return true, true
-	case StartError, RuntimeError, ImagePull, ConfigError, AdmissionRejected:
-		return true, c.Blame != Workload
-	case SandboxNotReady:
-		return true, c.Blame == Infrastructure
-	default:
-		return false, false
-	}
 }

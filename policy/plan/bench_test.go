@@ -3,11 +3,8 @@ package plan_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
@@ -15,13 +12,12 @@ import (
 	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const (
 	benchPolicy = `podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]},
 		{action: FailJob, onExitCodes: {operator: In, values: [42]}}]}`
-	healthy = "true=PodReadyToStartContainers true=Initialized ready true=ContainersReady true=PodScheduled"
+	healthy = fixture.Healthy
 	crashed = healthy + " at=-1 false=Ready exit"
 )
 
@@ -39,47 +35,6 @@ func bigJob(n int, indexed bool, words func(i int) string) (*batchv1.Job, []*cor
 	return fixture.Job(fmt.Sprintf("parallelism: %d, completions: %[1]d, %s, %s", n, mode, benchPolicy), ""), pods
 }
 
-// barePass reads only what any answer has to.
-func barePass(job *batchv1.Job, pods []*corev1.Pod) (sum int) {
-	for _, pod := range pods {
-		if job.Spec.CompletionMode != nil {
-			index, _ := strconv.Atoi(pod.Annotations[batchv1.JobCompletionIndexAnnotation])
-			sum += index
-		}
-		if !metav1.IsControlledBy(pod, job) || !slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) || !isActive(pod) {
-			continue
-		}
-		for i := range pod.Status.Conditions {
-			if c := &pod.Status.Conditions[i]; c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {
-				sum++
-			}
-		}
-	}
-	return sum
-}
-
-// sink keeps the bare pass from being optimized away.
-var sink int
-
-// medians times the calls in turn, so that noise hits them alike, in milliseconds. The first is the floor.
-func medians(b *testing.B, calls ...func()) (middle []float64) {
-	times := make([][]float64, len(calls))
-	for b.Loop() {
-		for i, call := range calls {
-			start := time.Now()
-			call()
-			times[i] = append(times[i], 1000*time.Since(start).Seconds())
-		}
-	}
-	for _, all := range times {
-		slices.Sort(all)
-		middle = append(middle, all[len(all)/2])
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(middle[0], "floor-ms")
-	return middle
-}
-
 func BenchmarkAgainstFloor(b *testing.B) {
 	for _, mode := range []string{"indexed", "plain"} {
 		for _, state := range []string{"steady", "tenth-failed"} {
@@ -92,7 +47,7 @@ func BenchmarkAgainstFloor(b *testing.B) {
 						return healthy
 					})
 					verdict := func() { _, _ = policy.EvaluateJob(job, pods, fixture.Now) }
-					times := medians(b, func() { sink += barePass(job, pods) }, verdict, func() { next(b, plan.Input{Job: job, Pods: pods}) })
+					times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, verdict, func() { next(b, plan.Input{Job: job, Pods: pods}) })
 					b.ReportMetric(times[1]/times[0], "verdict/floor")
 					b.ReportMetric(times[2]/times[0], "plan/floor")
 					b.ReportMetric(testing.AllocsPerRun(2, verdict), "allocs/verdict")
@@ -131,7 +86,7 @@ func BenchmarkWithRules(b *testing.B) {
 				in := plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: e.Observe(policy.Memory{}, job, pods, fixture.In(-c.seenAgo))}
 				informed := in
 				informed.Evaluator = e.WithEvidence(cause.Gather(sources))
-				times := medians(b, func() { sink += barePass(job, pods) }, func() { next(b, in) }, func() { next(b, informed) })
+				times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, func() { next(b, in) }, func() { next(b, informed) })
 				b.ReportMetric(times[1]/times[0], "plan/floor")
 				b.ReportMetric(times[2]/times[1], "with-evidence/plan")
 				text, _ := in.Memory.MarshalText()
