@@ -18,8 +18,8 @@ import (
 
 var (
 	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|time|unicode|encoding/(binary|json)|hash/fnv|` +
-		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1|labels|types|util/validation(/field)?)|` +
-		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/retry|/internal/(engine/(census|judge|memory)|event|gone|index|indexset|jobspec|mark|matcher|oneline|phrase|podstate|signal))?))$`)
+		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1|labels|selection|types|util/validation(/field)?)|` +
+		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|event|gone|index|indexset|jobspec|mark|matcher|oneline|phrase|podstate|signal))?))$`)
 	impureName = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)
 )
 

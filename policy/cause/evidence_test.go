@@ -284,15 +284,3 @@ func TestEvidenceOnlyAdds(t *testing.T) {
 		}
 	})
 }
-
-func ExampleEvidence_Of() {
-	pod, events := fixture.Pod("p "+noSandbox), fixture.Events(`FailedMount | MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
-
-	alone := cause.Of(pod)
-	fmt.Println(alone.Kind, alone.Blame)
-	c := cause.Gather(cause.Sources{Events: events}).Of(pod)
-	fmt.Println(c.Kind, c.Blame, c.Reason)
-	// Output:
-	// SandboxNotReady Unknown
-	// SandboxNotReady Workload FailedMount
-}

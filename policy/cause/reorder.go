@@ -34,10 +34,7 @@ const evicted = "Evicted"
 // unreportedEviction reads the Event with which the kubelet begins an eviction. The Pod itself
 // tells of that only once it has been stopped and its devices are released, which can take for ever.
 func (e Evidence) unreportedEviction(pod *corev1.Pod) Cause {
-	ev := event.Latest(e.eventsOf(pod), func(ev *corev1.Event) bool {
-		if ev.Reason != evicted {
-			return false
-		}
+	ev := event.Latest(e.index().Stops(pod.Namespace, pod.UID), func(ev *corev1.Event) bool {
 		kind, blame := ofEviction(ev.Message) // Karpenter uses the same reason for a drain.
 		return kind != AdmissionRejected && blame != Unknown
 	})

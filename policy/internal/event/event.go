@@ -50,9 +50,13 @@ func Text(event *corev1.Event) string {
 
 // IsAbout reports whether the Event's field path, such as spec.containers{main}, names that container.
 func IsAbout(event *corev1.Event, container string) bool {
-	path, isPath := strings.CutSuffix(event.InvolvedObject.FieldPath, "}")
-	path, isNamed := strings.CutSuffix(path, container)
-	return isPath && isNamed && strings.HasSuffix(path, "{")
+	return container != "" && Container(event) == container
+}
+
+// Container returns the container that the Event's field path names, or nothing.
+func Container(event *corev1.Event) string {
+	_, name, _ := strings.Cut(event.InvolvedObject.FieldPath, "{")
+	return strings.TrimSuffix(name, "}")
 }
 
 // ByRecency puts the latest Event last. It breaks ties by content, so that the order of the sources makes no difference.
@@ -61,7 +65,7 @@ func ByRecency(a, b *corev1.Event) int {
 		return order
 	}
 	return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message), cmp.Compare(FirstSeen(a), FirstSeen(b)),
-		cmp.Compare(a.InvolvedObject.FieldPath, b.InvolvedObject.FieldPath))
+		cmp.Compare(a.InvolvedObject.FieldPath, b.InvolvedObject.FieldPath), cmp.Compare(a.InvolvedObject.Name, b.InvolvedObject.Name))
 }
 
 // Filter picks Events.

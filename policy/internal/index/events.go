@@ -41,7 +41,7 @@ func (all *contents) addEvents(events []*corev1.Event) {
 				name := types.NamespacedName{Namespace: key.namespace, Name: ev.InvolvedObject.Name}
 				all.podsByName[name] = object{key.namespace, max(key.uid, all.podsByName[name].uid)}
 			}
-			if ev.Reason == signal.Stopped && signal.OfStop(ev) != signal.NoStop {
+			if ev.Reason == signal.Stopped && signal.OfStop(ev) != signal.NoStop || ev.Reason == "Evicted" && ev.InvolvedObject.Kind == "Pod" {
 				all.stops[key] = append(all.stops[key], ev)
 			} else if kind, isFault := signal.OfEvent(ev); isFault {
 				all.podSignals[key] = withEvent(all.podSignals[key], kind, ev)
@@ -80,7 +80,7 @@ func (x Index) EventsOfPodNamed(name types.NamespacedName) []*corev1.Event {
 	return x.all.events[x.all.podsByName[name]]
 }
 
-// Stops returns the Events in which a queue has stopped the object with that UID, in no order.
+// Stops returns the Events in which a queue stops that owner of Pods, or the kubelet evicts that Pod, in no order. Few objects have any.
 func (x Index) Stops(namespace string, uid types.UID) []*corev1.Event {
 	if x.all == nil {
 		return nil

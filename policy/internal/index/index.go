@@ -33,7 +33,7 @@ type contents struct {
 	// nodeSignals and podSignals have only the objects of which a fault is reported.
 	nodeSignals map[string][]Signal
 	podSignals  map[object][]Signal
-	// stops has the Events in which a queue stops an owner of Pods.
+	// stops has the Events in which a queue stops an owner of Pods, or the kubelet evicts a Pod.
 	stops    map[object][]*corev1.Event
 	allNodes bool
 	catalog  signal.Catalog
@@ -52,7 +52,7 @@ type Sources struct {
 func New(sources Sources) Index {
 	all := &contents{
 		events: map[object][]*corev1.Event{}, podsByName: map[types.NamespacedName]object{},
-nodeEvents: map[nodeReason]timeline{}, stops: map[object][]*corev1.Event{},
+		nodeEvents: map[nodeReason]timeline{}, stops: map[object][]*corev1.Event{},
 		nodes: make(map[string]*corev1.Node, len(sources.Nodes)), pulledBy: map[imageKey]string{}, started: map[object][]start{},
 		nodeSignals: map[string][]Signal{}, podSignals: map[object][]Signal{}, allNodes: sources.AllNodes, catalog: sources.Catalog,
 	}

@@ -63,9 +63,15 @@ func On(pod *corev1.Pod) (m Mark, c corev1.PodCondition, marked bool) {
 		return m, c, false
 	}
 	c, _ = condition.OfPod(pod, condition.PendingTimeout)
+	m = Parse(c.Message)
 	m.Kind = c.Reason
+	return m, c, true
+}
+
+// Parse reads the message of a mark.
+func Parse(message string) (m Mark) {
 	// The detail is a workload's own text, so it is cut off before anything is looked for.
-	text, _, _ := strings.Cut(strings.TrimPrefix(c.Message, beforeBlame), ":")
+	text, _, _ := strings.Cut(strings.TrimPrefix(message, beforeBlame), ":")
 	text, m.Rule, _ = strings.Cut(text, beforeRule)
 	blame, stall, _ := strings.Cut(text, ".")
 	if blame == "Workload" || blame == "Infrastructure" || blame == "Unknown" {
@@ -75,9 +81,10 @@ func On(pod *corev1.Pod) (m Mark, c corev1.PodCondition, marked bool) {
 		m.Scope = scope
 	}
 	m.Signature = inBrackets(stall, beforeSignature)
+	m.Kind, _, _ = strings.Cut(strings.TrimPrefix(stall, " "), " ")
 	_, stall, _ = strings.Cut(stall, beforeContainer)
 	m.Container, _, _ = strings.Cut(stall, " ")
-	return m, c, true
+	return m
 }
 
 func inBrackets(text, opening string) string {

@@ -145,3 +145,8 @@ func HasRun(status *corev1.ContainerStatus) bool {
 	end, last := status.State.Terminated, status.LastTerminationState.Terminated
 	return status.State.Running != nil || last != nil && !CouldNotStart(last) || end != nil && !IsPlaceholder(end) && !CouldNotStart(end)
 }
+
+// HasAppRun reports whether any app container was ever started.
+func HasAppRun(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool { return HasRun(&status) })
+}

@@ -1,0 +1,78 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/retry"
+)
+
+func (g *group) advise(m *member) string {
+	c, w := &m.cause, wordingOf(m.cause.Kind)
+	advice := cmp.Or(map[cause.Blame]string{cause.Workload: w.ifWorkload, cause.Infrastructure: w.ifInfrastructure}[c.Blame], w.advice)
+	switch {
+	case signal.IsOfSite(c.Proof):
+		advice = "Follow what your site prescribes for its signature " + c.Proof + "."
+	case c.Blame != cause.Workload && isConflict(c.Message):
+		advice = "This is a passing conflict, and Kubernetes tries again by itself."
+	case c.Kind == cause.CreateRefused && strings.Contains(c.Message, "exceeded quota"):
+		advice = "Wait until other Pods have freed the quota, or ask for a larger one."
+	case c.Kind == cause.Unschedulable && c.Blame == cause.Unknown:
+		advice = cmp.Or(g.fitOf(m).advice, advice)
+	case c.Kind == cause.PodDeadline && !podstate.HasAppRun(m.pod) && (!m.isGone || !c.Ran):
+		advice = g.adviseOnWastedTime(m)
+	case c.Reason == podstate.OOMKilled && c.Blame == cause.Workload:
+		advice = wordingOf(cause.OutOfMemory).ifWorkload
+		next := retry.Advice{}.After(m.pod, *c, retry.Limits{MaxMemory: resource.MustParse("1Pi")})
+		if memory, advised := next.Memory[c.Container]; advised {
+			advice = "Give {container} more memory, such as " + memory.String() + ", or make it use less."
+		}
+	case m.isGone && (strings.Contains(advice, "{logs}") || strings.Contains(advice, "{pod}")):
+		advice = "The Pod is gone, so look for its log wherever your cluster collects logs."
+	}
+	return sentences(fill(advice, m), g.adviseOnPolicy(m))
+}
+
+func isConflict(message string) bool {
+	return strings.Contains(message, "the object has been modified") || strings.Contains(message, "is reserved for") ||
+		strings.Contains(message, "status unknown for quota") || strings.Contains(message, "is already in use by")
+}
+
+// adviseOnWastedTime is for a Pod whose deadline ran out before its work began. More time would not have helped.
+func (g *group) adviseOnWastedTime(m *member) string {
+	stall := g.beforeItsEnd(m)
+	if stall == nil || !stall.cause.Kind.IsStall() {
+		return "The Pod's work never began, so find out what held it up."
+	}
+	return sentences("The Pod's work never began, because", fill(whatHappened(&stall.cause), stall)+".", g.advise(stall))
+}
+
+// adviseOnPolicy says how to keep a disruption from counting, unless the Job has that rule and it worked.
+func (g *group) adviseOnPolicy(m *member) string {
+	_, isDisrupted := condition.Disruption(m.pod)
+	if g.job == nil || !isDisrupted || m.isGone || m.cause.Blame != cause.Infrastructure || m.pod.Status.Phase == corev1.PodSucceeded {
+		return ""
+	}
+	s := g.Subject(m.pod)
+	d, ignoring := g.Failure(&s), firstRuleOnDisruptions(g.Spec.FailurePolicy)
+	switch {
+	case d.Action == judge.Ignore:
+		return ""
+	case ignoring < 0 && m.pod.Spec.RestartPolicy != corev1.RestartPolicyNever:
+		return "To keep such failures from counting, set restartPolicy to Never, and ignore DisruptionTarget in the Job's podFailurePolicy."
+	case ignoring < 0:
+		return "To keep such failures from counting, begin the Job's podFailurePolicy with a rule that ignores DisruptionTarget."
+	case d.Rule.Source == judge.PodFailurePolicy && d.Rule.Index < ignoring:
+		return fmt.Sprintf("Move podFailurePolicy[%d] before podFailurePolicy[%d], which matched this Pod first.", ignoring, d.Rule.Index)
+	}
+	return ""
+}

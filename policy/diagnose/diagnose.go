@@ -1,0 +1,78 @@
+// Package diagnose says in plain sentences what is wrong with a Job or a group of Pods,
+// whose fault that is, and what to try. It decides nothing, and its wording may change.
+//
+// Give the Evaluator evidence with [policy.Evaluator.WithEvidence]. Without Events and
+// Nodes, a missing Secret looks like a slow start, and a failed GPU like a bug in the program.
+package diagnose
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
+)
+
+// Diagnosis is what a person needs to know first. Each text is one printable line. Compare Diagnoses with cmp.Diff.
+type Diagnosis struct {
+	// Pod is the one to look at. It is nil if all is well, or if that Pod is gone.
+	Pod *corev1.Pod
+	// Cause is the cause that the summary tells of. It is zero if there is none.
+	Cause cause.Cause
+	// Summary says what happened and whose fault it is. It has no elapsed time, so a status that holds it stays still.
+	Summary string
+	// Advice says what to try. It is empty if there is nothing to do.
+	Advice string
+	// Followers are the Pods that probably failed only because that one did, by name.
+	Followers []*corev1.Pod
+	// Warnings tell of results that Kubernetes accepted but that may be wrong, such
+	// as a success under a drain or an OOM kill. For a Job they include those of [Lint].
+	Warnings []string
+	// Healthy is True if all is well, False if something has failed or is stuck, and Unknown while the work is queued or starting.
+	Healthy metav1.ConditionStatus
+}
+
+// Condition converts the diagnosis to a valid condition of that type, for the status of your own resource.
+// Its status is Healthy, and its reason is the kind of the cause if there is one.
+// Pass it to meta.SetStatusCondition, which supplies the transition time.
+func (d Diagnosis) Condition(conditionType string) metav1.Condition {
+	c := metav1.Condition{Type: conditionType, Status: d.Healthy, Reason: "AllIsWell", Message: oneline.ForCondition(sentences(d.Summary, d.Advice))}
+	switch d.Healthy {
+	case metav1.ConditionTrue:
+	case metav1.ConditionFalse:
+		c.Reason = "Failed"
+	default:
+		c.Status, c.Reason = metav1.ConditionUnknown, "Waiting"
+	}
+	c.Reason = oneline.Reason(cmp.Or(string(d.Cause.Kind), c.Reason), c.Reason)
+	return c
+}
+
+// Pods explains the Pods of any owner but a Job, such as one attempt of a training run. It never speaks of a Job's fields.
+//
+// It tells of the Pod that [cause.Evidence.First] finds. If none has failed, it tells of the one that is most clearly stuck.
+func Pods(e policy.Evaluator, pods []*corev1.Pod, now time.Time) Diagnosis {
+	g, _, _ := readGroup(e, &batchv1.Job{}, pods, now) // A Job with every default has no error.
+	g.job = nil
+	d := Diagnosis{Summary: "Nothing is wrong with the Pods.", Healthy: metav1.ConditionTrue}
+	lead := g.first(g.members)
+	switch {
+	case lead != nil:
+		d = g.tell(g.storyOf(lead, g.members))
+	case mostTelling(g.members) != nil:
+		d = g.tell(story{lead: mostTelling(g.members)})
+	case len(g.members) == 0:
+		d = Diagnosis{Summary: "There are no Pods.", Healthy: metav1.ConditionUnknown}
+	}
+	d.Warnings = g.warnings()
+	return d
+}
+
+// sentences joins those that are not empty, and makes them safe to print.
+func sentences(parts ...string) string { return oneline.Whole(strings.Join(parts, " ")) }

@@ -1,0 +1,101 @@
+package diagnose
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/jobverdict/jobverdict/finishtime"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+)
+
+// followWithin covers the longest default timeout with which the usual training libraries wait for a lost peer.
+const followWithin = 35 * time.Minute
+
+// story is a failure and what came of it.
+type story struct {
+	lead      *member
+	followers []*member
+	// ties are the Pods that may as well have been the first to fail.
+	ties []*member
+}
+
+// storyOf takes the Pods for a gang if most of those that ran beside the first went down after it, and none went on to succeed.
+// No field of a Pod says that it is part of a gang.
+func (g *group) storyOf(first *member, members []*member) story {
+	s, beside := story{lead: first}, 0
+	for _, m := range members {
+		if m == first || !ranBeside(first, m) {
+			continue
+		}
+		switch beside++; {
+		case m.hasFinished():
+			return story{lead: first}
+		case tiesWith(first, m):
+			s.ties = append(s.ties, m)
+		case follows(first, m):
+			s.followers = append(s.followers, m)
+		}
+	}
+	if 2*(len(s.followers)+len(s.ties)) < beside {
+		return story{lead: first}
+	}
+	return s
+}
+
+// ranBeside reports whether the two were there at the same time, when the first met its cause.
+func ranBeside(first, m *member) bool {
+	ended, at := finishtime.Pod(m.pod).Time, first.cause.Since
+	switch {
+	case at.IsZero():
+		return true
+	case m.hasFinished():
+		return ended.After(at.Add(podstate.ClockSkew)) && !m.pod.CreationTimestamp.After(at)
+	case first.cause.Kind.IsStall(): // The Pods of a gang are not all created in one second.
+		at = at.Add(settling)
+	}
+	return !m.pod.CreationTimestamp.After(at) && (ended.IsZero() || !ended.Before(first.pod.CreationTimestamp.Time))
+}
+
+// tiesWith is true of the same sort of failure in the same second. A fault that the cluster has confirmed needs no order.
+func tiesWith(first, m *member) bool {
+	a, b := &first.cause, &m.cause
+	return a.Kind == b.Kind && a.Blame != cause.Infrastructure && !a.Kind.IsStall() && (a.Since.Unix() == b.Since.Unix() || b.Since.IsZero())
+}
+
+// follows is true of a Pod that merely exited or was deleted. One that reports the very same error has the same problem.
+func follows(first, m *member) bool {
+	a, b := &first.cause, &m.cause
+	merelyEnded := (b.Kind == cause.ExitCode || b.Kind == cause.Deleted) && b.Blame != cause.Infrastructure
+	hasSameError := b.Message != "" && a.Kind == b.Kind && a.Blame == b.Blame && withoutDigits(a.Message) == withoutDigits(b.Message)
+	return merelyEnded && !hasSameError && (a.Since.IsZero() || b.Since.Sub(a.Since) <= followWithin)
+}
+
+// withoutDigits drops what differs from Pod to Pod in one message: ranks, times and addresses.
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
+}
+
+func (s story) aboutTheOthers() string {
+	var ties, followers string
+	if len(s.ties) > 0 {
+		ties = fmt.Sprintf("%s failed in the same second, so the order of the failures cannot be known. Any of them may have been first.", those(s.ties))
+	}
+	switch len(s.followers) {
+	case 0:
+	case 1:
+		followers = those(s.followers) + " failed too, but is probably only a follower."
+	default:
+		followers = those(s.followers) + " failed too, but are probably only followers."
+	}
+	return sentences(ties, followers)
+}
+
+func those(members []*member) string {
+	if len(members) == 1 {
+		return "Pod " + members[0].pod.Name
+	}
+	return fmt.Sprintf("Another %d Pods", len(members))
+}
