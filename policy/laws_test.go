@@ -1,8 +1,10 @@
 package policy_test
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +18,8 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/policytest"
 )
@@ -45,7 +49,9 @@ func anyScene(t *rapid.T) scene {
 }
 
 func (s scene) clone() scene {
-	return scene{*s.rules.DeepCopy(), s.job.DeepCopy(), copies(s.pods), cause.Sources{Events: copies(s.sources.Events), Nodes: copies(s.sources.Nodes), Pods: copies(s.sources.Pods)}}
+	sources := s.sources
+	sources.Events, sources.Nodes, sources.Pods = copies(sources.Events), copies(sources.Nodes), copies(sources.Pods)
+	return scene{*s.rules.DeepCopy(), s.job.DeepCopy(), copies(s.pods), sources}
 }
 
 func copies[T interface{ DeepCopy() T }](list []T) []T {
@@ -65,17 +71,26 @@ func (s scene) evaluator(t *rapid.T) policy.Evaluator {
 }
 
 type answers struct {
-	job    policy.JobVerdict
-	err    error
-	memory policy.Memory
-	pods   map[string]policy.PodVerdict
-	first  *corev1.Pod
+	job           policy.JobVerdict
+	err           error
+	memory        policy.Memory
+	pods          map[string]policy.PodVerdict
+	first         *corev1.Pod
+	suspects      []cause.Suspect
+	ofNode        cause.Cause
+	ofJob, ofPods diagnose.Diagnosis
+	gang          gang.Verdict
 }
 
 func (s scene) ask(e policy.Evaluator, now time.Time) answers {
 	a := answers{memory: e.Observe(policy.Memory{}, s.job, s.pods, now), pods: map[string]policy.PodVerdict{}}
 	a.job, a.err = e.Job(s.job, s.pods, now)
-	a.first, _ = cause.Gather(s.sources).First(s.pods)
+	evidence := cause.Gather(s.sources)
+	a.first, _ = evidence.First(s.pods)
+	a.suspects, a.ofNode = evidence.Suspects(s.pods), evidence.OfNode("node")
+	a.ofJob, _ = diagnose.Job(e, s.job, s.pods, now)
+	a.ofPods = diagnose.Pods(e, s.pods, now)
+	a.gang, _ = gang.Next(gang.Input{Evaluator: e, Size: 2, Pods: s.pods, MaxCounted: 1, MaxFree: 1, Now: now})
 	for _, pod := range s.pods {
 		a.pods[pod.Name] = e.Pod(s.job, pod, now)
 	}
@@ -88,10 +103,17 @@ func TestArgumentsAreNeverChangedAndNothingPanics(t *testing.T) {
 		before := s.clone()
 		a := s.ask(s.evaluator(t), fixture.Now)
 		clear(a.job.Overdue)
-		stamped := a.job.Condition()
-		stamped.LastTransitionTime = metav1.NewTime(fixture.Now)
-		if errs := validation.ValidateCondition(stamped, nil); len(errs) > 0 {
-			t.Fatal(errs)
+		for _, c := range []metav1.Condition{a.job.Condition(), a.ofJob.Condition("Healthy"), a.ofPods.Condition("Healthy"), a.gang.Diagnosis.Condition("Healthy")} {
+			c.LastTransitionTime = metav1.NewTime(fixture.Now)
+			if errs := validation.ValidateCondition(c, nil); len(errs) > 0 {
+				t.Fatal(errs)
+			}
+		}
+		if text := fmt.Sprint(a.ofJob.Summary, a.ofJob.Advice, a.ofJob.Warnings, a.gang.Diagnosis.Summary); strings.ContainsFunc(text, unicode.IsControl) {
+			t.Fatalf("%q is not printable", text)
+		}
+		if text := fmt.Sprint(a.ofPods.Summary, a.ofPods.Advice, a.ofPods.Warnings); strings.Contains(text, "Job") || a.gang.Action == "" {
+			t.Fatalf("%q speaks of a Job, or the gang has no verdict", text)
 		}
 		for _, v := range a.pods {
 			for _, c := range v.Conditions {
@@ -119,6 +141,7 @@ func TestOrderAndCopiesMakeNoDifference(t *testing.T) {
 		s.sources = cause.Sources{
 			Events: rapid.Permutation(slices.Concat(s.sources.Events, twin.Events)).Draw(t, "order of Events"),
 			Nodes:  rapid.Permutation(slices.Concat(s.sources.Nodes, twin.Nodes)).Draw(t, "order of Nodes"), Pods: s.pods,
+			AllNodes: twin.AllNodes, Catalog: twin.Catalog,
 		}
 		if got := s.ask(s.evaluator(t), fixture.Now); !reflect.DeepEqual(got, want) {
 			t.Fatalf("%#v\nbecame\n%#v", want, got)

@@ -8,6 +8,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
@@ -30,6 +31,11 @@ func Event(pod *corev1.Pod, now time.Time) *rapid.Generator[*corev1.Event] {
 			{"FailedPostStartHook", main, "PostStartHook failed"},
 			{"TriggeredScaleUp", "", "pod triggered scale-up"},
 			{"ScaleDown", "", "deleting pod for node scale down"},
+			{"Started", main, "Started container main"},
+			{"Evicted", "", lowOnMemory},
+			{"Evict", "", "Pod is evicted, because of preempt"},
+			{"NotTriggerScaleUp", "", "pod didn't trigger scale-up: 1 max node group size reached"},
+			{"FailedPrepareDynamicResources", "", "Failed to prepare dynamic resources: DRA driver gpu.example.com is not registered"},
 		}...)
 		event := eventAbout(t, "Pod", pod, now)
 		event.Reason, event.InvolvedObject.FieldPath, event.Message = told.reason, told.fieldPath, told.message
@@ -39,9 +45,29 @@ func Event(pod *corev1.Pod, now time.Time) *rapid.Generator[*corev1.Event] {
 
 func jobEvent(t *rapid.T, job *batchv1.Job, now time.Time) *corev1.Event {
 	event := eventAbout(t, "Job", job, now)
-	event.Reason = oneOf(t, "reason", "FailedCreate", "SuccessfulCreate")
-	event.Message = oneOf(t, "message", "exceeded quota: q", `violates PodSecurity "restricted:latest"`, `failed calling webhook "w"`)
+	event.Reason, event.Message, _ = strings.Cut(oneOf(t, "event",
+		"FailedCreate exceeded quota: q", `FailedCreate violates PodSecurity "restricted:latest"`, `FailedCreate failed calling webhook "w"`,
+		"SuccessfulCreate Created pod: "+job.Name+"-1", "Stopped Preempted to accommodate a workload", "Stopped The workload is deactivated",
+	), " ")
 	return event
+}
+
+func nodeEvent(t *rapid.T, now time.Time) *corev1.Event {
+	event := eventAbout(t, "Node", &metav1.ObjectMeta{Name: "node", CreationTimestamp: metav1.NewTime(now.Add(-30 * time.Minute))}, now)
+	event.Namespace = metav1.NamespaceDefault
+	event.Reason, event.Message, _ = strings.Cut(oneOf(t, "event",
+		"XIDError Caught XID error, XID=79", "XIDError Caught XID error, XID=13", "SystemOOM System OOM encountered", "Rebooted Node node has been rebooted", "DimmFailed DIMM 3",
+	), " ")
+	return event
+}
+
+// catalog has the signatures that [Rules] select on.
+func catalog() *cause.Catalog {
+	compiled, _ := cause.Signatures{ // They are valid.
+		Messages: []cause.MessageSignature{{Name: "throttled", MessageRegex: "429", Blame: cause.Infrastructure, Scope: cause.SharedScope}},
+		Nodes:    []cause.NodeSignature{{Name: "bad-dimm", EventReason: "DimmFailed", WithinSeconds: 900}},
+	}.Compile()
+	return compiled
 }
 
 func eventAbout(t *rapid.T, kind string, object metav1.Object, now time.Time) *corev1.Event {
@@ -62,7 +88,7 @@ func eventAbout(t *rapid.T, kind string, object metav1.Object, now time.Time) *c
 }
 
 // Node generates the Node that every bound [Pod] is on. It may be ready, not ready,
-// no longer answering, or being removed.
+// no longer answering, or being removed, and may report a fault of a GPU or a disk.
 func Node(now time.Time) *rapid.Generator[*corev1.Node] {
 	return rapid.Custom(func(t *rapid.T) *corev1.Node {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node", UID: "node-uid"}}
@@ -70,6 +96,13 @@ func Node(now time.Time) *rapid.Generator[*corev1.Node] {
 			Type: corev1.NodeReady, Status: oneOf(t, "ready", corev1.ConditionTrue, corev1.ConditionUnknown, corev1.ConditionFalse),
 			LastTransitionTime: metav1.NewTime(now.Add(-time.Duration(rapid.IntRange(0, 1800).Draw(t, "since")) * time.Second)),
 		}}
+		if rarely(t, "fault") {
+			fault := oneOf(t, "fault", []corev1.NodeCondition{{Type: "XidCriticalError", Reason: `{"79":true}`}, {Type: "ReadonlyFilesystem"}}...)
+			fault.Status, fault.LastTransitionTime = corev1.ConditionTrue, node.Status.Conditions[0].LastTransitionTime
+			node.Status.Conditions = append(node.Status.Conditions, fault)
+		}
+		node.Status.Capacity = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("16Gi"), gpu: resource.MustParse("8")}
+		node.Status.Allocatable = node.Status.Capacity.DeepCopy()
 		if rarely(t, "being removed") {
 			node.Spec.Taints = []corev1.Taint{{Key: "ToBeDeletedByClusterAutoscaler", Effect: corev1.TaintEffectNoSchedule}}
 		}
@@ -78,7 +111,8 @@ func Node(now time.Time) *rapid.Generator[*corev1.Node] {
 }
 
 // Sources generates what a controller may know beside the Job and its Pods: up to
-// three Events for each Pod, some for the Job, and perhaps the [Node]. The Pods are each other's siblings.
+// three Events for each Pod, some for the Job and the node, perhaps the [Node], and perhaps a site's
+// signatures. The Pods are each other's siblings.
 func Sources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.Generator[cause.Sources] {
 	return rapid.Custom(func(t *rapid.T) cause.Sources {
 		sources := cause.Sources{Pods: pods, Nodes: rapid.SliceOfN(Node(now), 0, 1).Draw(t, "nodes")}
@@ -87,6 +121,12 @@ func Sources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.Generat
 		}
 		for range oneOf(t, "the Job's events", 0, 0, 1, 2) {
 			sources.Events = append(sources.Events, jobEvent(t, job, now))
+		}
+		for range oneOf(t, "the node's events", 0, 0, 1, 2) {
+			sources.Events = append(sources.Events, nodeEvent(t, now))
+		}
+		if sources.AllNodes = rarely(t, "all Nodes"); rapid.Bool().Draw(t, "signatures") {
+			sources.Catalog = catalog()
 		}
 		return sources
 	})

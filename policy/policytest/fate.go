@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -13,14 +14,7 @@ import (
 // live takes a new Pod to a drawn state, which it reached at the time given.
 func live(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 	pod.Status.Phase = corev1.PodPending
-	switch oneOf(t, "fate", "running", "failed", "succeeded", "stuck", "failed", "unscheduled", "disrupted", "deleted", "oom", "refused", "gated", "no sandbox", "doomed", "marked") {
-	case "gated":
-		pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/queue"}}
-	case "unscheduled":
-		setCondition(pod, corev1.PodScheduled, corev1.ConditionFalse, corev1.PodReasonUnschedulable, pod.CreationTimestamp)
-	case "no sandbox":
-		start(pod, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}})
-		setCondition(pod, corev1.PodReadyToStartContainers, corev1.ConditionFalse, "", pod.CreationTimestamp)
+	switch fate := oneOf(t, "fate", "running", "ExitCode", "succeeded", "stuck", "any", "ExitCode", "Unschedulable", "disrupted", "deleted", "OutOfMemory", "any", "doomed", "marked", "any"); fate {
 	case "doomed":
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "helper", Image: "app"})
 		run(t, pod, pod.CreationTimestamp)
@@ -28,39 +22,32 @@ func live(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 	case "marked": // It has started after all, before it could be deleted.
 		run(t, pod, at)
 		setCondition(pod, condition.PendingTimeout, corev1.ConditionTrue, "ImagePull", at)
-	case "stuck":
-		waiting := oneOf(t, "waiting", []corev1.ContainerStateWaiting{
-			{Reason: "ErrImagePull", Message: `failed to resolve reference "app": app: not found`},
-			{Reason: "ImagePullBackOff", Message: `Back-off pulling image "app"`},
-			{Reason: "ContainerCreating"},
-			{Reason: "ErrImagePull", Message: "429 Too Many Requests"},
-			{Reason: "InvalidImageName"},
-			{Reason: "CreateContainerConfigError", Message: `secret "token" not found`},
-			{Reason: "CreateContainerError", Message: "context deadline exceeded"},
-		}...)
-		start(pod, corev1.ContainerState{Waiting: &waiting})
 	case "running":
 		run(t, pod, at)
 	case "succeeded":
 		exit(t, pod, 0, "Completed", at)
-	case "failed":
-		exit(t, pod, oneOf[int32](t, "exit code", 1, 42, 137, 2), "Error", at)
-	case "oom":
-		exit(t, pod, 137, "OOMKilled", at)
-	case "refused":
-		pod.Spec.NodeName = "node"
-		pod.Status = corev1.PodStatus{Phase: corev1.PodFailed, Reason: "OutOfcpu", Message: "Pod was rejected: Node didn't have enough resource: cpu"}
 	case "disrupted":
 		reason := oneOf(t, "reason", condition.PreemptionByScheduler, condition.EvictionByEvictionAPI, condition.DeletionByTaintManager)
 		setCondition(pod, corev1.DisruptionTarget, corev1.ConditionTrue, reason, at)
 		fallthrough
 	case "deleted":
-		pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: at.Add(30 * time.Second)}, ptr.To[int64](30)
-		if rapid.Bool().Draw(t, "ended") {
-			exit(t, pod, oneOf[int32](t, "exit code", 143, 137, 0), "Error", at)
-		} else {
-			run(t, pod, at)
-		}
+		remove(t, pod, at, 143, 137, 0)
+	case "stuck":
+		suffer(t, pod, oneOf(t, "kind", cause.ImagePull, cause.SandboxNotReady, cause.ConfigError, cause.InvalidImageName, cause.RuntimeError), at)
+	case "any":
+		suffer(t, pod, oneOf(t, "kind", podKinds()...), at)
+	default:
+		suffer(t, pod, cause.Kind(fate), at)
+	}
+}
+
+// remove deletes a running Pod, which may since have ended with one of the codes.
+func remove(t *rapid.T, pod *corev1.Pod, at metav1.Time, exitCodes ...int32) {
+	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: at.Add(30 * time.Second)}, ptr.To[int64](30)
+	if rapid.Bool().Draw(t, "ended") {
+		exit(t, pod, oneOf(t, "exit code", exitCodes...), "Error", at)
+	} else {
+		run(t, pod, at)
 	}
 }
 

@@ -50,16 +50,22 @@ func TestEveryVerdictIsReached(t *testing.T) {
 		for _, pod := range pods {
 			seen[string(e.Pod(job, pod, now.Add(time.Hour)).Action)] = true
 			verdict := e.Pod(job, pod, now)
-			seen[string(verdict.Cause.Kind)], seen[verdict.Cause.Reason] = true, true
+			seen[string(verdict.Cause.Kind)], seen[verdict.Cause.Reason], seen[verdict.Cause.Proof] = true, true, true
 			seen[string(verdict.Action)], seen[string(verdict.Rule.Source)] = true, true
 		}
 		hostile := policytest.HostileJob().Example(seed)
 		_, err = e.Job(hostile, []*corev1.Pod{policytest.HostilePod(hostile, now).Example(seed)}, now)
 		seen[fmt.Sprint("hostile is an error: ", err != nil)] = true
 	}
+	for _, kind := range cause.Kinds() {
+		if !seen[string(kind)] {
+			t.Errorf("the kind %s never came up", kind)
+		}
+	}
 	for _, want := range []string{
+		"throttled", "bad-dimm", "builtin/xid-79", "builtin/ReadonlyFilesystem", "builtin/own-use", "builtin/node-deleted", "builtin/device-health", "Stopped",
 		"None", "Wait", "Count", "Ignore", "FailIndex", "FailJob", "MarkPendingFailed", "Unmark", "Stop", "ForceFail", "FailureRules", "PendingRules", "TimeoutRules",
-		"ProbeFailed", "HookFailed", "CreateRefused", "NodeLost", "FailedMount", "Pulling", "DeadlineExceeded",
+		"FailedMount", "Pulling", "DeadlineExceeded",
 		"PodFailurePolicy", "BackoffLimitExceeded", "MaxIgnoredExceeded", "MaxFailedIndexesExceeded", "FailedIndexes", "SuccessPolicy", "CompletionsReached",
 		"hostile is an error: true", "hostile is an error: false",
 	} {
@@ -67,6 +73,27 @@ func TestEveryVerdictIsReached(t *testing.T) {
 			t.Errorf("%s never came up", want)
 		}
 	}
+}
+
+func TestAPodOfAGivenKind(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		job := policytest.Job().Draw(t, "job")
+		for _, kind := range cause.Kinds() {
+			if kind == cause.CreateRefused {
+				continue
+			}
+			c := policytest.PodOfKind(job, kind, now).Draw(t, "case")
+			if got := cause.Gather(cause.Sources{Events: c.Events}).Of(c.Pod); got.Kind != kind {
+				t.Fatalf("%s is %+v", kind, got)
+			}
+		}
+	})
+	defer func() {
+		if recover() == nil {
+			t.Error("a kind that no Pod has was accepted")
+		}
+	}()
+	policytest.PodOfKind(&batchv1.Job{}, cause.CreateRefused, now)
 }
 
 // An embedder checks its own logic against the verdicts. In a test, the body of

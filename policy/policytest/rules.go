@@ -65,15 +65,18 @@ func pendingRule(t *rapid.T, name string) policy.PendingRule {
 	if rarely(t, "messageRegex") {
 		rule.MessageRegex = oneOf(t, "messageRegex", "not found", "^$")
 	}
+	if rarely(t, "signatures") && rarely(t, "signatures") {
+		rule.Signatures = someOf(t, "signatures", 1, "throttled", "bad-dimm")
+	}
 	return rule
 }
 
 func failureRule(t *rapid.T, name string) policy.FailureRule {
 	rule := policy.FailureRule{Name: name, Action: oneOf(t, "action", policy.Ignore, policy.FailJob, policy.Count, policy.FailIndex)}
-	for _, matcher := range someOf(t, "matchers", 1, "causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons") {
+	for _, matcher := range someOf(t, "matchers", 1, "causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons", "signatures") {
 		switch matcher {
 		case "causes":
-			rule.Causes = someOf(t, matcher, 1, cause.ExitCode, cause.OutOfMemory, cause.Preempted, cause.AdmissionRejected, cause.ImagePull, cause.Deleted)
+			rule.Causes = someOf(t, matcher, 1, cause.ExitCode, cause.OutOfMemory, cause.Preempted, cause.AdmissionRejected, cause.ImagePull, cause.Deleted, cause.NodePressure)
 		case "blame":
 			rule.Blame = someOf(t, matcher, 1, cause.Infrastructure, cause.Workload, cause.Unknown)
 		case "exitCodes":
@@ -84,6 +87,8 @@ func failureRule(t *rapid.T, name string) policy.FailureRule {
 			rule.PodConditions = []policy.PodConditionPattern{{Type: corev1.DisruptionTarget, Reason: oneOf(t, "reason", "", condition.PreemptionByScheduler)}}
 		case "reasons":
 			rule.Reasons = someOf(t, matcher, 1, "Error", "OutOfcpu", "OOMKilled")
+		case "signatures":
+			rule.Signatures = someOf(t, matcher, 1, "bad-dimm", "throttled")
 		case "messageRegex":
 			rule.MessageRegex = oneOf(t, matcher, "rejected", "^$")
 		}

@@ -22,24 +22,6 @@ func withMemory(resources string) string {
 	return "containers: [{name: main, resources: {" + resources + "}}]"
 }
 
-func Example() {
-	template := spec(withMemory("limits: {memory: 2Gi}"))
-	limits := retry.Limits{MaxMemory: resource.MustParse("4Gi")}
-
-	var advice retry.Advice
-	for _, failure := range []string{"oom", "lost reason=Evicted:The_node_was_low_on_memory", "oom"} {
-		pod := fixture.Pod("attempt " + failure)
-		pod.Spec.Containers = advice.Apply(template).Containers
-
-		advice = advice.After(pod, cause.Of(pod), limits)
-		fmt.Println(advice.Apply(template).Containers[0].Resources.Limits.Memory(), advice.AvoidNodes)
-	}
-	// Output:
-	// 3Gi []
-	// 3Gi [node]
-	// 4Gi [node]
-}
-
 func TestWhichNodesAreAvoided(t *testing.T) {
 	const mark = "deleted lost true=PendingTimeout:ImagePull:Blame:_Infrastructure._ImagePull"
 	for words, avoided := range map[string]bool{

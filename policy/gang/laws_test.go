@@ -1,0 +1,199 @@
+package gang_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/jobverdict/jobverdict/policy/gang"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+)
+
+var report = flag.Bool("report", false, "print how often each fault was charged to the right side")
+
+// fault is what ends an attempt. Its steps happen to the victim V, so many seconds after the fault.
+// Its peers exit 1 a few seconds after peersFailAt, unless that is negative.
+type fault struct {
+	name        string
+	isFree      bool
+	peersFailAt int
+	steps       []timed
+}
+
+type timed struct {
+	after int
+	step  string
+}
+
+const pressure = "The_node_was_low_on_resource:_memory."
+
+var faults = []fault{
+	{"none", false, -1, nil},
+	{"a bug", false, 0, []timed{{0, "V exit=3"}}},
+	{"a bug, then a drain", false, 0, []timed{{0, "V exit=3"}, {20, "V " + drained}, {21, "-V"}}},
+	{"an OOM kill", false, 0, []timed{{0, "V oom"}}},
+	{"a forced delete", false, 0, []timed{{0, "-V"}}},
+	{"a preemption", true, 0, []timed{{0, "V preempted"}, {0, "event Preempted of=V"}, {10, "V exit=143"}, {12, "-V"}}},
+	{"a drain answered with 0", true, 10, []timed{{0, "V " + drained}, {10, "V succeeded"}, {12, "-V"}}},
+	{"an eviction", true, 0, []timed{{0, "event Evicted of=V | The node was low on resource: memory."}, {25, "V exit=137 reason=Evicted:" + pressure}}},
+	{"a shutdown", true, 0, []timed{{25, "V succeeded reason=Terminated"}}},
+	{"a lost node", true, 0, []timed{{45, "node name=V silent"}, {345, "V deleted true=DisruptionTarget:DeletionByTaintManager"}}},
+	{"a deleted Node", true, 0, []timed{{30, "-node V"}, {90, "-V"}}},
+	{"a reboot", true, 0, []timed{{35, "V ended=255:Unknown"}}},
+	{"a failed GPU", true, 2, []timed{{2, "V exit"}, {15, "event XIDError node=V | XID=79"}}},
+	{"a hang on a GPU", true, 600, []timed{{0, "V device=d:Unhealthy"}}},
+	{"a registry's outage", true, 300, []timed{{-1, "V " + outage + " phase=Pending"}}},
+}
+
+// simulation plays one gang to its end, under an operator that crashes at any step and may stay away for a while.
+type simulation struct {
+	world
+	t   *rapid.T
+	now int
+	// due are the steps to come, in the order of their seconds.
+	due   []timed
+	fault *fault
+	// attempt is the one whose Pods exist, and created whether all of them have been created.
+	attempt int32
+	created bool
+}
+
+func (s *simulation) schedule(after int, step string) {
+	s.due = append(s.due, timed{s.now + after, step})
+	slices.SortStableFunc(s.due, func(a, b timed) int { return a.after - b.after })
+}
+
+// create makes some of the missing Pods. Once it has made the last, it draws what happens to this attempt.
+func (s *simulation) create(most int) {
+	name := func(i int) string { return fmt.Sprint("a", s.attempt, "p", i) }
+	for range min(most, s.in.Size-len(s.in.Pods)) {
+		s.do(s.now, "node ready name="+name(len(s.in.Pods)))
+		s.do(s.now, "+"+name(len(s.in.Pods))+" holds=nvidia.com/gpu:1 running")
+	}
+	if s.created || len(s.in.Pods) < s.in.Size {
+		return
+	}
+	s.created, s.fault = true, &faults[rapid.Uint16().Draw(s.t, "fault")%uint16(len(faults))]
+	victim, begins := rapid.IntRange(0, s.in.Size-1).Draw(s.t, "victim"), rapid.IntRange(200, 900).Draw(s.t, "begins")
+	for _, step := range s.fault.steps {
+		if step.after < 0 {
+			s.do(s.now, strings.ReplaceAll(step.step, "V", name(victim)))
+		} else if !strings.HasPrefix(step.step, "event") || rapid.IntRange(0, 9).Draw(s.t, "the Event is kept") < 9 {
+			s.schedule(begins+step.after, strings.ReplaceAll(step.step, "V", name(victim)))
+		}
+	}
+	for i := range s.in.Size {
+		after := begins + rapid.IntRange(1, 20).Draw(s.t, "lag")
+		if skew := rapid.IntRange(-4, 4).Draw(s.t, "skew"); s.fault.peersFailAt < 0 {
+			s.schedule(after, name(i)+" succeeded")
+		} else if after += s.fault.peersFailAt; i != victim {
+			s.schedule(after, fmt.Sprint(name(i), " at=", s.now+after+skew, " exit"))
+		}
+	}
+}
+
+// sleep goes on to the next change or to RecheckAt, or further if the operator is away.
+func (s *simulation) sleep(v gang.Verdict, hasActed bool) {
+	next := -1
+	switch recheck := int(v.RecheckAt.Sub(fixture.Now) / time.Second); {
+	case hasActed:
+		next = s.now + 1
+	case len(s.due) > 0 && (v.RecheckAt.IsZero() || s.due[0].after < recheck):
+		next = s.due[0].after
+	case !v.RecheckAt.IsZero():
+		next = recheck
+	}
+	if next <= s.now {
+		s.t.Fatalf("nothing will wake the operator after %+v", v)
+	}
+	if s.now = next; rapid.IntRange(0, 39).Draw(s.t, "away") == 20 {
+		s.now += rapid.IntRange(1, 180).Draw(s.t, "for")
+	}
+	for ; len(s.due) > 0 && s.due[0].after <= s.now; s.due = s.due[1:] {
+		s.do(s.due[0].after, s.due[0].step)
+	}
+}
+
+// run returns once the gang has ended. It reports each restart, and whether that was free.
+func (s *simulation) run(charged func(f *fault, isFree bool)) {
+	var before gang.State
+	for range 1000 {
+		stored := s.stored
+		if s.attempt != before.Attempt { // The caller passes only the Pods of the present attempt, and deletes the others.
+			s.attempt, s.created, s.in.Pods, s.due, s.sources.Events = before.Attempt, false, nil, nil, nil
+		}
+		v := s.look(s.now)
+		crash := rapid.IntRange(0, 11).Draw(s.t, "crash")
+		if crash == 5 { // It crashes before it has stored the State.
+			s.stored = stored
+			s.sleep(v, true)
+			continue
+		}
+		s.check(before, v)
+		switch {
+		case v.Action == gang.Fail, v.Action == gang.Succeed:
+			if again := s.look(s.now + 9999); again.Action != v.Action || again.State.Memory != v.State.Memory {
+				s.t.Fatalf("%+v became %+v", v, again)
+			}
+			return
+		case v.Action == gang.Restart && before.Free < s.in.MaxFree:
+			charged(s.fault, v.State.Free > before.Free)
+		case v.Action == gang.Start && crash == 6: // It crashes after one Pod.
+			s.create(1)
+		case v.Action == gang.Start && crash != 7:
+			s.create(s.in.Size)
+		}
+		before = v.State
+		s.sleep(v, v.Action == gang.Start || v.Action == gang.Restart)
+	}
+	s.t.Fatal("the gang does not end")
+}
+
+func (s *simulation) check(before gang.State, v gang.Verdict) {
+	after, restarts := v.State, map[bool]int32{true: 1}[v.Action == gang.Restart]
+	hasFault := s.created && len(s.fault.steps) > 0
+	switch {
+	case after.Attempt != before.Attempt+restarts, after.Counted+after.Free != after.Attempt, after.Counted < before.Counted, after.Free < before.Free:
+		s.t.Fatalf("%+v became %+v", before, v)
+	case after.Counted > s.in.MaxCounted, after.Free > s.in.MaxFree, v.Action == gang.Fail && after.Counted < s.in.MaxCounted:
+		s.t.Fatalf("a budget is passed, or not used: %+v", v)
+	case (v.Action == gang.Restart || v.Action == gang.Fail) && !hasFault:
+		s.t.Fatalf("an attempt with no fault has ended: %+v", v)
+	case v.Action == gang.Succeed && (hasFault || !s.created || len(s.due) > 0):
+		s.t.Fatalf("it succeeds with work undone, after %s", s.fault.name)
+	}
+}
+
+// TestLaws holds that one attempt costs at most one restart, that both budgets hold, that a gang ends, and that it never succeeds with work undone.
+func TestLaws(t *testing.T) {
+	e, right, all := fixture.Evaluator("recommended"), map[string]int{}, map[string]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		s := &simulation{t: t}
+		s.in = gang.Input{Evaluator: e, Size: rapid.IntRange(2, 6).Draw(t, "size"), MaxCounted: rapid.Int32Range(0, 8).Draw(t, "counted"), MaxFree: rapid.Int32Range(0, 30).Draw(t, "free")}
+		s.sources.AllNodes = true
+		s.run(func(f *fault, isFree bool) {
+			if isFree && !f.isFree {
+				t.Fatalf("%s was free", f.name)
+			}
+			for _, name := range []string{f.name, "all"} {
+				if all[name]++; isFree == f.isFree {
+					right[name]++
+				}
+			}
+		})
+	})
+	if right["all"]*100 < all["all"]*90 {
+		t.Errorf("only %d of %d restarts were charged to the right side", right["all"], all["all"])
+	}
+	if *report {
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			fmt.Printf("%s: %d of %d, %.1f%%\n", name, right[name], all[name], 100*float64(right[name])/float64(all[name]))
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package gang
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
+)
+
+// formatVersion comes before a colon and a stored value in JSON. Fields may be
+// added within a version; any other change needs a new one, and a reader for the old.
+const formatVersion = "v1"
+
+// stored is version 1 of State.Memory.
+type stored struct {
+	// Outcome is Fail or Succeed once the gang has ended.
+	Outcome Action `json:"outcome,omitempty"`
+	// Streak counts the failed attempts in a row, and NotBefore is when their delay ends.
+	Streak    int32  `json:"streak,omitempty"`
+	NotBefore moment `json:"notBefore,omitzero"`
+	Roll      roll   `json:"roll,omitzero"`
+	// Clocks has the stalls that are timed.
+	Clocks  policy.Memory `json:"clocks,omitzero"`
+	Culprit *culprit      `json:"culprit,omitempty"`
+	// EndedAt is when the attempt was first seen to have ended.
+	EndedAt moment `json:"endedAt,omitzero"`
+	// Told is the diagnosis of the culprit, or of the outcome.
+	Told *told `json:"told,omitempty"`
+}
+
+func (s *stored) text() (string, error) {
+	body, err := json.Marshal(s)
+	if string(body) == "{}" {
+		return "", err
+	}
+	return formatVersion + ":" + string(body), err
+}
+
+func (s *stored) parse(text string) error {
+	version, body, _ := strings.Cut(text, ":")
+	switch {
+	case text == "":
+		return nil
+	case version != formatVersion:
+		return fmt.Errorf("the gang's memory begins with %.20q, and this release reads only %s; a later release may have written it", version, formatVersion)
+	}
+	err := json.Unmarshal([]byte(body), s)
+	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil || s.Culprit != nil && s.Told == nil) {
+		err = errors.New("its parts do not fit together")
+	}
+	if err != nil {
+		return fmt.Errorf("the gang's memory is damaged: %w", err)
+	}
+	return nil
+}
+
+// moment is a time that is stored as Unix milliseconds, so that any year can be written.
+type moment struct{ time.Time }
+
+func (m moment) MarshalJSON() ([]byte, error) { return json.Marshal(m.UnixMilli()) }
+
+func (m *moment) UnmarshalJSON(text []byte) error {
+	var milliseconds int64
+	err := json.Unmarshal(text, &milliseconds)
+	m.Time = time.UnixMilli(milliseconds).UTC()
+	return err
+}
+
+// told is a diagnosis without its Pods, and with its texts cut short.
+type told struct {
+	Pod       memory.Key  `json:"pod,string,omitempty"`
+	Summary   string      `json:"summary"`
+	Advice    string      `json:"advice,omitempty"`
+	IsHealthy bool        `json:"healthy,omitempty"`
+	Kind      cause.Kind  `json:"kind,omitempty"`
+	Blame     cause.Blame `json:"blame,omitempty"`
+	Scope     cause.Scope `json:"scope,omitempty"`
+	Proof     string      `json:"proof,omitempty"`
+	Container string      `json:"container,omitempty"`
+	Reason    string      `json:"reason,omitempty"`
+	Message   string      `json:"message,omitempty"`
+	ExitCode  int32       `json:"exitCode,omitempty"`
+	Ran       bool        `json:"ran,omitempty"`
+	Since     moment      `json:"since,omitzero"`
+}
+
+func remember(d *diagnose.Diagnosis) *told {
+	const longestSummary = 1500
+	short := func(text string) string { return strings.TrimPrefix(oneline.Detail(text), ": ") }
+	c := &d.Cause
+	t := &told{
+		Summary: strings.ToValidUTF8(d.Summary[:min(len(d.Summary), longestSummary)], ""), Advice: short(d.Advice), IsHealthy: d.Healthy == metav1.ConditionTrue,
+		Kind: c.Kind, Blame: c.Blame, Scope: c.Scope, Proof: c.Proof, Container: short(c.Container),
+		Reason: short(c.Reason), Message: short(c.Message), ExitCode: c.ExitCode, Ran: c.Ran, Since: moment{c.Since},
+	}
+	if d.Pod != nil {
+		t.Pod = memory.PodKey(d.Pod)
+	}
+	return t
+}
+
+func (t *told) cause() cause.Cause {
+	return cause.Cause{
+		Kind: t.Kind, Blame: t.Blame, Scope: t.Scope, Proof: t.Proof, Container: t.Container,
+		Reason: t.Reason, Message: t.Message, ExitCode: t.ExitCode, Ran: t.Ran, Since: t.Since.Time,
+	}
+}
+
+// diagnosis has the Pod again if it is among these.
+func (t *told) diagnosis(pods []*corev1.Pod) diagnose.Diagnosis {
+	if t == nil {
+		return diagnose.Diagnosis{Healthy: metav1.ConditionUnknown}
+	}
+	d := diagnose.Diagnosis{Cause: t.cause(), Summary: t.Summary, Advice: t.Advice, Healthy: metav1.ConditionFalse}
+	if t.IsHealthy {
+		d.Healthy = metav1.ConditionTrue
+	}
+	if i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return pod != nil && memory.PodKey(pod) == t.Pod }); i >= 0 {
+		d.Pod = pods[i]
+	}
+	return d
+}

@@ -1,0 +1,96 @@
+package gang_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/gang"
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
+)
+
+// world is a gang, its cluster and an operator that keeps nothing but the stored State.
+type world struct {
+	in      gang.Input
+	sources cause.Sources
+	stored  []byte
+}
+
+// look asks for the verdict at that second, and stores its State as JSON.
+func (w *world) look(second int) gang.Verdict {
+	in := w.in
+	if w.stored != nil {
+		in.State = gang.State{}
+		must(json.Unmarshal(w.stored, &in.State))
+	}
+	w.sources.Pods, in.Now = in.Pods, fixture.In(second)
+	in.Evaluator = in.Evaluator.WithEvidence(cause.Gather(w.sources))
+	v, err := gang.Next(in)
+	must(err)
+	w.stored, err = json.Marshal(v.State)
+	must(err)
+	return v
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// do carries out one step at that second: "a exit" changes a Pod, and "+a running" adds one. "-a" removes a Pod or a
+// Node. "node name=a silent" and "event Evicted of=a" add those. "behind" and "size=3" change the input.
+func (w *world) do(second int, step string) {
+	name, words, _ := strings.Cut(step, " ")
+	at := fmt.Sprint(" at=", second, " ")
+	isNamed := func(pod *corev1.Pod) bool { return pod.Name == name }
+	switch {
+	case name == "node":
+		node := fixture.Node(at + words)
+		w.removeNode(node.Name)
+		w.sources.Nodes = append(w.sources.Nodes, node)
+	case name == "-node":
+		w.removeNode(words)
+	case name == "event":
+		reason, rest, _ := strings.Cut(words, " ")
+		w.sources.Events = append(w.sources.Events, fixture.Events(reason+at+rest)...)
+	case name == "behind":
+		w.in.CacheBehind = !w.in.CacheBehind
+	case name == "grow":
+		w.in.Size++
+	case name[0] == '+':
+		pod := fixture.Pod(name[1:] + at + "created " + words)
+		if pod.Spec.NodeName != "" {
+			pod.Spec.NodeName = pod.Name
+		}
+		w.in.Pods = append(w.in.Pods, pod)
+	case name[0] == '-':
+		name = name[1:]
+		w.in.Pods = slices.DeleteFunc(w.in.Pods, isNamed)
+	case slices.ContainsFunc(w.in.Pods, isNamed):
+		fixture.Change(w.in.Pods[slices.IndexFunc(w.in.Pods, isNamed)], at+words+" on="+name)
+	}
+}
+
+func (w *world) removeNode(name string) {
+	w.sources.Nodes = slices.DeleteFunc(w.sources.Nodes, func(node *corev1.Node) bool { return node.Name == name })
+}
+
+func describe(v gang.Verdict) string {
+	text := string(v.Action)
+	if !v.RecheckAt.IsZero() {
+		text += fmt.Sprint(" until=", int(v.RecheckAt.Sub(fixture.Now)/time.Second))
+	}
+	if s := v.State; v.Action == gang.Restart || v.Action == gang.Fail {
+		text += fmt.Sprint(" ", v.Diagnosis.Cause.Kind, " counted=", s.Counted, " free=", s.Free)
+		for _, node := range s.Advice.AvoidNodes {
+			text += " avoid=" + node
+		}
+	}
+	return text
+}
