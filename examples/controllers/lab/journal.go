@@ -32,6 +32,8 @@ type entry struct {
 	// namespace is empty for the node.
 	namespace string
 	version   int
+	// isNodeEvent marks an Event about the node. Those are stored in the namespace default.
+	isNodeEvent bool
 }
 
 func (j *journal) follow(ctx context.Context, c client.WithWatch) error {
@@ -65,6 +67,7 @@ func (j *journal) add(object *unstructured.Unstructured, gone bool) {
 	if object.GetKind() == "Node" && object.GetName() != nodeName {
 		return
 	}
+	about, _, _ := unstructured.NestedString(object.Object, "involvedObject", "name")
 	version, _ := strconv.Atoi(object.GetResourceVersion()) // etcd's are always numbers
 	trim(object.Object)
 	text, err := object.MarshalJSON()
@@ -76,7 +79,8 @@ func (j *journal) add(object *unstructured.Unstructured, gone bool) {
 	defer j.mutex.Unlock()
 	if gone || !bytes.Equal(text, j.latest[object.GetUID()]) {
 		j.latest[object.GetUID()] = text
-		j.entries = append(j.entries, entry{lives.Change{At: time.Now().UTC().Truncate(time.Millisecond), Gone: gone, Object: text}, object.GetNamespace(), version})
+		change := lives.Change{At: time.Now().UTC().Truncate(time.Millisecond), Gone: gone, Object: text}
+		j.entries = append(j.entries, entry{change, object.GetNamespace(), version, about == nodeName})
 	}
 }
 
@@ -100,7 +104,7 @@ func trim(value any) {
 	}
 }
 
-// changes returns those in the namespace in their order, with the node as it stood at the start and its changes since.
+// changes returns those in the namespace in their order, with the node as it stood at the start, and its changes and Events since.
 func (j *journal) changes(namespace string, start time.Time) (changes []lives.Change) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
@@ -110,7 +114,7 @@ func (j *journal) changes(namespace string, start time.Time) (changes []lives.Ch
 		case e.namespace == "" && e.At.Before(start):
 			e.At = start
 			changes = []lives.Change{e.Change}
-		case e.namespace == "" || e.namespace == namespace:
+		case e.namespace == "", e.namespace == namespace, e.isNodeEvent && !e.At.Before(start):
 			chosen = append(chosen, e)
 		}
 	}

@@ -28,6 +28,10 @@ func TestRecordings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Log(scenario.What)
 			scenes := replay(t, name)
+			if scenario.Gang != nil {
+				checkGang(t, scenario.Gang, scenes)
+				return
+			}
 			if len(scenario.Want)+len(scenario.WithEvidence) == 0 {
 				t.Fatal("the scenario expects nothing")
 			}

@@ -23,6 +23,8 @@ type Scenario struct {
 	// Want has the answers from the Job and its Pods alone. WithEvidence has those with Events and Nodes too.
 	Want         []Answers `json:"want,omitempty"`
 	WithEvidence []Answers `json:"withEvidence,omitempty"`
+	// Gang has the answers of gang.Next once the Job's first Pods have ended their attempt as a gang.
+	Gang Answers `json:"gang,omitempty"`
 	// KeepsCauseOnlyWithEvidence says that the kubelet's final delete can take the proof of its cause from the Pod itself.
 	KeepsCauseOnlyWithEvidence bool `json:"keepsCauseOnlyWithEvidence,omitempty"`
 

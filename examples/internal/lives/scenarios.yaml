@@ -288,9 +288,9 @@ unschedulable:
   steps: [{until: FailedScheduling}, {sleep: 20}]
 
 rejected-out-of-cpu:
-  what: The Pod is bound to a node that has no room for it.
-  fault: Either
-  want: [{cause: AdmissionRejected, blame: Infrastructure}]
+  what: The Pod names a node, and asks for more CPUs than that node has at all.
+  fault: Workload
+  want: [{cause: AdmissionRejected, blame: Workload}]
   withEvidence: [{cause: AdmissionRejected, reason: OutOfcpu}]
   pod: {nodeName: node-1, containers: [{resources: {requests: {cpu: 64}}, command: [sh, -c, 'true']}]}
   steps: [{until: '"phase":"Failed"'}, {sleep: 8}]
@@ -768,3 +768,124 @@ given-up-node-dead:
   pod: {tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 10}], terminationGracePeriodSeconds: 5, containers: [{command: [sleep, '9999']}]}
   steps: [{until: '"phase":"Running"'}, {guest: sync}, {qemu: stop}, {until: '"phase":"Failed"'}, {until: FailedScheduling}, {sleep: 3}]
   after: [{qemu: system_reset}, {qemu: cont}, {sleep: 20}]
+
+hog-fills-the-disk:
+  what: The program fills most of the node's disk, and the kubelet evicts it.
+  fault: Either
+  want: [{cause: NodePressure}]
+  withEvidence: [{cause: NodePressure, blame: Workload}]
+  alone: true
+  pod:
+    terminationGracePeriodSeconds: 3
+    containers: [{command: [sh, -c, 'sleep 5; set -- $(df -k / | tail -n 1); busybox fallocate -l $(( ($4 - 100000) * 1024 )) /f; exec sleep 9999']}]
+  steps: [{until: '"phase":"Failed"'}, {sleep: 8}]
+  after: [{sleep: 45}]
+
+oom-without-limit:
+  what: The kernel's OOM killer runs for the whole node, and picks a program that has no memory limit. It is started by a command, because the emulated node hangs when its memory really runs out.
+  fault: Either
+  want: [{cause: OutOfMemory, blame: Unknown}]
+  withEvidence: [{cause: OutOfMemory, blame: Unknown}]
+  alone: true
+  pod: {containers: [{command: [sh, -c, '(head -c 300000000 /dev/zero; sleep 9999) | tail']}]}
+  steps:
+  - {until: '"phase":"Running"'}
+  - {sleep: 10}
+  - {guest: echo f >/proc/sysrq-trigger}
+  - {until: '"phase":"Failed"'}
+  - {sleep: 15}
+
+# In these gangs, each of three ranks touches a file every second, and exits 1 once a peer has been silent for seven seconds.
+
+gang-crashes:
+  what: Rank 1 exits 3 by itself, and the others follow.
+  fault: Workload
+  gang: {action: Restart, counted: "1", free: "0", pod: job-1-.*, cause: ExitCode}
+  job: {completionMode: Indexed, completions: 3, parallelism: 3, backoffLimit: null, backoffLimitPerIndex: 0, podReplacementPolicy: Failed}
+  pod:
+    volumes: [{name: v, hostPath: {path: /tmp/gang-crashes, type: DirectoryOrCreate}}]
+    containers:
+    - volumeMounts: [{name: v, mountPath: /v}]
+      command: [sh, -c, 'I=$JOB_COMPLETION_INDEX; trap "exit 143" TERM; date +%s >/v/$I; until [ -e /v/0 -a -e /v/1 -a -e /v/2 ]; do sleep 1; date +%s >/v/$I; done; n=0; while sleep 1; do n=$((n+1)); [ $I = 1 -a $n = 15 ] && exit 3; touch /v/$I; for r in 0 1 2; do [ $(( $(date +%s) - $(stat -c %Y /v/$r) )) -gt 7 ] && exit 1; done; done']
+  steps:
+  - {until: '"ready":3'}
+  - {until: '"type":"Failed"'}
+  - {sleep: 5}
+
+gang-drained-exits-zero:
+  what: Rank 1 is drained, and answers SIGTERM with exit 0. The others follow.
+  fault: Infrastructure
+  gang: {action: Restart, counted: "0", free: "1", pod: job-1-.*, cause: Drained, avoid: ""}
+  alone: true
+  job: {completionMode: Indexed, completions: 3, parallelism: 3, backoffLimit: null, backoffLimitPerIndex: 0, podReplacementPolicy: Failed}
+  pod:
+    volumes: [{name: v, hostPath: {path: /tmp/gang-drained-exits-zero, type: DirectoryOrCreate}}]
+    containers:
+    - volumeMounts: [{name: v, mountPath: /v}]
+      command: [sh, -c, 'I=$JOB_COMPLETION_INDEX; trap "exit 0" TERM; date +%s >/v/$I; until [ -e /v/0 -a -e /v/1 -a -e /v/2 ]; do sleep 1; date +%s >/v/$I; done; n=0; while sleep 1; do n=$((n+1));  touch /v/$I; for r in 0 1 2; do [ $(( $(date +%s) - $(stat -c %Y /v/$r) )) -gt 7 ] && exit 1; done; done']
+  steps:
+  - {until: '"ready":3'}
+  - {sleep: 5}
+  - {kubectl: drain node-1 --pod-selector=batch.kubernetes.io/job-completion-index=1}
+  - {until: '"type":"Failed"'}
+  - {sleep: 5}
+  after: [{kubectl: uncordon node-1}]
+
+gang-preempted:
+  what: The scheduler preempts one rank for a Pod of higher priority, and the others follow.
+  fault: Infrastructure
+  gang: {action: Restart, counted: "0", free: "1", cause: Preempted, avoid: ""}
+  alone: true
+  job: {completionMode: Indexed, completions: 3, parallelism: 3, backoffLimit: null, backoffLimitPerIndex: 0, podReplacementPolicy: Failed}
+  pod:
+    volumes: [{name: v, hostPath: {path: /tmp/gang-preempted, type: DirectoryOrCreate}}]
+    containers:
+    - volumeMounts: [{name: v, mountPath: /v}]
+      resources: {requests: {cpu: 600m}}
+      command: [sh, -c, 'I=$JOB_COMPLETION_INDEX; trap "exit 143" TERM; date +%s >/v/$I; until [ -e /v/0 -a -e /v/1 -a -e /v/2 ]; do sleep 1; date +%s >/v/$I; done; n=0; while sleep 1; do n=$((n+1));  touch /v/$I; for r in 0 1 2; do [ $(( $(date +%s) - $(stat -c %Y /v/$r) )) -gt 7 ] && exit 1; done; done']
+  steps:
+  - {until: '"ready":3'}
+  - {kubectl: create priorityclass urgent --value=1000}
+  - {sleep: 5}
+  - {create: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: urgent}, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {priorityClassName: urgent, automountServiceAccountToken: false, terminationGracePeriodSeconds: 1, containers: [{name: main, image: 'registry.test:5000/app:1', command: [sleep, '9999'], resources: {requests: {cpu: 500m}}}]}}}}}
+  - {until: '"type":"Failed"'}
+  - {sleep: 5}
+  after: [{kubectl: delete priorityclass urgent}, {sleep: 15}]
+
+gang-evicted:
+  what: Something else fills the node's memory for a while. The kubelet evicts a rank, and the others follow.
+  fault: Infrastructure
+  gang: {action: Restart, counted: "0", free: "1", cause: NodePressure, avoid: node-1}
+  alone: true
+  job: {completionMode: Indexed, completions: 3, parallelism: 3, backoffLimit: null, backoffLimitPerIndex: 0, podReplacementPolicy: Failed}
+  pod:
+    volumes: [{name: v, hostPath: {path: /tmp/gang-evicted, type: DirectoryOrCreate}}]
+    containers:
+    - volumeMounts: [{name: v, mountPath: /v}]
+      command: [sh, -c, 'I=$JOB_COMPLETION_INDEX; trap "exit 143" TERM; date +%s >/v/$I; until [ -e /v/0 -a -e /v/1 -a -e /v/2 ]; do sleep 1; date +%s >/v/$I; done; n=0; while sleep 1; do n=$((n+1));  touch /v/$I; for r in 0 1 2; do [ $(( $(date +%s) - $(stat -c %Y /v/$r) )) -gt 7 ] && exit 1; done; done']
+  steps:
+  - {until: '"ready":3'}
+  - {guest: 'mkdir -p /filler; mount -t tmpfs -o size=3G none /filler; fallocate -l $(( $(awk "/MemAvailable/ {print \$2}" /proc/meminfo) - 180000 ))K /filler/f'}
+  - {until: '"reason":"Evicted"'}
+  - {guest: umount /filler; rmdir /filler}
+  - {until: '"type":"Failed"'}
+  - {sleep: 5}
+  after: [{sleep: 40}]
+
+gang-shut-down:
+  what: The node shuts down gracefully, and every rank answers SIGTERM with exit 0.
+  fault: Infrastructure
+  gang: {action: Restart, counted: "0", free: "1", cause: NodeShutdown, avoid: node-1}
+  alone: true
+  job: {completionMode: Indexed, completions: 3, parallelism: 3, backoffLimit: null, backoffLimitPerIndex: 0, podReplacementPolicy: Failed}
+  pod:
+    volumes: [{name: v, hostPath: {path: /tmp/gang-shut-down, type: DirectoryOrCreate}}]
+    containers:
+    - volumeMounts: [{name: v, mountPath: /v}]
+      command: [sh, -c, 'I=$JOB_COMPLETION_INDEX; trap "exit 0" TERM; date +%s >/v/$I; until [ -e /v/0 -a -e /v/1 -a -e /v/2 ]; do sleep 1; date +%s >/v/$I; done; n=0; while sleep 1; do n=$((n+1));  touch /v/$I; for r in 0 1 2; do [ $(( $(date +%s) - $(stat -c %Y /v/$r) )) -gt 7 ] && exit 1; done; done']
+  steps:
+  - {until: '"ready":3'}
+  - {sleep: 5}
+  - {guest: systemd-run --on-active=2 busctl call org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager Reboot b false}
+  - {until: '"reason":"Rebooted"'}
+  - {sleep: 20}
