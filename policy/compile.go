@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"regexp"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/matcher"
 )
 
 // compile takes over rules that are valid.
@@ -22,7 +22,7 @@ func compile(rules *Rules) judge.Rules {
 	}
 	for _, r := range rules.Pending {
 		compiled.Pending = append(compiled.Pending, judge.PendingRule{
-			Match: judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Signatures: r.Signatures, Message: compileRegex(r.MessageRegex)},
+			Match: judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex)},
 			After: seconds(&r.AfterSeconds), Condition: r.Condition,
 		})
 	}
@@ -34,7 +34,7 @@ func compile(rules *Rules) judge.Rules {
 
 func (r *FailureRule) compile() judge.FailureRule {
 	compiled := judge.FailureRule{
-		Match:  judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Signatures: r.Signatures, Message: compileRegex(r.MessageRegex)},
+		Match:  judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex)},
 		Action: judge.Action(r.Action),
 	}
 	if r.ExitCodes != nil {
@@ -44,13 +44,6 @@ func (r *FailureRule) compile() judge.FailureRule {
 		compiled.Conditions = append(compiled.Conditions, judge.ConditionPattern(pattern))
 	}
 	return compiled
-}
-
-func compileRegex(expression string) *regexp.Regexp {
-	if expression == "" {
-		return nil
-	}
-	return regexp.MustCompile(expression)
 }
 
 func (b *Backoff) curve() backoff.Curve {

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"testing"
@@ -90,5 +91,19 @@ func TestValuesOfTheConstantsInUse(t *testing.T) {
 		if v, err := e.Job(fixture.Job("", status), nil, fixture.Now); err != nil || v.Stage != want {
 			t.Errorf("%s: stage %q, %v; want %q", status, v.Stage, err, want)
 		}
+	}
+}
+
+// The file is as the first release with signatures could read it. It must never change.
+func TestStoredSignaturesOpenWhole(t *testing.T) {
+	const stored = `{"messages":[{"name":"a","causes":["ExitCode"],"messageRegex":"x\n","blame":"Infrastructure","scope":"Shared"}],"nodes":[` +
+		`{"name":"b","conditionType":"C","status":"False","resource":"rdma/ib"},{"name":"c","eventReason":"R","withinSeconds":30},{"name":"d","taintKey":"k"}]}`
+	var signatures cause.Signatures
+	err := yaml.UnmarshalStrict([]byte(stored), &signatures)
+	catalog, invalid := signatures.Compile()
+	again, _ := json.Marshal(signatures)
+	c := cause.Gather(cause.Sources{Catalog: catalog}).Of(fixture.Pod("p exit=1:xy"))
+	if err != nil || invalid != nil || string(again) != stored || c.Proof != "a" {
+		t.Errorf("%v, %v, %s, %+v", err, invalid, again, c)
 	}
 }

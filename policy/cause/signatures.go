@@ -2,11 +2,11 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/policy/internal/matcher"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
@@ -62,7 +62,7 @@ func (s Signatures) Compile() (*Catalog, error) {
 	}
 	var c signal.Catalog
 	for _, m := range s.Messages {
-		compiled := signal.Message{Name: m.Name, Blame: string(m.Blame), Scope: string(m.Scope), Regex: regexp.MustCompile(m.MessageRegex)}
+		compiled := signal.Message{Name: m.Name, Blame: string(m.Blame), Scope: string(m.Scope), Regex: matcher.Compile(m.MessageRegex)}
 		for _, kind := range m.Causes {
 			compiled.Causes = append(compiled.Causes, string(kind))
 		}

@@ -93,7 +93,7 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 		return s, 0
 	}
 	if score >= suspectScore {
-		s.Message = fmt.Sprintf("Node %s has failed %d of its last %d Pods. They belong to at least %d workloads, which would not be expected to fail so often elsewhere.",
+		s.Message = fmt.Sprintf("Node %s has failed %d of its last %d Pods, of at least %d workloads. That is far more than other nodes do.",
 			node, s.Failed, s.Failed+s.Succeeded, workloads)
 	}
 	return s, score

@@ -71,13 +71,14 @@ func checkJobs(t *testing.T, scenes map[string]scene) {
 
 func TestAJobThatGoesOn(t *testing.T) {
 	checkJobs(t, map[string]scene{
-		"running":           {pods: "a running; z exit foreign", want: "True", text: "The Job is running, with 1 active Pod."},
-		"no Pod yet":        {want: "Unknown", text: "no active Pod"},
-		"its Pods left out": {spec: "parallelism: 4", status: "active: 3, succeeded: 1", want: "Unknown", text: "3 active Pods"},
-		"just bound":        {pods: "a at=-5 created bound", want: "Unknown", text: "Pod a is starting|!fault"},
-		"bound a while ago": {pods: "a at=-60 created bound", want: "False a NodeSilent Infrastructure", text: "Check that the node node is Ready"},
-		"a slow pull":       {pods: "p" + noSandbox, events: "Pulling in=main | Pulling image", want: "Unknown p SandboxNotReady Unknown", text: "has not started because it is still pulling an image.|!fault|!waiting"},
-		"gated":             {pods: "a spec=schedulingGates:_[{name:_q}]", want: "Unknown a SchedulingGated Unknown", text: "scheduling gate"},
+		"running":             {pods: "a running; z exit foreign", want: "True", text: "The Job is running, with 1 active Pod."},
+		"no Pod yet":          {want: "Unknown", text: "no active Pod"},
+		"its Pods left out":   {spec: "parallelism: 4", status: "active: 3, succeeded: 1", want: "Unknown", text: "3 active Pods"},
+		"just bound":          {pods: "a at=-5 created bound", want: "Unknown", text: "Pod a is starting|!fault|!waiting"},
+		"bound a while ago":   {pods: "a at=-60 created bound", want: "False a NodeSilent Infrastructure", text: "Check that the node node is Ready"},
+		"a slow pull":         {pods: "p" + noSandbox, events: "Pulling in=main | Pulling image", want: "Unknown p SandboxNotReady Unknown", text: "has not started because it is still pulling an image.|!fault"},
+		"or a missing volume": {pods: "p" + noSandbox, want: "Unknown p SandboxNotReady Unknown", text: "has not started because|nothing proves|keep waiting"},
+		"gated":               {pods: "a spec=schedulingGates:_[{name:_q}]", want: "Unknown a SchedulingGated Unknown", text: "scheduling gate"},
 		"a missing Secret": {pods: "p" + noSandbox, events: `FailedMount | secret "creds" not found`, want: "False p SandboxNotReady Workload",
 			text: `Pod p is stuck because a volume cannot be mounted, which is the workload's fault. The message is: secret "creds" not found. Kubernetes will keep waiting for it, with no time limit.`},
 		"a deadline":              {spec: "activeDeadlineSeconds: 7200", pods: "a" + badImage, want: "False a ImagePull Workload", text: "deadline at 2026-01-10 13:00:00 UTC.|imagePullSecrets"},

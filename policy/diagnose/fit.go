@@ -28,37 +28,39 @@ func (g *group) whyNoNode(m *member) string {
 }
 
 func (g *group) fitOf(m *member) fit {
-	nodes := slices.Collect(maps.Values(index.Index(g.Evidence).AllNodes()))
+	all, required, requests := index.Index(g.Evidence).AllNodes(), requiredLabels(&m.pod.Spec), requestsOf(&m.pod.Spec)
 	lacksRoom := strings.Contains(m.cause.Message, "Insufficient") || strings.Contains(m.cause.Message, "Too many pods")
-	const wait = "Wait for other Pods to end, or add nodes."
-	if len(nodes) == 0 {
-		if lacksRoom {
-			return fit{why: "Either the cluster is busy, or no Node is large enough."}
-		}
+	switch {
+	case len(all) > 0 && !anyFits(all, required, requests):
+	case !lacksRoom:
 		return fit{}
+	case len(all) == 0:
+		return fit{why: "Either the cluster is busy, or no Node is large enough."}
+	default:
+		return fit{"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes."}
 	}
-	for i, want := range requiredLabels(&m.pod.Spec) {
+	nodes := slices.Collect(maps.Values(all))
+	for _, want := range required {
 		if nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !want.Matches(labels.Set(node.Labels)) }); len(nodes) > 0 {
 			continue
 		}
 		why := "No Node has the label " + want.String()
-		if i > 0 && g.someNodeHas(want) {
+		if anyFits(all, []labels.Selector{want}, nil) {
 			why += " together with the others that the Pod selects"
 		}
 		return fit{why + ".", "Correct the Pod's selector" + orAddNodes}
 	}
-	if why := tooLarge(&m.pod.Spec, nodes); why != "" {
-		return fit{why, "Request less" + orAddNodes}
-	}
-	if lacksRoom {
-		return fit{"A Node that is large enough exists, so the cluster is only busy.", wait}
-	}
-	return fit{}
+	return fit{tooLarge(requests, nodes), "Request less" + orAddNodes}
 }
 
-func (g *group) someNodeHas(want labels.Selector) bool {
-	for _, node := range index.Index(g.Evidence).AllNodes() {
-		if want.Matches(labels.Set(node.Labels)) {
+// anyFits reports whether some Node has the labels, and could hold the requests if it were empty.
+func anyFits(nodes map[string]*corev1.Node, required []labels.Selector, requests corev1.ResourceList) bool {
+	for _, node := range nodes {
+		fits := !slices.ContainsFunc(required, func(want labels.Selector) bool { return !want.Matches(labels.Set(node.Labels)) })
+		for name, wanted := range requests {
+			fits = fits && wanted.Cmp(node.Status.Allocatable[name]) <= 0
+		}
+		if fits {
 			return true
 		}
 	}
@@ -87,8 +89,7 @@ func requiredLabels(spec *corev1.PodSpec) (required []labels.Selector) {
 }
 
 // tooLarge names the request that none of the nodes could hold even if it were empty.
-func tooLarge(spec *corev1.PodSpec, nodes []*corev1.Node) string {
-	requests, holdAll := requestsOf(spec), slices.Clone(nodes)
+func tooLarge(requests corev1.ResourceList, nodes []*corev1.Node) string {
 	for _, name := range slices.Sorted(maps.Keys(requests)) {
 		wanted := requests[name]
 		var most resource.Quantity
@@ -100,12 +101,8 @@ func tooLarge(spec *corev1.PodSpec, nodes []*corev1.Node) string {
 		if wanted.Cmp(most) > 0 {
 			return "It requests " + wanted.String() + " of " + string(name) + ", and no Node that it may run on has more than " + most.String() + "."
 		}
-		holdAll = slices.DeleteFunc(holdAll, func(node *corev1.Node) bool { return wanted.Cmp(node.Status.Allocatable[name]) > 0 })
 	}
-	if len(holdAll) == 0 {
-		return "No Node that it may run on can hold all its requests at once."
-	}
-	return ""
+	return "No Node that it may run on can hold all its requests at once."
 }
 
 // requestsOf takes a limit for the request where there is none, as the API server does.

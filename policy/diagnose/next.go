@@ -29,7 +29,7 @@ func (j *jobGroup) whatNext(lead *member) string {
 		return "The Job is running, with " + count(v.Active, "active Pod") + "."
 	case lead == nil:
 		return "The Job has no active Pod at the moment."
-	case lead.isOnItsWay() && !lead.isPast:
+	case lead.isNew:
 		return ""
 	case lead.isPast || !lead.goesOn():
 		return j.retriesUsed()

@@ -19,7 +19,7 @@ func (g *group) tell(s story) Diagnosis {
 	if m.isNew {
 		return Diagnosis{Summary: sentences("Pod", m.pod.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown}
 	}
-	d := Diagnosis{Cause: m.cause, Summary: sentences(describe(m), g.whyNoNode(m), s.aboutTheOthers(), quote(&m.cause)), Advice: g.advise(m), Healthy: metav1.ConditionFalse}
+	d := Diagnosis{Cause: m.cause, Summary: sentences(describe(m), g.whyNoNode(m), quote(&m.cause), s.aboutTheOthers()), Advice: g.advise(m), Healthy: metav1.ConditionFalse}
 	if !m.isGone {
 		d.Pod = m.pod
 	}
@@ -44,6 +44,8 @@ func describe(m *member) string {
 	case m.isPast && m.cause.Kind.IsStall():
 		state = "was stuck"
 	case m.isPast:
+	case m.isOnItsWay() && m.cause.Kind == cause.SandboxNotReady && m.cause.Message == "": // Without Events, a missing volume looks the same.
+		state = "has not started"
 	case m.isOnItsWay():
 		return sentences("Pod", name, "has not started because", fill(whatHappened(&m.cause), m)+".")
 	case m.isWaiting():

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -55,4 +56,16 @@ func ValidateOneOf[T ~string](path *field.Path, value T, valid ...T) field.Error
 		return nil
 	}
 	return field.ErrorList{field.NotSupported(path, value, valid)}
+}
+
+// Compile takes a valid expression, and returns nil for an empty one. It drops the line
+// break that YAML's block styles put at the end, which would otherwise have to match too.
+func Compile(expression string) *regexp.Regexp {
+	if expression == "" {
+		return nil
+	}
+	if trimmed := strings.TrimRight(expression, "\n"); trimmed != "" && !strings.HasSuffix(trimmed, `\`) {
+		expression = trimmed
+	}
+	return regexp.MustCompile(expression)
 }
