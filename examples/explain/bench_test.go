@@ -83,23 +83,31 @@ func BenchmarkExplain(b *testing.B) {
 	}
 }
 
-func BenchmarkDeployments(b *testing.B) {
-	for _, deployments := range []int{500, 5000} {
-		var dump strings.Builder
-		for d := range deployments {
-			dump.WriteString(strings.ReplaceAll(`{"kind":"Deployment","metadata":{"name":"NAME","uid":"NAME"},"spec":{"selector":{"matchLabels":{"app":"NAME","team":"a"}}}}
-				{"kind":"ReplicaSet","metadata":{"name":"NAME-h","uid":"NAME-h","ownerReferences":[{"uid":"NAME","controller":true}]}}`, "NAME", fmt.Sprint("d", d)))
-			for pod := range 5 {
-				dump.WriteString(strings.NewReplacer("NAME", fmt.Sprint("d", d), "POD", fmt.Sprint(pod)).Replace(
-					`{"kind":"Pod","metadata":{"name":"NAME-POD","labels":{"app":"NAME","team":"a","pod-template-hash":"h"},"ownerReferences":[{"uid":"NAME-h","controller":true}]}}`))
-			}
-		}
-		b.Run(fmt.Sprint(deployments), func(b *testing.B) {
-			for b.Loop() {
-				if run(nil, strings.NewReader(dump.String()), io.Discard, os.Stderr) != 0 {
-					b.Fatal("explain failed")
+// BenchmarkWorkloads should take about ten times as long for ten times as many. Each workload has five Pods.
+func BenchmarkWorkloads(b *testing.B) {
+	const pod = `{"kind":"Pod","metadata":{"name":"NAME-POD","labels":{"team":"a","pod-template-hash":"h"},"ownerReferences":[{"uid":"NAME-h","controller":true}]},"status":{"phase":"Running"}}`
+	for kind, workload := range map[string]string{
+		"Deployments": `{"kind":"Deployment","metadata":{"name":"NAME","uid":"NAME"},"spec":{"selector":{"matchLabels":{"team":"a"}}}}
+			{"kind":"ReplicaSet","metadata":{"name":"NAME-h","uid":"NAME-h","ownerReferences":[{"uid":"NAME","controller":true}]}}`,
+		"StatefulSets":  `{"kind":"StatefulSet","metadata":{"name":"NAME","uid":"NAME-h"},"spec":{"selector":{"matchLabels":{"team":"a"}}}}`,
+		"unjudged Jobs": `{"kind":"Job","metadata":{"name":"NAME","uid":"NAME-h"},"spec":{"completionMode":"Indexed"}}`,
+	} {
+		for _, n := range []int{500, 5000} {
+			var dump strings.Builder
+			for i := range n {
+				text := workload
+				for rank := range 5 {
+					text += strings.ReplaceAll(pod, "POD", fmt.Sprint(rank))
 				}
+				dump.WriteString(strings.ReplaceAll(text, "NAME", fmt.Sprint("w", i)))
 			}
-		})
+			b.Run(fmt.Sprint(kind, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					if exitCode := run(nil, strings.NewReader(dump.String()), io.Discard, io.Discard); (exitCode != 0) != (kind == "unjudged Jobs") {
+						b.Fatal("explain exited with ", exitCode)
+					}
+				}
+			})
+		}
 	}
 }

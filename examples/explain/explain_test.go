@@ -73,25 +73,27 @@ func TestEveryFormGivesTheSameAnswer(t *testing.T) {
 	}
 	bare := strings.NewReplacer(`"apiVersion":"v1",`, "", `"kind":"Pod",`, "").Replace(strings.Join(items[2:], ","))
 	for name, input := range map[string]string{
-		"CRLF":                 strings.ReplaceAll(text, "\n", "\r\n"),
-		"a BOM":                "\ufeff" + text,
-		"UTF-16":               utf16(utf.LittleEndian),
-		"big-endian UTF-16":    utf16(utf.BigEndian),
-		"JSON":                 "\ufeff" + string(must(yaml.YAMLToJSON([]byte(text)))),
-		"JSON values":          strings.Join(items, "\n"),
-		"a JSON array":         "[" + strings.Join(items, ",") + "]",
-		"documents":            "---\n# nothing\n---\n" + strings.Join(documents, "---\n") + "---\n",
-		"a PodList":            items[0] + items[1] + `{"kind":"PodList","apiVersion":"v1","items":[` + bare + "]}",
-		"a PodList, kind last": items[0] + items[1] + `{"apiVersion":"v1","items":[` + bare + `],"kind":"PodList"}`,
-		"an array of Lists":    `[{"items":[` + strings.Join(items, `],"kind":"List"},{"items":[`) + `],"kind":"List"}]`,
-		"JSON between ---":     items[0] + "\n---\n" + items[1] + items[2] + "\n---\n" + strings.Join(items[3:], "\n---\n"),
-		"watch events":         `{"type":"ADDED","object":` + strings.Join(items, "}\n"+`{"type":"MODIFIED","object":`) + "}",
-		"a watch in YAML":      "object: {kind: List, items: [" + strings.Join(items, ",") + "]}\ntype: ADDED\n---\nobject: {kind: Pod, metadata: {name: gone, uid: g}}\ntype: DELETED\n",
-		"aliases":              strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1), "namespace: ml", "namespace: *ns", 2),
-		"twice":                text + "---\n" + text,
-		"an older version":     strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" + strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
-		"newer fields":         strings.ReplaceAll(text, "\n  spec:\n", "\n  spec:\n    fromTheFuture: {a: 1}\n"),
-		"no final line feed":   strings.TrimSpace(text),
+		"CRLF":                  strings.ReplaceAll(text, "\n", "\r\n"),
+		"a BOM":                 "\ufeff" + text,
+		"UTF-16":                utf16(utf.LittleEndian),
+		"big-endian UTF-16":     utf16(utf.BigEndian),
+		"JSON":                  "\ufeff" + string(must(yaml.YAMLToJSON([]byte(text)))),
+		"JSON values":           strings.Join(items, "\n"),
+		"a JSON array":          "[" + strings.Join(items, ",") + "]",
+		"documents":             "---\n# nothing\n---\n" + strings.Join(documents, "---\n") + "---\n",
+		"a PodList":             items[0] + items[1] + `{"kind":"PodList","apiVersion":"v1","items":[` + bare + "]}",
+		"a PodList, kind last":  items[0] + items[1] + `{"apiVersion":"v1","items":[` + bare + `],"kind":"PodList"}`,
+		"an array of Lists":     `[{"items":[` + strings.Join(items, `],"kind":"List"},{"items":[`) + `],"kind":"List"}]`,
+		"JSON between ---":      items[0] + "\n---\n" + items[1] + items[2] + "\n---\n" + strings.Join(items[3:], "\n---\n"),
+		"watch events":          `{"type":"ADDED","object":` + strings.Join(items, "}\n"+`{"type":"MODIFIED","object":`) + "}",
+		"a watch in YAML":       "object: {kind: List, items: [" + strings.Join(items, ",") + "]}\ntype: ADDED\n---\nobject: {kind: Pod, metadata: {name: gone, uid: g}}\ntype: DELETED\n",
+		"aliases":               strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1), "namespace: ml", "namespace: *ns", 2),
+		"twice":                 text + "---\n" + text,
+		"an older version":      strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" + strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
+		"newer fields":          strings.ReplaceAll(text, "\n  spec:\n", "\n  spec:\n    fromTheFuture: {a: 1}\n"),
+		"an end marker":         text + "...\n",
+		"a comment before JSON": "# saved on Monday\n" + strings.Join(items, "\n"),
+		"no final line feed":    strings.TrimSpace(text),
 	} {
 		if got, stderr, _ := explainOn(input); got != want {
 			t.Errorf("%s: %s(-want +got):\n%s", name, stderr, cmp.Diff(want, got))
@@ -123,6 +125,8 @@ func TestBadInputGetsOneClearLine(t *testing.T) {
 		"a: &a [*a]":                             "aliases in the YAML expand",
 		"a: [" + strings.Repeat("b,", 2e6) + "]": "values; save the dump with -o json",
 		"a: " + strings.Repeat("b", 40<<20):      "past the limit of 40 MiB; save the dump with -o json",
+		text + "...\nkind: Job\n":                "more follows the end of the document",
+		`{"api_version": "v1", "kind": "Pod"}`:   "snake_case",
 		"kind: Pod":                              "a Pod has no name",
 		"{kind: List, items: 3}":                 "items is not a list",
 		strings.Replace(text, "completions: 2", "completions: two", 1):      "item 2: Job train: json: cannot unmarshal string",
@@ -167,14 +171,52 @@ func TestRules(t *testing.T) {
 
 	for rules, want := range map[string]string{
 		"pending: [{causes: [ImagePull], afterSecond: 1}]": `unknown field "pending[0].afterSecond"`,
-		"MaxIgnored: 1":                       `unknown field "MaxIgnored"`,
-		"pending: [{causes: [ImagePull]}]":    "pending[0].afterSeconds: Invalid value",
-		"maxIgnored: 1\n---\nmaxIgnored: 2\n": "rules are one document",
-		"maxIgnored: 1\nmaxIgnored: 2\n":      "already set",
-		"":                                    "empty",
+		"MaxIgnored: 1":                                `unknown field "MaxIgnored"`,
+		"pending: [{causes: [ImagePull]}]":             "pending[0].afterSeconds: Invalid value",
+		"maxIgnored: 1\n---\nmaxIgnored: 2\n":          "must be one document",
+		"  maxIgnored: 1\npending: []\n":               "indented further",
+		"maxIgnored: 1\n...\npending: []\n":            "a line of ...",
+		"{kind: PendingPolicy, spec: {pendng: []}}":    `unknown field "spec.pendng"`,
+		"{kind: PendingPolicy, spec: {pending: [{}]}}": "spec.pending[0].causes",
+		"maxIgnored: 1\nmaxIgnored: 2\n":               "already set",
+		"":                                             "empty",
 	} {
 		if _, stderr, exitCode := explainOn(text, "-rules", fileWith(t, "rules.yaml", rules)); exitCode != 1 || !strings.Contains(stderr, "rules.yaml: ") || !strings.Contains(stderr, want) {
 			t.Errorf("%q: exit %d, %s", rules, exitCode, stderr)
+		}
+	}
+}
+
+func TestAPendingPolicyGivesItsRules(t *testing.T) {
+	input := list(plainJob, podOf("Job", "j", "p", "n1", waiting("InvalidImageName")))
+	for file, want := range map[string]string{
+		"../controllers/pendingtimeout/example.yaml":                                 "pending[0] bad-image",
+		fileWith(t, "policy.yaml", "{kind: PendingPolicy, spec: {jobSelector: {}}}"): "pending[0] invalid-image",
+	} {
+		stdout, stderr, _ := explainOn(input, "-rules", file)
+		checkHas(t, stdout+stderr, want, "whatever its jobSelector")
+	}
+}
+
+func TestSignaturesReadTheSameHoweverTheyAreSaved(t *testing.T) {
+	input := list(plainJob, podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "message: the license server at x is down again")))
+	text := string(must(os.ReadFile("testdata/signatures.yaml")))
+	want, _, _ := explainOn(input, "-signatures", "testdata/signatures.yaml")
+	checkHas(t, want, "which is the cluster's fault", "signature license-server")
+	for name, saved := range map[string]string{
+		"CRLF and a BOM": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+		"UTF-16":         must(utf.UTF16(utf.LittleEndian, utf.UseBOM).NewEncoder().String(text)),
+		"JSON":           string(must(yaml.YAMLToJSON([]byte(text)))),
+		"indented":       "---\n  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n...\n",
+		"a block":        strings.Replace(text, "messageRegex: ", "messageRegex: |\n    ", 1),
+	} {
+		if got, stderr, _ := explainOn(input, "-signatures", fileWith(t, "signatures.yaml", saved)); got != want {
+			t.Errorf("%s: %s%s", name, stderr, got)
+		}
+	}
+	for saved, want := range map[string]string{"nodes: [{name: a}]": "nodes[0]", "message: []": `unknown field "message"`} {
+		if _, stderr, exitCode := explainOn(input, "-signatures", fileWith(t, "signatures.yaml", saved)); exitCode != 1 || !strings.Contains(stderr, want) {
+			t.Errorf("%s: exit %d, %s", saved, exitCode, stderr)
 		}
 	}
 }
@@ -201,7 +243,7 @@ func TestWhatIsReported(t *testing.T) {
 		`[{kind: Pod, metadata: {name: p}}, {kind: Job, apiVersion: batch.volcano.sh/v1alpha1}, {kind: Service, apiVersion: v1}]`: {"Skipped: 1 of kind batch.volcano.sh/v1alpha1 Job. Skipped: 1 of kind v1 Service."},
 		`[{kind: Deployment, metadata: {name: web, uid: d}, spec: {selector: {}}, status: {conditions: [{type: Progressing, reason: NewReplicaSetAvailable}]}},
 			{kind: ReplicaSet, metadata: {name: new, uid: s, ownerReferences: [{uid: d, controller: true}]}},
-			{kind: Pod, metadata: {name: old, labels: {pod-template-hash: x}, ownerReferences: [{uid: s, controller: true}]}}]`: {"Deployment web: rollout not done (PreviousGenPodsPresent)", "such as old As of"},
+			{kind: Pod, metadata: {name: old, labels: {pod-template-hash: x}, ownerReferences: [{uid: s, controller: true}]}, status: {phase: Running}}]`: {"Deployment web: rollout not done (PreviousGenPodsPresent)", "such as old As of"},
 	} {
 		stdout, stderr, _ := explainOn(input)
 		checkHas(t, stdout+stderr, wanted...)

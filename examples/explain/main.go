@@ -2,10 +2,11 @@
 // whose fault it is, what Kubernetes will do next, and what to try.
 //
 //	kubectl get jobs,pods,events,nodes -o json | explain
-//	explain [-now TIME] [-rules FILE] [-o json] FILE...
+//	explain [-now TIME] [-rules FILE] [-signatures FILE] [-exit-status] [-o json] FILE...
 //
 // It reads up to 4 GiB of JSON or 40 MiB of YAML. It exits with 1 for input that it
 // cannot judge, with 2 for a wrong command line, and with 0 otherwise, whatever the verdicts.
+// Under -exit-status, it exits with 3 if something has failed or a pending rule would give up on it.
 package main
 
 import (
@@ -15,12 +16,15 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/internal/report"
+	"github.com/jobverdict/jobverdict/policy"
+	corev1 "k8s.io/api/core/v1"
 )
 
 const usage = `Usage: kubectl get jobs,pods,events,nodes -o json | explain [flags]
@@ -28,7 +32,8 @@ const usage = `Usage: kubectl get jobs,pods,events,nodes -o json | explain [flag
 
 Says what happened to each Job, Pod and rollout, whose fault it is, and what to try.
 It reads up to 4 GiB of JSON or 40 MiB of YAML. The file "-" is standard input.
-`
+
+  -exit-status      exit with 3 if something has failed, or if a pending rule would give up on it`
 
 func main() {
 	debug.SetGCPercent(dump.GCPercent)
@@ -38,27 +43,46 @@ func main() {
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int) {
 	flags := flag.NewFlagSet("explain", flag.ContinueOnError)
 	flags.SetOutput(stderr)
+	exitStatus := flags.Bool("exit-status", false, "")
 	options, files, err := report.ParseFlags(flags, usage, args)
 	if err != nil {
 		return report.ExitCode(err)
 	}
-	if err := explain(options, files, stdin, stdout); err != nil {
+	r, err := explain(options, files, stdin)
+	if r != nil {
+		err = errors.Join(options.Write(stdout, r), err)
+	}
+	switch {
+	case err != nil:
 		_, _ = fmt.Fprintln(stderr, "explain:", display.Printable(err.Error()))
 		return 1
+	case *exitStatus && r.Result(false) == policy.Failed:
+		return report.ExitFailed
 	}
 	return 0
 }
 
-func explain(options *report.Options, files []string, stdin io.Reader, stdout io.Writer) error {
-	if err := options.LoadRules(); err != nil {
-		return err
+func explain(options *report.Options, files []string, stdin io.Reader) (*report.Report, error) {
+	if err := options.Load(); err != nil {
+		return nil, err
 	}
 	objects, err := load(files, stdin, dump.MaxBytes)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r, unjudged := options.Judge(objects)
-	return errors.Join(options.Write(stdout, r), unjudged)
+	objects.Settle()
+	return options.Judge(objects, nil, seemsToHaveAllNodes(objects))
+}
+
+// seemsToHaveAllNodes is false if an unfinished Pod's Node is missing. A dump cannot show whether that Node was deleted or was left out.
+func seemsToHaveAllNodes(o *dump.Objects) bool {
+	has := map[string]bool{"": true}
+	for _, node := range o.Nodes {
+		has[node.Name] = true
+	}
+	return len(o.Nodes) > 0 && !slices.ContainsFunc(o.Pods, func(pod *corev1.Pod) bool {
+		return !has[pod.Spec.NodeName] && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+	})
 }
 
 func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
@@ -77,7 +101,7 @@ func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
 		}
 		names = append(names, name)
 	}
-	if objects.Workloads()+len(objects.Pods) == 0 {
+	if objects.Workloads()+len(objects.Pods) == 0 && !slices.ContainsFunc(objects.Owners, func(owner *dump.Owner) bool { return owner.Kind == "CronJob" }) {
 		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))
 	}
 	return objects, nil

@@ -1,93 +1,132 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
-	"github.com/jobverdict/jobverdict/examples/internal/input"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// cluster fetches objects through the user's kubectl.
-type cluster struct {
-	flags    []string
-	selector string
-	stderr   io.Writer
-	objects  dump.Objects
+// fetch is one look at the cluster.
+type fetch struct {
+	*cluster
+	ctx     context.Context
+	objects dump.Objects
+	// named has the objects that the targets name. It is nil if the whole namespace was asked for.
+	named       map[types.UID]bool
+	hasAllNodes bool
 	// notes say what could not be read.
 	notes []string
 }
 
-// fetch gets the targets and all that tells of them. It returns the Pods that
-// the targets name themselves, or nil if the whole namespace was asked for.
-func (c *cluster) fetch(targets []string) (named map[types.UID]bool, err error) {
-	o, selector := &c.objects, "--selector="+c.selector
+// all gets the targets and all that tells of them. It gets an owner before its Pods, so that no Pod is counted twice.
+func (f *fetch) all(targets []string) (err error) {
+	o, selector := &f.objects, "--selector="+f.selector
 	if len(targets) == 0 {
-		if err := c.get("pods", selector); err != nil {
-			return nil, err
+		for _, resource := range []string{"cronjobs.batch", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps"} {
+			f.try(resource, selector)
 		}
-		for _, resource := range []string{"jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps"} {
-			c.try(resource, selector)
-		}
+		err = f.get("pods", selector)
 	} else {
-		err = c.get(append(targets, selector)...)
+		err = f.getTargets(append(targets, selector))
 	}
-	if err == nil && len(o.JobOwners) > 0 {
-		err = c.getOwnedJobs()
+	if err != nil {
+		return err
 	}
-	if err == nil && (len(targets) > 0 || c.selector != "") {
-		named = uidsOf(o.Pods)
-		if o.Workloads() > 0 {
-			err = c.get("pods", "--selector="+podSelector(o))
+	scope, asksForNodes := []string{}, len(o.Nodes) > 0
+	if len(targets) > 0 || f.selector != "" {
+		f.named = map[types.UID]bool{}
+		for object := range o.All() {
+			f.named[object.GetUID()] = true
+		}
+		if scope, err = f.getWhatTheyOwn(); err != nil {
+			return err
 		}
 	}
-	switch {
-	case err != nil:
-		return nil, err
-	case o.Workloads()+len(o.Pods) == 0:
-		return nil, errors.New(strings.Join(append([]string{"found no Job, Pod, Deployment, StatefulSet or DaemonSet."}, c.notes...), " "))
+	if o.Workloads()+len(o.Pods)+len(o.Owners)+len(o.Nodes) == 0 {
+		return errors.New(strings.Join(append([]string{"found no Job, Pod, Deployment, StatefulSet or DaemonSet."}, f.notes...), " "))
 	}
 	if len(o.Deployments) > 0 {
-		c.try("replicasets.apps")
+		f.try("replicasets.apps")
 	}
 	if len(o.DaemonSets) > 0 {
-		c.try("controllerrevisions.apps")
+		f.try("controllerrevisions.apps")
 	}
-	c.try("events")
-	if slices.ContainsFunc(o.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
-		c.try("nodes")
+	f.try("events", scope...)
+	if len(o.Pods) > 0 || asksForNodes {
+		f.hasAllNodes = f.try("nodes")
+		f.try("events", "--field-selector=involvedObject.kind=Node", "--all-namespaces=false", "--namespace=default")
 	}
-	return named, nil
+	o.Settle()
+	return f.ctx.Err()
 }
 
-// getOwnedJobs gets the Jobs of the CronJobs and JobSets that were named. No label tells a CronJob's Jobs.
-func (c *cluster) getOwnedJobs() error {
-	o := &c.objects
-	owners, named := uidsOf(o.JobOwners), uidsOf(o.Jobs)
-	err := c.get("jobs.batch")
-	o.Jobs = slices.DeleteFunc(o.Jobs, func(job *batchv1.Job) bool {
-		owner := metav1.GetControllerOfNoCopy(job)
-		return !named[job.UID] && (owner == nil || !owners[owner.UID])
-	})
+// getTargets lets a Job that was there at the last look stand in for itself, if it is gone now.
+func (f *fetch) getTargets(args []string) error {
+	o := &f.objects
+	err := f.get(args...)
+	if err != nil && len(f.jobs) > 0 && strings.Contains(err.Error(), "(NotFound)") {
+		for _, job := range f.jobs {
+			if !slices.ContainsFunc(o.Jobs, func(other *batchv1.Job) bool { return other.UID == job.UID }) {
+				o.Jobs, o.Deleted[job.UID], err = append(o.Jobs, job), true, nil
+			}
+		}
+	}
+	if err == nil {
+		f.jobs = slices.Clone(o.Jobs)
+	}
 	return err
 }
 
-func uidsOf[O metav1.Object](objects []O) map[types.UID]bool {
-	uids := map[types.UID]bool{}
-	for _, object := range objects {
-		uids[object.GetUID()] = true
+// getWhatTheyOwn gets the Pods of the targets, and the owners in between. It returns the flags for the namespaces that the Pods are from.
+func (f *fetch) getWhatTheyOwn() (scope []string, _ error) {
+	o := &f.objects
+	switch {
+	case len(o.Nodes) > 0: // A node is told from the others by how the same workloads fare there.
+		if scope = []string{"--all-namespaces"}; f.try("pods", scope...) {
+			return scope, nil
+		}
+		return nil, f.get("pods")
+	case len(o.Owners) > 0:
+		if err := f.get("jobs.batch,pods"); err != nil {
+			return nil, err
+		}
+		f.getOwnersInBetween()
+	case o.Workloads() > 0:
+		return nil, f.get("pods", "--selector="+podSelector(o))
 	}
-	return uids
+	return nil, nil
+}
+
+// getOwnersInBetween goes up from the namespace's Pods, one kind at a time, to find those that a target owns through other objects.
+func (f *fetch) getOwnersInBetween() {
+	o, tried := &f.objects, map[string]bool{"Job.batch": true, "Node.": true, "Pod.": true}
+	for _, owner := range o.Owners {
+		tried[owner.Kind+"."+owner.GroupVersionKind().Group] = true
+	}
+	if !slices.ContainsFunc(o.Owners, func(owner *dump.Owner) bool { return owner.Kind != "CronJob" && owner.Kind != "JobSet" }) {
+		return
+	}
+	for more := true; more; {
+		o.Settle()
+		more = false
+		for _, object := range slices.Collect(o.All()) {
+			for owner := range o.OwnersOf(object) {
+				if kind := owner.Kind + "." + schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group; !o.Has(owner.UID) && !tried[kind] {
+					tried[kind], more = true, true
+					_ = f.get("--", strings.TrimSuffix(kind, ".")) // Most kinds in a namespace have nothing to do with the target.
+				}
+			}
+		}
+	}
 }
 
 // podSelector selects the Pods of the only workload. For several workloads it selects all Pods.
@@ -111,41 +150,12 @@ func podSelector(o *dump.Objects) string {
 }
 
 // try gets a resource that the report can do without.
-func (c *cluster) try(resource string, args ...string) {
-	if err := c.get(append([]string{resource}, args...)...); err != nil {
-		c.notes = append(c.notes, display.Short(fmt.Sprintf("The report goes without %s, which could not be read: %v", resource, err), 400))
-	}
-}
-
-// get reads the output while kubectl writes it.
-func (c *cluster) get(args ...string) error {
-	kubectl := exec.Command("kubectl", slices.Concat([]string{"get", "--output=json"}, c.flags, args)...)
-	var complaint strings.Builder
-	kubectl.Stdin, kubectl.Stderr = os.Stdin, io.MultiWriter(&complaint, prompts{c.stderr})
-	output, err := kubectl.StdoutPipe()
-	if err == nil {
-		err = kubectl.Start()
-	}
+func (f *fetch) try(resource string, args ...string) (ok bool) {
+	err := f.get(append([]string{resource}, args...)...)
 	if err != nil {
-		return err
+		f.notes = append(f.notes, display.Short(fmt.Sprintf("The report goes without %s, which could not be read: %v", resource, err), 400))
 	}
-	readErr := c.objects.Read(&input.Reader{Stdin: output, Limit: dump.MaxBytes}, "-", "the output of kubectl")
-	_, _ = io.Copy(io.Discard, output) // After an error, this lets kubectl finish.
-	if err := kubectl.Wait(); err != nil && complaint.Len() > 0 {
-		return errors.New(complaint.String())
-	} else if err != nil {
-		return fmt.Errorf("kubectl: %w", err)
-	}
-	return readErr
+	return err == nil
 }
 
-// prompts passes on at once what a login plugin writes, such as the address to open.
-// It holds back the refusals of the server, which the report or the error repeats.
-type prompts struct{ io.Writer }
-
-func (p prompts) Write(text []byte) (int, error) {
-	if strings.HasPrefix(strings.ToLower(string(text)), "error") {
-		return len(text), nil
-	}
-	return p.Writer.Write(text)
-}
+func (f *fetch) get(args ...string) error { return f.cluster.get(f.ctx, &f.objects, args...) }

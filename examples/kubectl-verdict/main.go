@@ -2,13 +2,18 @@
 // Nodes, and prints the same report as the command explain.
 //
 //	kubectl verdict job/train -n ml
+//	kubectl verdict job/train --wait --timeout 2h
+//	kubectl verdict node/gpu-07
 //	kubectl verdict -n ml
 //
 // It runs the kubectl that is on the PATH, so it has that one's configuration and login. It only reads.
 // It exits with 1 if the workload cannot be fetched or judged, with 2 for a wrong command line, and with 0 otherwise.
+// Under --wait, it exits with 3 if the workload has failed or a pending rule would give up on it, and with 4 on the timeout.
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -25,10 +30,12 @@ import (
 
 const usage = `Usage: kubectl verdict [TYPE[/NAME] ...] [flags]
 
-Says what happened to a workload, whose fault it is, and what to try. TYPE is job, cronjob, jobset,
-deployment, statefulset, daemonset or pod. With no TYPE it covers the whole namespace.
+Says what happened to a workload, whose fault it is, and what to try. TYPE is node, pod, or any
+kind that owns Pods, such as job, cronjob, deployment or pytorchjob. With no TYPE it covers the namespace.
 The usual flags of kubectl, such as -n, -A, -l, --context and --kubeconfig, are passed on.
-`
+
+  --wait            wait for the result; exit with 0 on success, and with 3 on failure or if a pending rule would give up
+  --timeout TIME    with --wait, exit with 4 after this long, such as 2h (default: no limit)`
 
 func main() {
 	debug.SetGCPercent(dump.GCPercent)
@@ -40,31 +47,49 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 	flags.SetOutput(stderr)
 	c := &cluster{stderr: stderr}
 	c.addFlags(flags)
+	waits, timeout := flags.Bool("wait", false, ""), flags.Duration("timeout", 0, "")
 	options, targets, err := report.ParseFlags(flags, usage, separateShortFlags(flags, args))
 	if err != nil {
 		return report.ExitCode(err)
 	}
-	if err := verdict(options, c, targets, stdout); err != nil {
+	complain := func(err error, exitCode int) int {
 		_, _ = fmt.Fprintln(stderr, "kubectl verdict:", display.Printable(err.Error()))
-		return 1
+		return exitCode
 	}
-	return 0
+	switch {
+	case *timeout < 0, *timeout > 0 && !*waits:
+		return complain(errors.New("--timeout needs --wait, and must not be negative"), 2)
+	case *waits && (len(targets) == 0 || !options.Now.IsZero()):
+		return complain(errors.New("--wait needs a workload to wait for, such as job/train, and cannot be used with -now"), 2)
+	}
+	if err := options.Load(); err != nil {
+		return complain(err, 1)
+	}
+	var r *report.Report
+	if *waits {
+		r, exitCode, err = wait(options, c, targets, *timeout)
+	} else {
+		r, err = verdict(context.Background(), options, c, targets)
+	}
+	if r != nil {
+		err = errors.Join(options.Write(stdout, r), err)
+	}
+	if err != nil {
+		return complain(err, cmp.Or(exitCode, 1))
+	}
+	return exitCode
 }
 
-func verdict(options *report.Options, c *cluster, targets []string, stdout io.Writer) error {
-	if err := options.LoadRules(); err != nil {
-		return err
+// verdict can return both a report and an error, which then names the Jobs that cannot be judged.
+func verdict(ctx context.Context, options *report.Options, c *cluster, targets []string) (*report.Report, error) {
+	f := &fetch{cluster: c, ctx: ctx}
+	if err := f.all(targets); err != nil {
+		return nil, err
 	}
-	named, err := c.fetch(targets)
-	if err != nil {
-		return err
-	}
-	r, unjudged := options.Judge(&c.objects)
-	r.Notes, r.Missing, r.Fetch = c.notes, nil, "" // All that the cluster would give has been fetched.
-	if named != nil {
-		r.KeepLoosePods(named)
-	}
-	return errors.Join(options.Write(stdout, r), unjudged)
+	r, unjudged := options.Judge(&f.objects, f.named, f.hasAllNodes)
+	// All that the cluster would give has been fetched, and what was fetched only in passing is not worth a word.
+	r.Notes, r.Missing, r.Fetch, r.Skipped = append(f.notes, r.Notes...), nil, "", nil
+	return r, unjudged
 }
 
 // addFlags collects the flags that go to kubectl.
@@ -91,7 +116,7 @@ func (c *cluster) addFlags(flags *flag.FlagSet) {
 func separateShortFlags(flags *flag.FlagSet, args []string) (separated []string) {
 	for _, arg := range args {
 		name, _, _ := strings.Cut(strings.TrimPrefix(arg, "-"), "=")
-		isLong := name == "now" || name == "output" || flags.Lookup(name) != nil
+		isLong := name == "now" || name == "output" || name == "signatures" || flags.Lookup(name) != nil
 		if len(name) > 1 && !isLong && slices.Contains([]string{"-n", "-o", "-l", "-s", "-v"}, arg[:2]) {
 			arg = arg[:2] + "=" + arg[2:]
 		}

@@ -1,12 +1,15 @@
-// Package display words causes for people, and keeps text from a cluster safe to show.
+// Package display keeps text from a cluster safe to show, and has the few words that package diagnose lacks.
 package display
 
 import (
 	"strings"
+	"time"
 	"unicode"
 
-	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Printable keeps text on one line, and keeps it from steering a terminal.
@@ -23,27 +26,11 @@ func Short(text string, limit int) string {
 	return string(runes[:limit/4]) + " ... " + string(runes[len(runes)-limit*3/4:])
 }
 
-// MostTelling returns the first Pod whose cause proves a blame, or else the first. There must be a Pod.
-func MostTelling(pods []*corev1.Pod, evidence cause.Evidence) (*corev1.Pod, cause.Cause) {
-	for _, pod := range pods {
-		if c := evidence.Of(pod); c.Kind != "" && c.Blame != cause.Unknown && c.Kind != cause.NodeSilent {
-			return pod, c
-		}
+// Unready explains the Pods of a rollout that are not ready. There must be one.
+func Unready(e policy.Evaluator, pods []*corev1.Pod, now time.Time) diagnose.Diagnosis {
+	d := diagnose.Pods(e, pods, now)
+	if d.Healthy == metav1.ConditionTrue {
+		d.Summary, d.Advice = Printable("Pod "+pods[0].Name+" is running, but does not pass its readiness checks."), "Check its readiness probe and its log."
 	}
-	return pods[0], evidence.Of(pods[0])
-}
-
-// Unready says why a Pod with that cause is not ready, in words that follow the Pod's name.
-func Unready(c cause.Cause) string {
-	if c.Kind == "" {
-		return "is running, but does not pass its readiness checks"
-	}
-	text := "shows " + c.String()
-	if c.Reason != "" && c.Reason != string(c.Kind) {
-		text += " with the reason " + c.Reason
-	}
-	if c.Message != "" {
-		text += ": " + Short(c.Message, 200)
-	}
-	return Printable(text)
+	return d
 }

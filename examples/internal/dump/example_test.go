@@ -9,10 +9,10 @@ import (
 )
 
 func ExampleObjects_Read() {
-	text := `{"items": [{"metadata": {"name": "b"}}, {"metadata": {"name": "a"}}], "kind": "PodList"}`
+	text := `{"items": [{"metadata": {"name": "b"}}, {"metadata": {"name": "a"}}], "kind": "NodeList"}`
 	var objects dump.Objects
 	err := objects.Read(&input.Reader{Stdin: strings.NewReader(text), Limit: dump.MaxBytes}, "-", "standard input")
 	objects.Settle()
-	fmt.Println(objects.Pods[0].Name, objects.Pods[1].Name, err)
+	fmt.Println(objects.Nodes[0].Name, objects.Nodes[1].Name, err)
 	// Output: a b <nil>
 }

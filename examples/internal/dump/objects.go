@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"reflect"
 	"slices"
 
-	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
+	"github.com/jobverdict/jobverdict/examples/internal/slim"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -35,22 +37,24 @@ type Objects struct {
 	Revisions    []*appsv1.ControllerRevision
 	Events       []*corev1.Event
 	Nodes        []*corev1.Node
-	// JobOwners are CronJobs and JobSets.
-	JobOwners []*metav1.PartialObjectMetadata
+	// Owners are the objects of all other kinds, such as CronJobs.
+	Owners []*Owner
+	// WithoutStatus are the Pods that Settle has set aside, because they have no status to judge.
+	WithoutStatus []*corev1.Pod
 	// FileOf names the file that each Job came from.
 	FileOf map[*batchv1.Job]string
-	// Skipped counts the other kinds. They are reported, so that a mistyped kind does not pass unseen.
-	Skipped map[string]int
+	// Deleted has the objects that are known to be gone.
+	Deleted map[types.UID]bool
 
-	file    string
-	last    metav1.Object
-	deleted map[types.UID]bool
+	file  string
+	last  metav1.Object
+	byUID map[types.UID]metav1.Object
 }
 
 // Read adds the objects of a file. Its errors begin with the name that is given for the file.
 func (o *Objects) Read(in *input.Reader, file, name string) error {
 	if o.file = name; o.FileOf == nil {
-		o.FileOf, o.Skipped, o.deleted = map[*batchv1.Job]string{}, map[string]int{}, map[types.UID]bool{}
+		o.FileOf, o.Deleted = map[*batchv1.Job]string{}, map[types.UID]bool{}
 	}
 	err := in.Documents(file, func(decoder *json.Decoder) error {
 		untyped, err := o.walk(decoder, 0)
@@ -75,13 +79,38 @@ func (o *Objects) Workloads() int {
 func (o *Objects) Settle() {
 	o.Jobs, o.Events = newest(o.Jobs, nil), newest(o.Events, nil)
 	o.Pods = slices.DeleteFunc(newest(o.Pods, nil), func(pod *corev1.Pod) bool {
-		if o.deleted[pod.UID] {
+		if o.Deleted[pod.UID] {
 			pod.Finalizers = nil // A watch shows the version from before the last finalizer was removed, which would be counted again.
 		}
-		return o.deleted[pod.UID] && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded
+		return o.Deleted[pod.UID] && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded
 	})
-	o.Deployments, o.ReplicaSets, o.StatefulSets = newest(o.Deployments, o.deleted), newest(o.ReplicaSets, o.deleted), newest(o.StatefulSets, o.deleted)
-	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.deleted), newest(o.Revisions, o.deleted), newest(o.Nodes, o.deleted)
+	o.Deployments, o.ReplicaSets, o.StatefulSets = newest(o.Deployments, o.Deleted), newest(o.ReplicaSets, o.Deleted), newest(o.StatefulSets, o.Deleted)
+	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.Deleted), newest(o.Revisions, o.Deleted), newest(o.Nodes, o.Deleted)
+	o.Owners = newest(o.Owners, o.Deleted)
+	o.Pods = slices.DeleteFunc(o.Pods, func(pod *corev1.Pod) bool {
+		hasNone := reflect.ValueOf(&pod.Status).Elem().IsZero()
+		if hasNone {
+			o.WithoutStatus = append(o.WithoutStatus, pod)
+		}
+		return hasNone
+	})
+	o.byUID = map[types.UID]metav1.Object{}
+	for object := range o.All() {
+		o.byUID[object.GetUID()] = object
+	}
+	delete(o.byUID, "")
+}
+
+// All yields every object but the Events and the ControllerRevisions.
+func (o *Objects) All() iter.Seq[metav1.Object] {
+	return func(yield func(metav1.Object) bool) {
+		_ = each(o.Pods, yield) && each(o.Jobs, yield) && each(o.Deployments, yield) && each(o.ReplicaSets, yield) &&
+			each(o.StatefulSets, yield) && each(o.DaemonSets, yield) && each(o.Nodes, yield) && each(o.Owners, yield)
+	}
+}
+
+func each[O metav1.Object](objects []O, yield func(metav1.Object) bool) (goOn bool) {
+	return !slices.ContainsFunc(objects, func(object O) bool { return !yield(object) })
 }
 
 func (o *Objects) add(value []byte, t metav1.TypeMeta) (err error) {
@@ -112,10 +141,8 @@ func (o *Objects) add(value []byte, t metav1.TypeMeta) (err error) {
 		o.last, err = decodeInto(&o.DaemonSets, value, t.Kind)
 	case is("apps/v1", "ControllerRevision"):
 		o.last, err = decodeInto(&o.Revisions, value, t.Kind)
-	case is("batch/v1", "CronJob"), t.Kind == "JobSet":
-		o.last, err = decodeInto(&o.JobOwners, value, t.Kind)
 	default:
-		o.Skipped[display.Printable(t.APIVersion+" "+t.Kind)]++
+		o.last = o.addOwner(value, t)
 	}
 	return err
 }
@@ -136,25 +163,9 @@ func decodeInto[T any, P object[T]](list *[]P, value []byte, kind string) (metav
 	case decoded.GetName() == "" && kind != "Event": // An Event is known by the object that it is about.
 		return nil, fmt.Errorf("a %s has no name; the dump may be cut short", kind)
 	}
-	slim(decoded)
+	slim.Object(decoded)
+	delete(decoded.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 	return decoded, nil
-}
-
-// slim drops the bulky parts that no verdict reads.
-func slim(object metav1.Object) {
-	object.SetManagedFields(nil)
-	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-	switch o := object.(type) {
-	case *corev1.Node:
-		o.Status.Images = nil
-	case *corev1.Pod:
-		o.Spec.Volumes, o.Spec.Affinity = nil, nil
-		for _, containers := range [][]corev1.Container{o.Spec.InitContainers, o.Spec.Containers} {
-			for i := range containers {
-				containers[i].Env, containers[i].VolumeMounts, containers[i].Command, containers[i].Args = nil, nil, nil, nil
-			}
-		}
-	}
 }
 
 // coreEvent gives an Event the form in which the core API serves it.

@@ -69,7 +69,7 @@ func (o *Objects) walkFields(decoder *json.Decoder, depth int) (untyped [][]byte
 		return nil, err
 	case f.isWatchEvent:
 		if f.watchType == "DELETED" && o.last != nil && o.last.GetUID() != "" {
-			o.deleted[o.last.GetUID()] = true
+			o.Deleted[o.last.GetUID()] = true
 		}
 		return f.untyped, nil
 	case f.Kind == "":
@@ -96,6 +96,8 @@ func (o *Objects) readField(decoder *json.Decoder, f *fields, depth int) error {
 	}
 	key, _ := token.(string) // The decoder allows no other token here.
 	switch {
+	case key == "api_version":
+		return errors.New("the keys are in snake_case, as to_dict of Python's client writes them; save the objects with ApiClient.sanitize_for_serialization")
 	case key == "object" && f.Kind == "":
 		f.isWatchEvent = true
 		f.untyped, err = o.walk(decoder, depth+1)

@@ -28,7 +28,7 @@ const useJSON = "save the dump with -o json, which has a much higher limit"
 type yamlUsed struct{ bytes, values, aliasBytes int }
 
 var (
-	anchor, alias = regexp.MustCompile(`&[\w-]`), regexp.MustCompile(`\*[\w-]`)
+	beforeContent = regexp.MustCompile(`^(---)?(\s*#.*\n)*`)
 	logsOfADump   = regexp.MustCompile(`==== START logs for container \S+ of pod \S+ ====\r?\n`)
 )
 
@@ -80,18 +80,12 @@ func (u *yamlUsed) add(text []byte) error {
 }
 
 func (u *yamlUsed) toJSON(document []byte) ([]byte, error) {
-	// Several JSON values may stand between two lines of ---, and YAML would keep only the first.
-	if body := bytes.TrimPrefix(document, []byte("---")); utilyaml.IsJSONBuffer(body) && json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)) == nil {
+	// Several JSON values may stand between two lines of ---, and they are not YAML.
+	if body := document[len(beforeContent.Find(document)):]; utilyaml.IsJSONBuffer(body) && json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)) == nil {
 		return body, nil
 	}
-	if anchor.Match(document) && alias.Match(document) {
-		var tree yamltree.Node // It keeps aliases as pointers, so they can be measured before they are expanded.
-		if err := yamltree.Unmarshal(document, &tree); err != nil {
-			return nil, err
-		}
-		if !u.addAliases(&tree, false) {
-			return nil, fmt.Errorf("the aliases in the YAML expand to more than the limit of %d MiB; %s", maxAliasBytes>>20, useJSON)
-		}
+	if err := u.check(document); err != nil {
+		return nil, err
 	}
 	// It is strict because two dumps joined without --- repeat their keys, and the first would be lost.
 	value, err := yaml.YAMLToJSONStrict(document)
@@ -99,6 +93,24 @@ func (u *yamlUsed) toJSON(document []byte) ([]byte, error) {
 		return nil, yamlError(err)
 	}
 	return value, nil
+}
+
+// check parses the whole text, because the conversion to JSON stops at the end of the first document and drops the rest.
+func (u *yamlUsed) check(document []byte) error {
+	var tree yamltree.Node // It keeps aliases as pointers, so they can be measured before they are expanded.
+	decoder := yamltree.NewDecoder(bytes.NewReader(document))
+	switch err := decoder.Decode(&tree); {
+	case errors.Is(err, io.EOF):
+		return nil
+	case err != nil:
+		return err
+	case !u.addAliases(&tree, false):
+		return fmt.Errorf("the aliases in the YAML expand to more than the limit of %d MiB; %s", maxAliasBytes>>20, useJSON)
+	}
+	if err := decoder.Decode(&tree); !errors.Is(err, io.EOF) {
+		return errors.Join(errors.New("more follows the end of the document; look for a line of ..., or for a first key that is indented further than the others"), err)
+	}
+	return nil
 }
 
 // addAliases stops as soon as the limit is passed, so it ends quickly even if an alias contains itself.

@@ -4,56 +4,80 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
 )
 
-// followWithin covers the longest default timeout with which the usual training libraries wait for a lost peer.
-const followWithin = 35 * time.Minute
-
-// groupReport is a CronJob, or one attempt of a JobSet.
+// groupReport is a CronJob, one attempt of a JobSet, or any other owner of Jobs or Pods.
 type groupReport struct {
 	Kind string `json:"kind"`
 	objectName
 	answer
-	FirstFailure string `json:"firstFailure,omitempty"`
-	// Jobs names its Jobs, with the oldest first.
+	FirstFailure string      `json:"firstFailure,omitempty"`
+	Cause        cause.Kind  `json:"cause,omitempty"`
+	Blame        cause.Blame `json:"blame,omitempty"`
+	// Jobs names its Jobs, with the oldest first. Pods names the Pods that it owns itself, which are under podsWithoutJob.
 	Jobs []string `json:"jobs"`
+	Pods []string `json:"pods,omitempty"`
 
 	jobs []*jobReport
+	pods []*podReport
+	// owner is nil if the input lacks it.
+	owner *dump.Owner
 }
 
 type groupKey struct{ kind, namespace, name, attempt string }
 
-func groupOf(job *batchv1.Job) groupKey {
-	owner := ownerOf(job)
-	if name := job.Labels["jobset.sigs.k8s.io/jobset-name"]; name != "" || owner.Kind == "JobSet" {
-		return groupKey{"JobSet", job.Namespace, cmp.Or(name, owner.Name), job.Labels["jobset.sigs.k8s.io/restart-attempt"]}
+// groupOf goes up to the highest owner that is known. Kubernetes' own controllers of servers make no groups.
+func (j *judge) groupOf(object metav1.Object) (key groupKey, owner *dump.Owner) {
+	for ref := range j.objects.OwnersOf(object) {
+		key, owner = groupKey{kind: ref.Kind, namespace: object.GetNamespace(), name: ref.Name}, j.objects.Owner(ref.UID)
+		if ref.Kind == "CronJob" || ref.Kind == "JobSet" {
+			break
+		}
 	}
-	if owner.Kind == "CronJob" {
-		return groupKey{kind: owner.Kind, namespace: job.Namespace, name: owner.Name}
+	if labels := object.GetLabels(); labels["jobset.sigs.k8s.io/jobset-name"] != "" {
+		key = groupKey{"JobSet", object.GetNamespace(), labels["jobset.sigs.k8s.io/jobset-name"], labels["jobset.sigs.k8s.io/restart-attempt"]}
 	}
-	return groupKey{}
+	if slices.Contains([]string{"ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Node"}, key.kind) {
+		return groupKey{}, nil
+	}
+	return key, owner
 }
 
-func (j judge) groups(jobs []*jobReport) (groups []*groupReport) {
+func (j *judge) groups(r *Report) (groups []*groupReport) {
 	byKey := map[groupKey]*groupReport{}
-	for _, job := range jobs {
-		key := groupOf(job.job)
-		if key.kind == "" {
-			continue
-		}
+	groupFor := func(key groupKey, owner *dump.Owner) *groupReport {
 		if byKey[key] == nil {
-			byKey[key] = &groupReport{Kind: key.kind, objectName: objectName{job.Namespace, display.Printable(key.name)}}
+			byKey[key] = &groupReport{Kind: display.Printable(key.kind), objectName: objectName{display.Printable(key.namespace), display.Printable(key.name)}, Jobs: []string{}, owner: owner}
 			groups = append(groups, byKey[key])
 		}
-		byKey[key].jobs = append(byKey[key].jobs, job)
+		return byKey[key]
+	}
+	hasGroup := map[*dump.Owner]bool{}
+	for _, job := range r.Jobs {
+		if key, owner := j.groupOf(job.job); key.kind != "" {
+			job.group, hasGroup[owner] = groupFor(key, owner), true
+			job.group.jobs = append(job.group.jobs, job)
+		}
+	}
+	for _, pod := range r.PodsWithoutJob {
+		if key, owner := j.groupOf(pod.pod); key.kind != "" && jobNameOf(pod.pod) == "" && !j.named[pod.pod.UID] {
+			pod.group, hasGroup[owner] = groupFor(key, owner), true
+			pod.group.pods, pod.group.Pods = append(pod.group.pods, pod), append(pod.group.Pods, pod.Name)
+		}
+	}
+	for _, owner := range j.objects.Owners {
+		if !hasGroup[owner] && (j.named[owner.UID] || owner.Kind == "CronJob" && j.wants(owner)) {
+			groupFor(groupKey{kind: owner.Kind, namespace: owner.Namespace, name: owner.Name}, owner)
+		}
 	}
 	for _, g := range groups {
 		j.explainGroup(g)
@@ -61,76 +85,57 @@ func (j judge) groups(jobs []*jobReport) (groups []*groupReport) {
 	return groups
 }
 
-func (j judge) explainGroup(g *groupReport) {
+func (j *judge) explainGroup(g *groupReport) {
 	slices.SortStableFunc(g.jobs, func(a, b *jobReport) int { return a.job.CreationTimestamp.Compare(b.job.CreationTimestamp.Time) })
-	outcomes := map[policy.Outcome]int{}
-	var pods []*podReport
+	outcomes, reports := map[policy.Outcome]int{}, slices.Clone(g.pods)
 	for _, job := range g.jobs {
-		g.Jobs, pods = append(g.Jobs, job.Name), append(pods, job.Pods...)
-		outcomes[job.Outcome]++
+		g.Jobs = append(g.Jobs, job.Name)
+		if outcomes[job.Outcome]++; job.Outcome != policy.Succeeded {
+			reports = append(reports, job.Pods...)
+		}
 	}
-	g.Summary = fmt.Sprintf("It has %s: %d succeeded, %d failed and %d undecided.", count(len(g.jobs), "Job"), outcomes[policy.Succeeded], outcomes[policy.Failed], outcomes[policy.Undecided])
-	if latest := g.jobs[len(g.jobs)-1]; g.Kind == "CronJob" {
-		g.Summary = sentences(g.Summary, "The latest is", latest.Name+",", "which is", string(latest.Outcome)+".")
+	var tally string
+	if len(g.jobs) > 0 {
+		tally = fmt.Sprintf("The input has %d of its Jobs: %d succeeded, %d failed and %d undecided.", len(g.jobs), outcomes[policy.Succeeded], outcomes[policy.Failed], outcomes[policy.Undecided])
+	}
+	if g.Summary = tally; g.Kind == "CronJob" {
+		j.explainCronJob(g)
 		return
 	}
-	first := j.firstFailure(g.jobs...)
-	if first == nil || outcomes[policy.Succeeded] == len(g.jobs) {
+	if len(reports) == 0 {
+		g.Summary = cmp.Or(tally, "It owns no Pod by itself at the moment.")
 		return
 	}
-	g.FirstFailure, g.Advice, g.Summary = first.Name, first.Advice, sentences(j.describe(first), labelFollowers(followersOf(first, pods)), g.Summary)
+	pods := podsOf(reports)
+	d := diagnose.Pods(j.evaluator, pods, j.now)
+	g.answer, g.Cause, g.Blame, g.FirstFailure = answerOf(&d), d.Cause.Kind, d.Cause.Blame, j.firstFailure(pods, &d)
+	g.Summary = sentences(d.Summary, tally)
+	markFollowers(reports, d.Followers)
 	for _, job := range g.jobs {
 		if slices.ContainsFunc(job.Pods, func(r *podReport) bool { return r.Name == job.FirstFailure && r.Follower }) {
-			job.Summary, job.Advice = sentences("Its Pods probably failed only because Pod", first.Name, "of the same JobSet did.", j.whatNext(job, first)), ""
-			job.Cause, job.Blame, job.Evidence = first.Cause, first.Blame, first.Evidence
+			job.Summary, job.Advice = sentences("Its Pods probably failed only because Pod", g.FirstFailure, "of the same", g.Kind, "did."), ""
+			job.Cause, job.Blame, job.Evidence = d.Cause.Kind, d.Cause.Blame, display.Printable(d.Cause.Message)
 		}
 	}
 }
 
-func runsAllAtOnce(job *batchv1.Job) bool {
-	parallelism := ptr.Deref(job.Spec.Parallelism, 1)
-	return parallelism > 1 && parallelism >= ptr.Deref(job.Spec.Completions, parallelism)
-}
-
-// markFollowers treats a Job as a gang if its Pods all run at once and most of them went down together. No field says so.
-func markFollowers(first *podReport, pods []*podReport, allAtOnce bool) (sentence string) {
-	followers, beside := followersOf(first, pods), 0
-	for _, r := range pods {
-		if ranBeside(first, r) {
-			beside++
+func markFollowers(reports []*podReport, followers []*corev1.Pod) {
+	follows := map[objectName]bool{}
+	for _, pod := range followers {
+		follows[nameOf(pod)] = true
+	}
+	for _, r := range reports {
+		if follows[r.objectName] {
+			r.Follower, r.Advice = true, ""
 		}
 	}
-	if !allAtOnce || 2*len(followers) < beside {
+}
+
+// firstFailure leaves out a Pod that its owner deleted for a reason of its own.
+func (j *judge) firstFailure(pods []*corev1.Pod, d *diagnose.Diagnosis) string {
+	first, c := j.evidence.First(pods)
+	if first == nil || d.Healthy == metav1.ConditionTrue || c.Kind == cause.Deleted && d.Cause.Kind != cause.Deleted {
 		return ""
 	}
-	return labelFollowers(followers)
-}
-
-func ranBeside(first, r *podReport) bool {
-	return r != first && !r.pod.CreationTimestamp.After(first.Since)
-}
-
-// followersOf returns the Pods that ran beside the first, and soon after it merely exited or were deleted.
-// A Pod that reports the very same error has the same problem, and is no follower.
-func followersOf(first *podReport, pods []*podReport) (followers []*podReport) {
-	for _, r := range pods {
-		merelyEnded := (r.Cause == cause.ExitCode || r.Cause == cause.Deleted) && r.pod.Status.Phase != corev1.PodSucceeded
-		if merelyEnded && ranBeside(first, r) && r.Since.Sub(first.Since) <= followWithin && (r.Evidence == "" || r.trouble() != first.trouble()) {
-			followers = append(followers, r)
-		}
-	}
-	return followers
-}
-
-func labelFollowers(followers []*podReport) (sentence string) {
-	for _, r := range followers {
-		r.Follower, r.Advice = true, ""
-	}
-	switch len(followers) {
-	case 0:
-		return ""
-	case 1:
-		return sentences("Pod", followers[0].Name, "failed after it, and is probably only a follower.")
-	}
-	return fmt.Sprintf("Another %d Pods failed after it, and are probably only followers.", len(followers))
+	return display.Printable(first.Name)
 }

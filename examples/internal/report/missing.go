@@ -1,7 +1,6 @@
 package report
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/jobverdict/jobverdict/condition"
@@ -21,18 +20,15 @@ func (r *Report) addMissing(o *dump.Objects) {
 			namespaces.Insert(name.Namespace)
 		}
 	}
-	pods := slices.Clone(r.PodsWithoutJob)
 	for _, job := range r.Jobs {
 		want("pods", job.objectName, len(o.Pods) == 0 && (job.Active > 0 || job.Failed > 0 && len(o.Events) == 0))
-		want("events", job.objectName, len(o.Events) == 0 && job.Outcome == policy.Undecided && job.Active == 0 && len(job.Pods) == 0 && !job.Suspended)
-		pods = append(pods, job.Pods...)
+		want("events", job.objectName, len(o.Events) == 0 && job.Outcome == policy.Undecided && job.Active == 0 && len(job.Pods) == 0 && !job.Suspended && !job.Deleted)
 	}
-	for _, rollout := range slices.Concat(r.Deployments, r.StatefulSets, r.DaemonSets) {
+	for _, rollout := range r.rollouts() {
 		want("pods", rollout.objectName, rollout.lacksPods)
 		want("controllerrevisions", rollout.objectName, len(o.Revisions) == 0 && len(o.DaemonSets) > 0 && rollout.Reason == condition.CurrentRevisionMissing)
-		pods = append(pods, rollout.UnreadyPods...)
 	}
-	for _, pod := range pods {
+	for pod := range r.allPods() {
 		want("events", pod.objectName, len(o.Events) == 0 && pod.eventsWouldHelp())
 		want("nodes", pod.objectName, len(o.Nodes) == 0 && pod.nodesWouldHelp())
 		want("jobs", pod.objectName, len(o.Jobs) == 0 && jobNameOf(pod.pod) != "")
@@ -68,12 +64,12 @@ func namespaceFlag(namespaces []string) string {
 
 func (r *podReport) eventsWouldHelp() bool {
 	const killed, terminated = 137, 143 // A failed probe or hook ends a container with these codes.
-	return r.isWaiting() && r.Blame == cause.Unknown && !r.isOnItsWay() && r.Cause != cause.SchedulingGated ||
+	return r.Cause.IsStall() && !hasEnded(r.pod) && r.Blame == cause.Unknown && !r.isNew ||
 		(r.Cause == cause.ExitCode || r.Cause == cause.CrashLoop) && (r.ExitCode == killed || r.ExitCode == terminated)
 }
 
 func (r *podReport) nodesWouldHelp() bool {
 	unready, _ := condition.OfPod(r.pod, "Ready")
-	return r.Node != "" && !r.Follower && (r.Cause == cause.Deleted || r.Cause == cause.TaintEviction || r.Cause == cause.NodeSilent && !r.isOnItsWay() ||
+	return r.Node != "" && !r.Follower && (r.Cause == cause.Deleted || r.Cause == cause.TaintEviction || r.Cause == cause.NodeSilent && !r.isNew ||
 		r.Cause == "" && !hasEnded(r.pod) && unready.Status == "False")
 }

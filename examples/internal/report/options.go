@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -11,30 +12,38 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Options are the flags that both commands have.
 type Options struct {
-	now       time.Time
-	rulesFile string
-	asJSON    bool
-	evaluator policy.Evaluator
+	// Now is zero unless -now was given.
+	Now                       time.Time
+	rulesFile, signaturesFile string
+	asJSON, rulesArePolicy    bool
+	evaluator                 policy.Evaluator
+	catalog                   *cause.Catalog
+	memories                  map[types.UID]policy.Memory
 }
 
 // ParseFlags adds the shared flags to the set, parses the command line, and returns its other arguments.
 // As with kubectl, flags may follow those.
 func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, others []string, err error) {
-	o = &Options{now: time.Now().Truncate(time.Second)}
+	o = &Options{}
 	flags.Usage = func() {
 		_, _ = io.WriteString(flags.Output(), usage+`
-  -now TIME    judge as of this time, such as 2026-01-10T10:30:00Z (default: the present)
-  -rules FILE  judge by the rules in this file instead of the recommended pending rules
-  -o FORMAT    write text (the default) or json
+  -now TIME         judge as of this time, such as 2026-01-10T10:30:00Z (default: the present)
+  -rules FILE       judge by these rules or this PendingPolicy instead of the recommended pending rules
+  -signatures FILE  also know your site's own signatures of faults
+  -o FORMAT         write text (the default) or json
 `)
 	}
 	flags.StringVar(&o.rulesFile, "rules", "", "")
+	flags.StringVar(&o.signaturesFile, "signatures", "", "")
 	flags.Func("now", "", func(text string) (err error) {
-		if o.now, err = time.Parse(time.RFC3339, text); err != nil {
+		if o.Now, err = time.Parse(time.RFC3339, text); err != nil {
 			return errors.New("write it like 2026-01-10T10:30:00Z")
 		}
 		return nil
@@ -55,23 +64,37 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
 	}
 }
 
-// LoadRules reads the rules. Call it before the objects are read, so that a mistake in the rules shows at once.
-func (o *Options) LoadRules() (err error) {
+// Load reads the rules and the signatures. Call it before the objects are read, so that a mistake in them shows at once.
+func (o *Options) Load() (err error) {
 	rules := policy.Rules{Pending: policy.RecommendedRules().Pending}
 	if o.rulesFile != "" {
-		if rules, err = input.Rules(o.rulesFile); err != nil {
+		if rules, o.rulesArePolicy, err = input.RulesOrPolicy(o.rulesFile); err != nil {
 			return err
 		}
 	}
-	o.evaluator, err = policy.New(rules)
+	if o.catalog, err = input.Signatures(o.signaturesFile); err == nil {
+		o.evaluator, err = policy.New(rules)
+	}
 	return err
 }
 
-// Judge makes the report. It returns a report even with an error, which names the Jobs that cannot be judged.
-func (o *Options) Judge(objects *dump.Objects) (*Report, error) {
-	objects.Settle()
-	r, err := newReport(objects, o.evaluator, o.now)
+// KeepMemory makes each later report go on from the one before, so that the clock of a rule starts when a stall is first seen.
+func (o *Options) KeepMemory() { o.memories = map[types.UID]policy.Memory{} }
+
+// Judge makes the report on the named objects and all that they own, or on everything if named is nil. allNodes says
+// that no Node of the cluster is left out. It returns a report even with an error, which names the Jobs that cannot be judged.
+func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNodes bool) (*Report, error) {
+	evidence := cause.Gather(cause.Sources{Events: objects.Events, Nodes: objects.Nodes, Pods: objects.Pods, AllNodes: allNodes, Catalog: o.catalog})
+	j := &judge{
+		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence, now: cmp.Or(o.Now, time.Now().Truncate(time.Second)),
+		objects: objects, named: named, eventsOf: indexEvents(objects.Events), memories: o.memories, unscheduled: map[[2]string]diagnose.Diagnosis{},
+	}
+	r, err := j.report()
 	r.addMissing(objects)
+	r.addNotes(objects)
+	if o.rulesArePolicy {
+		r.Notes = append(r.Notes, "The rules of the PendingPolicy were applied to every Job, whatever its jobSelector selects.")
+	}
 	return r, err
 }
 

@@ -40,8 +40,10 @@ func ownerOf(object metav1.Object) *metav1.OwnerReference {
 
 // jobNameOf is empty for a Pod that no Job made.
 func jobNameOf(pod *corev1.Pod) string {
-	if owner := ownerOf(pod); owner.Kind == "Job" {
+	if owner := ownerOf(pod); owner.Kind == "Job" && cmp.Or(owner.APIVersion, "batch/v1") == "batch/v1" {
 		return owner.Name
+	} else if owner.Name != "" { // Other operators set these labels too.
+		return ""
 	}
 	return cmp.Or(pod.Labels[batchv1.JobNameLabel], pod.Labels["job-name"])
 }

@@ -1,21 +1,24 @@
 package report
 
 import (
+	"strings"
 	"time"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-// settling is how long a Pod may show no progress before that is worth a word.
-const settling = time.Minute
 
 type podReport struct {
 	objectName
-	Action policy.Action `json:"action"`
+	UID    string            `json:"uid,omitempty"`
+	Phase  string            `json:"phase,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
+	Action policy.Action     `json:"action"`
 	// Kubernetes is set only if its action would be another.
 	Kubernetes    policy.Action `json:"kubernetesAlone,omitempty"`
 	AfterDeletion policy.Action `json:"afterDeletion,omitempty"`
@@ -40,83 +43,66 @@ type podReport struct {
 
 	pod   *corev1.Pod
 	cause cause.Cause
+	// group is set on a Pod without a Job that has another owner.
+	group *groupReport
+	// isNew is true of a Pod that has only just begun to start.
+	isNew, isOverdue bool
 }
 
-func (j judge) pod(job *batchv1.Job, pod *corev1.Pod) *podReport {
+func (j *judge) pod(job *batchv1.Job, pod *corev1.Pod) *podReport {
 	v := j.evaluator.Pod(job, pod, j.now)
-	c, age := v.Cause, j.now.Sub(v.Cause.Since)
-	_, unreachable := j.evidence.Unreachable(pod.Spec.NodeName)
-	justBound := c.Kind == cause.NodeSilent && age < settling && !unreachable
-	if justBound {
-		c.Blame = cause.Unknown
-	}
+	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), j.diagnosisOf(pod, &v.Cause)
 	r := &podReport{
-		objectName: nameOf(pod), Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
+		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)), Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),
+		Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
 		Cause: c.Kind, Reason: display.Printable(c.Reason), Blame: c.Blame, Container: display.Printable(c.Container), ExitCode: c.ExitCode,
 		Node: display.Printable(pod.Spec.NodeName), Since: moment(c.Since), FinishedAt: moment(v.FinishedAt), RecheckAt: moment(v.RecheckAt),
-		Message: display.Printable(v.Message()), Evidence: display.Printable(c.Message), Warning: j.warning(pod), pod: pod, cause: c,
+		Message: display.Printable(v.Message()), Evidence: display.Printable(c.Message), Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
+		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown && d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)
-	if !hasEnded(pod) && !inGracePeriod && c.Kind != "" && !c.Since.IsZero() && age > 0 {
+	if !hasEnded(pod) && !inGracePeriod && !r.isNew && c.Kind != "" && !c.Since.IsZero() && age > 0 {
 		r.StuckSeconds = int64(age / time.Second)
 	}
-	if r.isOnItsWay() {
-		r.StuckSeconds = 0
-	} else {
-		r.Advice = display.Printable(adviceFor(pod, c))
-	}
 	if job == nil && jobNameOf(pod) == "" { // No Job counts this Pod or gives up on it.
-		r.Action, r.AfterDeletion, r.Rule, r.RecheckAt, r.Message = policy.None, "", "", time.Time{}, j.describe(r)
-		return r
-	}
-	if stock := policy.EvaluatePod(job, pod, j.now).Action; stock != v.Action {
+		r.Action, r.AfterDeletion, r.Rule, r.RecheckAt, r.Message = policy.None, "", "", time.Time{}, d.Summary
+	} else if stock := policy.EvaluatePod(job, pod, j.now).Action; stock != v.Action {
 		r.Kubernetes = stock
 	}
-	if justBound {
-		r.Message = j.describe(r)
-	}
 	return r
+}
+
+func (j *judge) diagnosisOf(pod *corev1.Pod, c *cause.Cause) diagnose.Diagnosis {
+	key := [2]string{string(ownerOf(pod).UID) + pod.GenerateName, c.Message}
+	if d, found := j.unscheduled[key]; found && c.Kind == cause.Unschedulable {
+		d.Summary, d.Pod = strings.Replace(d.Summary, display.Printable("Pod "+d.Pod.Name), display.Printable("Pod "+pod.Name), 1), pod
+		return d
+	}
+	d := diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
+	if c.Kind == cause.Unschedulable && c.Message != "" && pod.GenerateName != "" && d.Pod != nil && pod.DeletionTimestamp == nil {
+		j.unscheduled[key] = d
+	}
+	return d
+}
+
+func printable(labels map[string]string) map[string]string {
+	safe := make(map[string]string, len(labels))
+	for key, value := range labels {
+		safe[display.Printable(key)] = display.Printable(value)
+	}
+	return safe
 }
 
 func hasEnded(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 }
 
-// isOnItsWay reports whether the Pod is starting in the ordinary way: it shows no error, and has not waited long.
-func (r *podReport) isOnItsWay() bool {
-	switch r.Cause {
-	case cause.Starting, cause.NodeSilent, cause.SandboxNotReady, cause.Unschedulable:
-		return !hasEnded(r.pod) && r.Blame == cause.Unknown && r.Evidence == "" && r.stuckFor() < settling
-	}
-	return false
-}
-
-// isWaiting reports whether the Pod has not failed, but something keeps it from running.
-func (r *podReport) isWaiting() bool {
-	return !hasEnded(r.pod) && (r.Cause.IsStall() || r.Cause == cause.SchedulingGated)
-}
-
 func (r *podReport) stuckFor() time.Duration { return time.Duration(r.StuckSeconds) * time.Second }
 
-// mostTelling returns the Pod whose trouble says the most, among those that fit. It is nil if none has a cause.
-func mostTelling(pods []*podReport, fits func(*podReport) bool) (best *podReport) {
-	rank := func(r *podReport) int {
-		switch {
-		case r.isOnItsWay(), r.Cause == cause.Deleted:
-			return 0
-		case r.Blame != cause.Unknown:
-			return 3
-		case r.Evidence != "":
-			return 2
-		}
-		return 1
+func podsOf(reports []*podReport) []*corev1.Pod {
+	pods := make([]*corev1.Pod, len(reports))
+	for i, r := range reports {
+		pods[i] = r.pod
 	}
-	for _, r := range pods {
-		if r.Cause != "" && fits(r) && (best == nil || rank(r) > rank(best) || rank(r) == rank(best) && r.StuckSeconds > best.StuckSeconds) {
-			best = r
-		}
-	}
-	return best
+	return pods
 }
-
-func anyPod(*podReport) bool { return true }

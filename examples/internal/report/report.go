@@ -1,4 +1,4 @@
-// Package report judges a dump of objects, and writes the result for people or as JSON.
+// Package report has the library judge a dump of objects, and writes the result for people or as JSON.
 // It is what the commands explain and kubectl-verdict share.
 package report
 
@@ -9,20 +9,25 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
 )
 
 // Report is the JSON output. All its text from the input has been made printable.
 type Report struct {
-	Now  time.Time    `json:"now"`
-	Jobs []*jobReport `json:"jobs,omitempty"`
-	// Groups are the CronJobs and JobSets that those Jobs belong to.
+	Now time.Time `json:"now"`
+	// Nodes are those that report a fault, that are suspect, or that were asked for.
+	Nodes []*nodeReport `json:"nodes,omitempty"`
+	Jobs  []*jobReport  `json:"jobs,omitempty"`
+	// Groups are the CronJobs, JobSets and other owners that Jobs and Pods belong to.
 	Groups         []*groupReport  `json:"groups,omitempty"`
 	PodsWithoutJob []*podReport    `json:"podsWithoutJob,omitempty"`
 	Deployments    []rolloutReport `json:"deployments,omitempty"`
@@ -32,8 +37,11 @@ type Report struct {
 	// Missing names the resources that would make a cause clearer, and Fetch is the command that gets them with the rest.
 	Missing []string `json:"missing,omitempty"`
 	Fetch   string   `json:"fetch,omitempty"`
-	// Notes say what could not be read from the cluster.
+	// Notes say what could not be read, and what may mislead.
 	Notes []string `json:"notes,omitempty"`
+
+	// loose has the answers for the Pods that are in no group: first those of a Job that is missing, and then the others.
+	loose [2]looseReport
 }
 
 type objectName struct {
@@ -47,42 +55,111 @@ func nameOf(object metav1.Object) objectName {
 
 func (n objectName) String() string { return strings.TrimPrefix(n.Namespace+"/"+n.Name, "/") }
 
-// answer is what a reader needs first, in plain sentences.
+// answer is the text of a diagnosis.
 type answer struct {
-	// Summary says what happened first, whose fault it is, and what Kubernetes will do next.
 	Summary  string   `json:"summary,omitempty"`
 	Advice   string   `json:"advice,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
+
+func answerOf(d *diagnose.Diagnosis) answer { return answer{d.Summary, d.Advice, d.Warnings} }
 
 // judge has what every verdict needs.
 type judge struct {
 	evaluator policy.Evaluator
 	evidence  cause.Evidence
 	now       time.Time
+	objects   *dump.Objects
+	// named has the objects that were asked for. It is nil if all were.
+	named map[types.UID]bool
+	// eventsOf has the Events that are not about a Pod, by the namespace and UID of their object, or by the name of their Node.
+	eventsOf map[string][]*corev1.Event
+	// memories has one Memory for each Job, and one under the empty UID for all other Pods. It is nil if none is kept.
+	memories map[types.UID]policy.Memory
+	// unscheduled has the diagnosis of one Pod for all that are alike, because each takes a pass over the Nodes.
+	unscheduled map[[2]string]diagnose.Diagnosis
 }
 
-// newReport also returns an error for each Job that cannot be judged, so that one such Job does not hide the others.
-func newReport(o *dump.Objects, e policy.Evaluator, now time.Time) (_ *Report, unjudged error) {
-	evidence := cause.Gather(cause.Sources{Events: o.Events, Nodes: o.Nodes, Pods: o.Pods})
-	j, podsOf := judge{e.WithEvidence(evidence), evidence, now}, podsByJob(o)
-	r := &Report{Now: moment(now), Skipped: o.Skipped}
+// report also returns an error for the Jobs that cannot be judged, so that one such Job does not hide the others.
+func (j *judge) report() (*Report, error) {
+	o := j.objects
+	r, podsByOwner := &Report{Now: moment(j.now)}, podsByJob(o)
+	var unjudged []error
 	for _, job := range o.Jobs {
-		if judged, err := j.job(job, podsOf[job]); err != nil {
-			unjudged = errors.Join(unjudged, fmt.Errorf("%s: %w", o.FileOf[job], err))
+		if !j.wants(job) {
+			continue
+		}
+		if judged, err := j.job(job, podsByOwner[job]); err != nil {
+			unjudged = append(unjudged, fmt.Errorf("%s: %w", o.FileOf[job], err))
 		} else {
 			r.Jobs = append(r.Jobs, judged)
 		}
 	}
-	r.Groups = j.groups(r.Jobs)
-	inRollout := map[*corev1.Pod]bool{}
-	j.addRollouts(r, o, podsOf[nil], inRollout)
-	for _, pod := range podsOf[nil] {
-		if !inRollout[pod] {
-			r.PodsWithoutJob = append(r.PodsWithoutJob, j.pod(nil, pod))
+	others, inRollout := j.remembering(nil, podsByOwner[nil]), map[*corev1.Pod]bool{}
+	others.addRollouts(r, podsByOwner[nil], inRollout)
+	for _, pod := range podsByOwner[nil] {
+		if !inRollout[pod] && j.wants(pod) {
+			r.PodsWithoutJob = append(r.PodsWithoutJob, others.pod(nil, pod))
 		}
 	}
-	return r, unjudged
+	r.Groups, r.Nodes, r.Skipped = j.groups(r), j.nodes(r), o.Skipped()
+	for _, pod := range r.PodsWithoutJob {
+		if pod.group == nil && jobNameOf(pod.pod) != "" {
+			r.loose[0].pods = append(r.loose[0].pods, pod)
+		} else if pod.group == nil {
+			r.loose[1].pods = append(r.loose[1].pods, pod)
+		}
+	}
+	for i := range r.loose {
+		r.loose[i].answer = j.explainUnrelated(r.loose[i].pods)
+	}
+	return r, errors.Join(unjudged...)
+}
+
+type looseReport struct {
+	answer
+	pods []*podReport
+}
+
+// explainUnrelated tells of one Pod only, because these are no gang. One that has a blame comes first, and of those one that has not ended.
+func (j *judge) explainUnrelated(pods []*podReport) (a answer) {
+	weight := func(r *podReport) int {
+		return slices.IndexFunc([]bool{r.Cause == "" || r.isNew, r.Blame == cause.Unknown, hasEnded(r.pod), true}, func(holds bool) bool { return holds })
+	}
+	if len(pods) > 0 {
+		lead := slices.MaxFunc(pods, func(a, b *podReport) int { return weight(a) - weight(b) })
+		d := diagnose.Pods(j.evaluator, []*corev1.Pod{lead.pod}, j.now)
+		a.Summary, a.Advice, a.Warnings = d.Summary, d.Advice, diagnose.Pods(j.evaluator, podsOf(pods), j.now).Warnings
+	}
+	return a
+}
+
+// wants reports whether the object, or one that owns it, was asked for.
+func (j *judge) wants(object metav1.Object) bool {
+	if j.named == nil || j.named[object.GetUID()] {
+		return true
+	}
+	for owner := range j.objects.OwnersOf(object) {
+		if j.named[owner.UID] {
+			return true
+		}
+	}
+	return false
+}
+
+// remembering returns the judge with the Memory of that Job, which may be nil, brought up to date.
+func (j *judge) remembering(job *batchv1.Job, pods []*corev1.Pod) *judge {
+	if j.memories == nil {
+		return j
+	}
+	var uid types.UID
+	if job != nil {
+		uid = job.UID
+	}
+	j.memories[uid] = j.evaluator.Observe(j.memories[uid], job, pods, j.now)
+	with := *j
+	with.evaluator = j.evaluator.With(j.memories[uid])
+	return &with
 }
 
 // moment returns the time in UTC, within the years that JSON can hold.
@@ -115,9 +192,4 @@ func count[N int | int32](n N, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// KeepLoosePods drops the Pods that belong to no workload of the report, except those with one of these UIDs.
-func (r *Report) KeepLoosePods(uids map[types.UID]bool) {
-	r.PodsWithoutJob = slices.DeleteFunc(r.PodsWithoutJob, func(pod *podReport) bool { return !uids[pod.pod.UID] })
 }

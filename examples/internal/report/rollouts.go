@@ -1,11 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
-	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,27 +26,35 @@ type rolloutReport struct {
 }
 
 // addRollouts hands each workload only its own objects, which keeps the work linear. It notes their Pods in claimed.
-func (j judge) addRollouts(r *Report, o *dump.Objects, pods []*corev1.Pod, claimed map[*corev1.Pod]bool) {
-	index, setsOf, revisionsOf := newPodIndex(pods), byOwner(o.ReplicaSets), byOwner(o.Revisions)
-	podsOf := func(workload metav1.Object, selector *metav1.LabelSelector, isOwner func(*metav1.OwnerReference) bool) []*corev1.Pod {
-		own := slices.DeleteFunc(index.selected(workload.GetNamespace(), selector), func(pod *corev1.Pod) bool { return !isOwner(ownerOf(pod)) })
+func (j *judge) addRollouts(r *Report, pods []*corev1.Pod, claimed map[*corev1.Pod]bool) {
+	o, index, ownerOfSet := j.objects, podIndex{}, map[types.UID]types.UID{}
+	setsOf, revisionsOf := byOwner(o.ReplicaSets), byOwner(o.Revisions)
+	for _, set := range o.ReplicaSets {
+		ownerOfSet[set.UID] = cmp.Or(ownerOf(set).UID, set.UID)
+	}
+	for _, pod := range pods {
+		owner := ownerOf(pod)
+		if owner.Kind == "ReplicaSet" || ownerOfSet[owner.UID] != "" {
+			index.add(scope{pod.Namespace, ownerOfSet[owner.UID]}, pod)
+		} else {
+			index.add(scope{pod.Namespace, owner.UID}, pod)
+		}
+	}
+	podsOf := func(workload metav1.Object, selector *metav1.LabelSelector) []*corev1.Pod {
+		_, isDeployment := workload.(*appsv1.Deployment)
+		own := slices.DeleteFunc(index.selected(scope{namespace: workload.GetNamespace()}, selector), func(pod *corev1.Pod) bool {
+			return !isDeployment && ownerOf(pod).UID != ""
+		})
+		if workload.GetUID() != "" {
+			own = append(own, index.selected(scope{workload.GetNamespace(), workload.GetUID()}, selector)...)
+		}
 		for _, pod := range own {
 			claimed[pod] = claimed[pod] || metav1.GetControllerOfNoCopy(pod) != nil
 		}
 		return own
 	}
-	ownedBy := func(workload metav1.Object) func(*metav1.OwnerReference) bool {
-		return func(owner *metav1.OwnerReference) bool { return owner.UID == "" || owner.UID == workload.GetUID() }
-	}
-	ownerOfSet := map[types.UID]types.UID{}
-	for _, set := range o.ReplicaSets {
-		ownerOfSet[set.UID] = ownerOf(set).UID
-	}
-	for _, d := range o.Deployments {
-		own := podsOf(d, d.Spec.Selector, func(owner *metav1.OwnerReference) bool {
-			deployment, known := ownerOfSet[owner.UID]
-			return known && deployment == d.UID || !known && (owner.Kind == "ReplicaSet" || owner.Kind == "")
-		})
+	for _, d := range wanted(j, o.Deployments) {
+		own := podsOf(d, d.Spec.Selector)
 		var status condition.RolloutStatus
 		if sets := setsOf[keyOf(d.Namespace, d.UID)]; len(sets) > 0 {
 			status = condition.Rollout(d, sets, own)
@@ -61,18 +69,22 @@ func (j judge) addRollouts(r *Report, o *dump.Objects, pods []*corev1.Pod, claim
 		}
 		r.Deployments = append(r.Deployments, judged)
 	}
-	for _, set := range o.StatefulSets {
-		own := podsOf(set, set.Spec.Selector, ownedBy(set))
+	for _, set := range wanted(j, o.StatefulSets) {
+		own := podsOf(set, set.Spec.Selector)
 		r.StatefulSets = append(r.StatefulSets, j.rollout(set, condition.StatefulSetRollout(set, own), len(own) == 0 && set.Status.Replicas > 0))
 	}
-	for _, d := range o.DaemonSets {
-		own := podsOf(d, d.Spec.Selector, ownedBy(d))
+	for _, d := range wanted(j, o.DaemonSets) {
+		own := podsOf(d, d.Spec.Selector)
 		status := condition.DaemonSetRollout(d, revisionsOf[keyOf(d.Namespace, d.UID)], own)
 		r.DaemonSets = append(r.DaemonSets, j.rollout(d, status, len(own) == 0 && d.Status.CurrentNumberScheduled > 0))
 	}
 }
 
-func (j judge) rollout(workload metav1.Object, status condition.RolloutStatus, lacksPods bool) rolloutReport {
+func wanted[O metav1.Object](j *judge, objects []O) []O {
+	return slices.DeleteFunc(slices.Clone(objects), func(object O) bool { return !j.wants(object) })
+}
+
+func (j *judge) rollout(workload metav1.Object, status condition.RolloutStatus, lacksPods bool) rolloutReport {
 	r := rolloutReport{objectName: nameOf(workload), Done: status.Done, Reason: status.Reason, Message: display.Printable(status.At(j.now).Message), lacksPods: lacksPods}
 	for _, pod := range status.OldPods {
 		r.OldPods = append(r.OldPods, display.Printable(pod.Name))
@@ -80,12 +92,11 @@ func (j judge) rollout(workload metav1.Object, status condition.RolloutStatus, l
 	for _, pod := range status.UnreadyPods {
 		r.UnreadyPods = append(r.UnreadyPods, j.pod(nil, pod))
 	}
-	if lead := mostTelling(r.UnreadyPods, anyPod); lead != nil {
-		r.Summary, r.Advice = j.describe(lead), lead.Advice
-	} else if len(r.UnreadyPods) > 0 {
-		r.Summary, r.Advice = sentences("Pod", r.UnreadyPods[0].Name, display.Unready(r.UnreadyPods[0].cause)+"."), "Check its readiness probe and its log."
+	if len(status.UnreadyPods) > 0 {
+		d := display.Unready(j.evaluator, status.UnreadyPods, j.now)
+		r.answer = answerOf(&d)
 	}
-	if r.Warnings = warningsOf(r.UnreadyPods); lacksPods {
+	if lacksPods {
 		r.Warnings = append(r.Warnings, "None of its Pods is in the input, so old Pods that still run cannot be seen.")
 	}
 	return r

@@ -13,6 +13,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // maxRows is the most Pods that are listed one by one, and the most classes of them.
@@ -81,6 +82,12 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string) {
 			who += " and " + strconv.Itoa(len(class)-1) + " more"
 		}
 		note := display.Short(r.Evidence, maxMessage)
+		if r.Cause == cause.Unschedulable { // Each of a scheduler's reasons matters.
+			note = r.Evidence
+		}
+		if r.Evidence == p.quoted {
+			note = ""
+		}
 		if r.AfterDeletion != "" {
 			note += " (once deleted: " + string(r.AfterDeletion) + ")"
 		}
@@ -94,6 +101,7 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string) {
 	if len(pods) > maxRows {
 		p.linef("  -o json lists all %d Pods.", len(pods))
 	}
+	p.quoted = ""
 	p.linef("")
 }
 
@@ -108,8 +116,13 @@ func (p *page) row(label string, class []*podReport) []string {
 	if longest := slices.MaxFunc(class, func(a, b *podReport) int { return cmp.Compare(a.StuckSeconds, b.StuckSeconds) }); longest.StuckSeconds > 0 {
 		stuckFor = duration.HumanDuration(longest.stuckFor())
 	}
-	nodes, _ := nodeCounts(class)
-	node := busiest(nodes)
+	node, nodes := "", sets.New[string]()
+	for _, r := range class {
+		if r.Node != "" {
+			node = r.Node
+			nodes.Insert(node)
+		}
+	}
 	if len(nodes) > 1 {
 		node = count(len(nodes), "node")
 	}

@@ -29,14 +29,16 @@ type page struct {
 	coloured bool
 	// starred is whether a verdict has been marked as one that Kubernetes would not reach.
 	starred bool
+	// quoted is the message that the last summary has given, so that the table need not repeat it.
+	quoted string
 }
 
 func (r *Report) text(coloured bool) string {
 	p := &page{now: r.Now, coloured: coloured}
-	for _, job := range r.Jobs {
-		if groupOf(job.job).kind == "" {
-			p.job(job)
-		}
+	p.nodes(r.Nodes)
+	for _, alike := range byCause(r) {
+		p.job(alike[0])
+		p.sameCause(alike[1:])
 	}
 	for _, g := range r.Groups {
 		p.group(g)
@@ -46,8 +48,8 @@ func (r *Report) text(coloured bool) string {
 			p.rollout([]string{"Deployment", "StatefulSet", "DaemonSet"}[i], rollout)
 		}
 	}
-	p.loosePods("Pods whose Job is not in the input, judged as under a default Job", r.PodsWithoutJob, true)
-	p.loosePods("Pods that belong to no Job", r.PodsWithoutJob, false)
+	p.loosePods("Pods whose Job is not in the input, judged as under a default Job", r.loose[0])
+	p.loosePods("Pods that belong to no Job", r.loose[1])
 	for _, kind := range slices.Sorted(maps.Keys(r.Skipped)) {
 		p.linef("Skipped: %d of kind %s.", r.Skipped[kind], kind)
 	}
@@ -119,8 +121,8 @@ func (p *page) job(job *jobReport) {
 	}
 	p.heading(colourOf(job.Outcome, job.answer), strings.TrimSpace(head))
 	p.answer(job.answer)
-	if job.Cause == cause.CreateRefused {
-		p.wrap("    ", display.Short(job.Evidence, maxMessage))
+	if job.Cause != "" && strings.Contains(job.Summary, "The message is") {
+		p.quoted = job.Evidence
 	}
 	p.linef("")
 	p.wrap("  ", display.Short(job.Message, maxMessage))
@@ -147,15 +149,42 @@ func (p *page) job(job *jobReport) {
 	p.pods(job.Pods, func(pod *podReport) string { return pod.Name })
 }
 
-// group leaves out the Jobs that succeeded without a warning. Its summary counts them.
+// group leaves out the Jobs that succeeded without a warning, and gives each older run of a CronJob only its summary.
 func (p *page) group(g *groupReport) {
-	p.heading(colourOf(policy.Undecided, g.answer), g.Kind+" "+g.String())
+	p.heading(colourOf(g.result(false), g.answer), g.Kind+" "+g.String())
 	p.answer(g.answer)
-	p.linef("")
-	for _, job := range slices.Backward(g.jobs) {
-		if job.Outcome != policy.Succeeded || len(job.Warnings) > 0 {
+	p.pods(g.pods, func(pod *podReport) string { return pod.Name })
+	for i, job := range slices.Backward(g.jobs) {
+		switch {
+		case job.Outcome == policy.Succeeded && len(job.Warnings) == 0 && len(g.jobs) > 1:
+		case g.Kind == "CronJob" && i < len(g.jobs)-1 && job.Outcome != policy.Undecided:
+			p.heading(colourOf(job.Outcome, job.answer), fmt.Sprintf("Earlier run %s: %s", job.objectName, job.Outcome))
+			p.answer(job.answer)
+			p.linef("")
+		default:
 			p.job(job)
 		}
+	}
+}
+
+// nodes gives each a line, and then tells all about those that were asked for.
+func (p *page) nodes(nodes []*nodeReport) {
+	for _, n := range nodes {
+		colour := green
+		if n.Cause != "" || n.Suspect {
+			colour = red
+		}
+		if p.heading(colour, n.Summary); !n.isNamed {
+			continue
+		}
+		for _, signal := range n.Signals {
+			p.wrap("  ", signal)
+		}
+		p.linef("  It has %s.", count(len(n.Pods), "Pod"))
+		p.pods(n.Pods, (*podReport).String)
+	}
+	if len(nodes) > 0 && !nodes[len(nodes)-1].isNamed {
+		p.linef("")
 	}
 }
 
@@ -170,18 +199,12 @@ func (p *page) rollout(kind string, r rolloutReport) {
 	p.pods(r.UnreadyPods, func(pod *podReport) string { return pod.Name })
 }
 
-func (p *page) loosePods(title string, all []*podReport, ofJobs bool) {
-	pods := slices.DeleteFunc(slices.Clone(all), func(r *podReport) bool { return (jobNameOf(r.pod) != "") != ofJobs })
-	if len(pods) == 0 {
-		return
+func (p *page) loosePods(title string, loose looseReport) {
+	if len(loose.pods) > 0 {
+		p.heading(colourOf(policy.Undecided, loose.answer), title)
+		p.answer(loose.answer)
+		p.pods(loose.pods, (*podReport).String)
 	}
-	a := answer{Warnings: warningsOf(pods)}
-	if lead := mostTelling(pods, anyPod); lead != nil {
-		a.Summary, a.Advice = judge{now: p.now}.describe(lead), lead.Advice
-	}
-	p.heading(colourOf(policy.Undecided, a), title)
-	p.answer(a)
-	p.pods(pods, (*podReport).String)
 }
 
 func (p *page) star(verdict string, beyondKubernetes bool) string {

@@ -1,0 +1,56 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+)
+
+// byCause puts together the Jobs that are in no group and share one cause: the same bad node, or the very same message.
+func byCause(r *Report) (classes [][]*jobReport) {
+	type key struct {
+		outcome                 policy.Outcome
+		kind                    cause.Kind
+		blame                   cause.Blame
+		node, message, warnings string
+	}
+	position, isBad := map[key]int{}, map[string]bool{}
+	for _, node := range r.Nodes {
+		isBad[node.Name] = node.Suspect
+	}
+	for _, job := range r.Jobs {
+		if job.group != nil {
+			continue
+		}
+		k, d := key{job.Outcome, job.Cause, job.Blame, "", job.Evidence, strings.Join(job.Warnings, "")}, &job.diagnosis
+		switch {
+		case d.Pod != nil && (d.Cause.Scope == cause.NodeScope || isBad[d.Pod.Spec.NodeName] && job.Cause == cause.ExitCode):
+			k.node, k.message = d.Pod.Spec.NodeName, d.Cause.Proof
+		case job.Cause == cause.Unschedulable: // The scheduler's words are the same for requests that differ.
+			k.message += strings.Join(strings.Fields(job.Summary)[2:], " ")
+		case job.Evidence == "":
+			k.message = job.String()
+		}
+		if _, seen := position[k]; !seen {
+			position[k], classes = len(classes), append(classes, nil)
+		}
+		classes[position[k]] = append(classes[position[k]], job)
+	}
+	return classes
+}
+
+func (p *page) sameCause(jobs []*jobReport) {
+	if len(jobs) == 0 {
+		return
+	}
+	var names []string
+	for _, job := range jobs[:min(len(jobs), maxRows)] {
+		names = append(names, job.String())
+	}
+	if len(jobs) > maxRows {
+		names = append(names, "and others, which -o json lists")
+	}
+	p.wrap("  ", "The same goes for "+count(len(jobs), "more Job")+": "+strings.Join(names, ", ")+".")
+	p.linef("")
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// indexEvents sorts each object's Events with the latest first. As in the library, an Event counts only in its object's namespace.
+func indexEvents(events []*corev1.Event) map[string][]*corev1.Event {
+	index := map[string][]*corev1.Event{}
+	for _, ev := range events {
+		switch about := &ev.InvolvedObject; about.Kind {
+		case "Pod":
+		case "Node":
+			index[about.Namespace+about.Name] = append(index[about.Namespace+about.Name], ev)
+		default:
+			key := cmp.Or(ev.Namespace, about.Namespace) + "/" + string(about.UID)
+			index[key] = append(index[key], ev)
+		}
+	}
+	for _, list := range index {
+		slices.SortStableFunc(list, func(a, b *corev1.Event) int { return lastSeen(b).Compare(lastSeen(a)) })
+	}
+	return index
+}
+
+func (j *judge) eventsAbout(object metav1.Object) []*corev1.Event {
+	if object.GetUID() == "" {
+		return nil
+	}
+	return j.eventsOf[object.GetNamespace()+"/"+string(object.GetUID())]
+}
+
+func lastSeen(ev *corev1.Event) time.Time {
+	if ev.Series != nil {
+		return ev.Series.LastObservedTime.Time
+	}
+	return cmp.Or(ev.LastTimestamp.Time, ev.EventTime.Time, ev.FirstTimestamp.Time, ev.CreationTimestamp.Time)
+}

@@ -1,0 +1,39 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
+	"github.com/jobverdict/jobverdict/finishtime"
+)
+
+// addNotes says what in the input may mislead.
+func (r *Report) addNotes(o *dump.Objects) {
+	if n := len(o.WithoutStatus); n > 0 {
+		r.Notes = append(r.Notes, sentences("The report leaves out", count(n, "Pod"), "with no status, such as", nameOf(o.WithoutStatus[0]).String()+".",
+			"A manifest, or a dump that was stripped of its status, does not show what happened."))
+	}
+	const skew = 5 * time.Second
+	if newest := newestTime(o); newest.After(r.Now.Add(skew)) {
+		r.Notes = append(r.Notes, "Warning: some objects changed as late as "+moment(newest).Format(time.RFC3339)+
+			", which is after the time of this report. They are not taken back to that time, so durations and verdicts may be wrong.")
+	}
+}
+
+func newestTime(o *dump.Objects) time.Time {
+	times := []time.Time{{}}
+	for _, job := range o.Jobs {
+		times = append(times, job.CreationTimestamp.Time, finishtime.Job(job).Time)
+	}
+	for _, pod := range o.Pods {
+		times = append(times, pod.CreationTimestamp.Time, finishtime.Pod(pod).Time)
+		for _, c := range pod.Status.Conditions {
+			times = append(times, c.LastTransitionTime.Time)
+		}
+	}
+	for _, ev := range o.Events {
+		times = append(times, lastSeen(ev))
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}

@@ -1,0 +1,50 @@
+// Package slim drops the parts of an object that no cause, verdict or diagnosis reads, so that a large cluster fits in memory.
+package slim
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Object changes a Pod, a Node or an Event in place. Any other object loses only its managed fields.
+func Object(object metav1.Object) {
+	object.SetManagedFields(nil)
+	switch o := object.(type) {
+	case *corev1.Pod:
+		o.Spec = podSpec(&o.Spec)
+	case *corev1.Node:
+		o.Annotations = nil
+		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints, Unschedulable: o.Spec.Unschedulable}
+		o.Status = corev1.NodeStatus{Capacity: o.Status.Capacity, Allocatable: o.Status.Allocatable, Conditions: o.Status.Conditions}
+		for i := range o.Status.Conditions { // Without it, a heartbeat changes nothing.
+			o.Status.Conditions[i].LastHeartbeatTime = metav1.Time{}
+		}
+	case *corev1.Event:
+		o.Annotations, o.Action, o.ReportingController, o.ReportingInstance = nil, "", "", ""
+	}
+}
+
+func podSpec(spec *corev1.PodSpec) corev1.PodSpec {
+	kept := corev1.PodSpec{
+		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
+		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds, Resources: spec.Resources, ResourceClaims: spec.ResourceClaims,
+		InitContainers: containers(spec.InitContainers), Containers: containers(spec.Containers),
+		Volumes: append([]corev1.Volume(nil), slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Image == nil })...),
+	}
+	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
+		kept.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
+	}
+	return kept
+}
+
+func containers(list []corev1.Container) []corev1.Container {
+	for i, c := range list {
+		list[i] = corev1.Container{
+			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
+			RestartPolicyRules: c.RestartPolicyRules, LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
+		}
+	}
+	return list
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/report"
+	"github.com/jobverdict/jobverdict/policy"
+)
+
+const (
+	longestPause = 10 * time.Second
+	// longestOutage is how long the cluster may give no answer before the wait ends with an error.
+	longestOutage = 10 * time.Minute
+)
+
+// wait looks again and again, until the result is known. It returns the last report that it could make.
+func wait(options *report.Options, c *cluster, targets []string, timeout time.Duration) (last *report.Report, exitCode int, _ error) {
+	ctx := context.Background()
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	options.KeepMemory()
+	var shown []string
+	for pause, answered := time.Second, time.Now(); ctx.Err() == nil; pause = min(pause+pause/8, longestPause) {
+		began := time.Now()
+		look, cancel := context.WithTimeout(ctx, longestOutage/4)
+		r, err := verdict(look, options, c, targets)
+		cancel()
+		var lines []string
+		switch {
+		case err == nil:
+			last, answered, lines = r, time.Now(), r.Progress()
+		case ctx.Err() != nil:
+			continue
+		case r != nil, last == nil, strings.Contains(err.Error(), "(NotFound)"), time.Since(answered) > longestOutage:
+			return r, 1, err
+		default:
+			lines = []string{"The cluster does not answer, so the wait goes on: " + display.Short(err.Error(), 200)}
+		}
+		switch result := last.Result(true); {
+		case result == policy.Succeeded:
+			return last, 0, nil
+		case result == policy.Failed:
+			return last, report.ExitFailed, nil
+		case len(lines) == 0:
+			return last, 1, errors.New("there is no workload to wait for")
+		}
+		for _, line := range lines {
+			if !slices.Contains(shown, line) {
+				_, _ = fmt.Fprintln(c.stderr, time.Now().UTC().Format(time.TimeOnly), line)
+			}
+		}
+		shown = lines
+		select { // A large cluster is slow to list, and is asked less often.
+		case <-ctx.Done():
+		case <-time.After(max(pause, time.Since(began))):
+		}
+	}
+	return last, report.ExitTimeout, fmt.Errorf("the result is still not known after %s", timeout)
+}
