@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,7 +47,12 @@ func TestInstallation(t *testing.T) {
 
 			port, err := freePort()
 			must(t, err)
-			controller.run(t, append(container.Args, "-health-probe-bind-address=127.0.0.1:"+port)...)
+			scraped := pods.Items[0].Annotations["prometheus.io/port"]
+			if !slices.Contains(container.Args, "-metrics-bind-address=:"+scraped) || fmt.Sprint(container.Ports[1].ContainerPort) != scraped {
+				t.Errorf("the metrics are not served on the port %q", scraped)
+			}
+			// The later flags win, and keep both servers on loopback.
+			controller.run(t, slices.Concat(container.Args, controller.args[2:4], []string{"-health-probe-bind-address=127.0.0.1:" + port})...)
 			p.awaitLease(t, name, true)
 			for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe} {
 				await(t, time.Minute, func() error {
@@ -68,6 +74,16 @@ func TestInstallation(t *testing.T) {
 				t.Error("it may update the Leases of other namespaces")
 			}
 		})
+	}
+}
+
+func TestRemovingOneControllerLeavesTheNamespace(t *testing.T) {
+	p := controlPlane(t)
+	p.controller(t, "managedjob")
+	p.kubectl(t, "delete", "-k", "../managedjob")
+	var namespace corev1.Namespace
+	if must(t, p.Get(t.Context(), client.ObjectKey{Name: "jobverdict"}, &namespace)); namespace.DeletionTimestamp != nil {
+		t.Error("the namespace is being deleted")
 	}
 }
 

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"testing"
@@ -43,11 +44,11 @@ func (p *plane) bindTo(t *testing.T, pod *corev1.Pod, nodeName string) *corev1.P
 	return p.awaitPod(t, pod, "it bound", func(pod *corev1.Pod) bool { return pod.Spec.NodeName == nodeName })
 }
 
-// newNode creates a ready Node with room for Pods, and labels it with the pool.
+// newNode creates a ready Node with room for Pods, and labels it with the pool. Each pool is a zone.
 func (p *plane) newNode(t *testing.T, name, pool string) *corev1.Node {
 	t.Helper()
 	n := fromYAML[corev1.Node](t, "{status: {allocatable: {cpu: 8, memory: 8Gi, pods: 50}, conditions: [{type: Ready, status: 'True'}]}}")
-	n.Name, n.Labels = name, map[string]string{"pool": pool}
+	n.Name, n.Labels = name, map[string]string{"pool": pool, corev1.LabelTopologyZone: cmp.Or(pool, name)}
 	must(t, p.Create(t.Context(), n))
 	n.Spec.Taints = nil // The API server adds one, and no node controller runs to remove it.
 	must(t, p.Update(t.Context(), n))

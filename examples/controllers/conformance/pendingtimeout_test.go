@@ -3,10 +3,6 @@ package conformance
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,9 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -165,29 +158,15 @@ func TestPodThatStartsBetweenMarkAndDeleteSurvives(t *testing.T) {
 	controller := p.controller(t, "pendingtimeout")
 	pod := p.mustReport(t, p.optedIn(t, failOnConfigIssue), badImage())
 
-	config, err := clientcmd.BuildConfigFromFlags("", controller.args[1])
-	must(t, err)
-	server, err := url.Parse(config.Host)
-	must(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(server)
-	proxy.FlushInterval = -1
-	proxy.Transport, err = rest.TransportFor(config)
-	must(t, err)
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	controller.args[1] = throughProxy(t, controller.args[1], func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, fmt.Sprintf("/%s/pods/%s", pod.Namespace, pod.Name)) {
 			if _, err := p.report(r.Context(), pod, running(corev1.ConditionTrue, time.Now())); err != nil {
 				t.Error(err)
 			}
 		}
-		proxy.ServeHTTP(w, r)
-	}))
-	defer front.Close()
+		server.ServeHTTP(w, r)
+	})
 	defer controller.kill() // its watches would keep the proxy open
-	controller.args[1] = filepath.Join(t.TempDir(), "kubeconfig")
-	must(t, clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters: map[string]*clientcmdapi.Cluster{"proxy": {Server: front.URL}},
-		Contexts: map[string]*clientcmdapi.Context{"proxy": {Cluster: "proxy"}}, CurrentContext: "proxy",
-	}, controller.args[1]))
 	controller.run(t)
 
 	p.awaitEvent(t, pod.Namespace, "StallPassed")

@@ -9,6 +9,7 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
 	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -111,6 +112,19 @@ func TestManyPodsStallTogether(t *testing.T) {
 		}
 		return namespace
 	}
+	// outage has one Pod running, and seven whose registry is down.
+	outage := func(t *testing.T, guard v1alpha1.JobFailurePolicy) (namespace string) {
+		namespace = p.optedIn(t, "parallelism: 8, completions: 8", func(policy *v1alpha1.PendingPolicy, _ *batchv1.Job) {
+			policy.Spec.Pending, policy.Spec.WhenJobWouldFail = policy.Spec.Pending[:1], guard
+			policy.Spec.Pending[0].Causes[0] = cause.ImagePull
+		}).Namespace
+		pods := p.awaitActive(t, namespace, 8)
+		p.mustReport(t, pods[0], running(corev1.ConditionTrue, time.Now()))
+		for _, pod := range pods[1:] {
+			p.mustReport(t, pod, waiting("ErrImagePull", "503 Service Unavailable"))
+		}
+		return namespace
+	}
 	awaitEvents := func(t *testing.T, namespace, reason string, want int) {
 		t.Helper()
 		await(t, time.Minute, func() error {
@@ -132,6 +146,16 @@ func TestManyPodsStallTogether(t *testing.T) {
 				return s.Job.Status.Failed == 6 && len(s.Job.Status.Conditions) == 0 && len(only(s.Pods, isActive)) >= 34 && len(only(only(s.Pods, isActive), isMarked)) == 0
 			})
 			awaitEvents(t, namespace, "HeldBack", 4)
+		},
+		"an outage may use half of the retries": func(t *testing.T) {
+			namespace := outage(t, "")
+			awaitEvents(t, namespace, "HeldBack", 4)
+			time.Sleep(limit)
+			awaitEvents(t, namespace, "DeletedStuckPod", 3)
+			p.awaitState(t, namespace, "a Job that goes on", func(s corpus.State) bool { return s.Job.Status.Failed == 3 && len(s.Job.Status.Conditions) == 0 })
+		},
+		"or all under Proceed": func(t *testing.T) {
+			p.awaitState(t, outage(t, v1alpha1.Proceed), "a failed Job", func(s corpus.State) bool { return condition.JobHas(s.Job, batchv1.JobFailureTarget) })
 		},
 	})
 	t.Run("a dry run warns, reports each Pod once, and compiles nothing again", func(t *testing.T) {

@@ -56,6 +56,7 @@ func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *pro
 	if out, err := exec.Command("go", append(append([]string{"build", "-o", c.path}, buildFlags...), "../"+name)...).CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", name, err, out)
 	}
+	p.kubectl(t, "apply", "-f", "../deploy/namespace.yaml")
 	p.kubectl(t, "apply", "-k", "../"+name)
 	kubeconfig, err := p.kubeconfig(envtest.User{Name: serviceAccount(name)})
 	must(t, err)

@@ -2,15 +2,19 @@ package conformance
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/policytest"
+	"github.com/jobverdict/jobverdict/policy/retry"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"pgregory.net/rapid"
@@ -42,6 +46,33 @@ func TestRulesSurviveACRD(t *testing.T) {
 		if diff := cmp.Diff(rules.DeepCopy(), &stored, cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("seed %d (-sent +stored):\n%s", seed, diff)
 		}
+	}
+}
+
+func TestAGangsStateSurvivesACRD(t *testing.T) {
+	p := controlPlane(t)
+	now, restarts := time.Now(), 0
+	for seed := range 200 {
+		job := policytest.Job().Example(seed)
+		in := gang.Input{Size: 2, Pods: policytest.Pods(job, now).Example(seed), MaxCounted: 1, MaxFree: 1}
+		in.Limits = retry.Limits{MaxMemory: resource.MustParse("4Gi"), SoftAvoidance: true}
+		for _, in.Now = range []time.Time{now, now.Add(time.Hour)} {
+			v, err := gang.Next(in)
+			must(t, err)
+			status, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v.State)
+			must(t, err)
+			object := fromYAML[unstructured.Unstructured](t, "{apiVersion: test.example.com/v1, kind: Training, metadata: {name: state, namespace: default}, spec: {}}")
+			object.Object["status"], in.State = status, gang.State{}
+			must(t, p.Create(t.Context(), object, client.DryRunAll, client.FieldValidation("Strict")))
+			must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object["status"].(map[string]any), &in.State))
+			if diff := cmp.Diff(v.State, in.State, cmpopts.EquateEmpty()); diff != "" {
+				t.Fatalf("seed %d (-sent +stored):\n%s", seed, diff)
+			}
+			restarts += min(len(in.State.Advice.AvoidNodes)+len(in.State.Advice.Memory), 1)
+		}
+	}
+	if restarts < 10 {
+		t.Errorf("only %d states had advice", restarts)
 	}
 }
 

@@ -101,7 +101,7 @@ func TestRolloutsOfOtherWorkloads(t *testing.T) {
 			g.expect(condition.RolloutInProgress, "Old Pod web-6")
 			g.removeTerminating()
 			p.lacksAVolume(t, g.await(isNew)[0])
-			g.expect(condition.RolloutInProgress, `web-6 shows SandboxNotReady with the reason FailedMount: MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
+			g.expect(condition.RolloutInProgress, `Pod web-6 is stuck because a volume cannot be mounted, which is the workload's fault. The message is: MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
 			replaced := g.start(longAgo())
 			g.expect(condition.RolloutComplete, "below the partition")
 			p.mustReport(t, replaced, running(corev1.ConditionFalse, time.Now()))

@@ -21,12 +21,15 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Accepted")].status
       name: Accepted
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Shadowed")].status
+      name: Shadowed
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
         description: |-
           PendingPolicy sets timeouts for the stuck Pods of the Jobs that it selects in its namespace.
-          If several select a Job, the first by name applies.
+          If several select a Job, the first by name applies. Dry runs are not in that order, and all of them run beside it.
         properties:
           apiVersion:
             description: |-
@@ -105,12 +108,13 @@ spec:
                 items:
                   description: |-
                     PendingRule gives up on a Pending Pod whose cause has lasted too long. All its
-                    matchers must hold.
+                    matchers must hold. It spares a Pod whose main container is running or has succeeded,
+                    unless the workload is to blame or the rule names the stuck container.
                   properties:
                     afterSeconds:
                       description: |-
-                        AfterSeconds is how long the stall must last. In a rule that has a blame,
-                        it is how long that blame must hold.
+                        AfterSeconds is how long the stall must last. In a rule that selects on
+                        blame, reasons, messages or signatures, it is how long those must have matched.
                       format: int32
                       maximum: 2147483647
                       minimum: 1
@@ -185,6 +189,16 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    signatures:
+                      description: Signatures, if set, must include the name of the
+                        site's own signature that gave the blame.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - afterSeconds
                   - causes
@@ -199,7 +213,8 @@ spec:
                   doomedSeconds:
                     description: |-
                       DoomedSeconds is how long a Pod may keep running after one of its app containers has failed
-                      for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped.
+                      for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped,
+                      and neither is one that a rule to restart all containers can still revive.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -208,6 +223,7 @@ spec:
                     description: |-
                       StartSeconds is how long a Pod may stay Pending after it is bound to a node, whatever
                       the causes are. That includes its init containers. The verdict is then MarkPendingFailed.
+                      It spares a Pod that has run before, and one whose main container is running or has succeeded.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -217,6 +233,7 @@ spec:
                       TerminatingSeconds is how long a Pod may stay past its grace period on a Node that has
                       stopped answering. The verdict is then ForceFail. It needs evidence that has the Node.
                       The program may still be running on that node when its replacement starts.
+                      It is held back while most Nodes of that Node's zone are not ready.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -224,8 +241,8 @@ spec:
                 type: object
               whenJobWouldFail:
                 description: |-
-                  WhenJobWouldFail says what to do if giving up on a Pod, or stopping it, would fail
-                  its Job or its index. It is Proceed if unset.
+                  WhenJobWouldFail says how much giving up on Pods may cost their Job. If it is unset, then while
+                  the Job has running Pods, stalls that are not the workload's fault may use only half of its retries.
                 enum:
                 - Proceed
                 - HoldBack
@@ -237,8 +254,9 @@ spec:
             description: PendingPolicyStatus says whether the policy is in force.
             properties:
               conditions:
-                description: Conditions has Accepted. While that is False, the policy
-                  acts on nothing.
+                description: |-
+                  Conditions has Accepted and Shadowed. While Accepted is False, the policy acts on nothing.
+                  Shadowed names the policies that come first and take its Jobs.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -297,6 +315,110 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              pending:
+                description: 'Pending has the rules that are in force: the policy''s
+                  own, or else the default ones.'
+                items:
+                  description: |-
+                    PendingRule gives up on a Pending Pod whose cause has lasted too long. All its
+                    matchers must hold. It spares a Pod whose main container is running or has succeeded,
+                    unless the workload is to blame or the rule names the stuck container.
+                  properties:
+                    afterSeconds:
+                      description: |-
+                        AfterSeconds is how long the stall must last. In a rule that selects on
+                        blame, reasons, messages or signatures, it is how long those must have matched.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 1
+                      type: integer
+                    blame:
+                      description: Blame, if set, must include the stall's blame.
+                      items:
+                        description: |-
+                          Blame is whose fault a cause is. Later releases may be able to place a blame
+                          that is Unknown today.
+                        enum:
+                        - Workload
+                        - Infrastructure
+                        - Unknown
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    causes:
+                      description: Causes are the kinds of stall that the rule times.
+                      items:
+                        description: Kind is a class of causes. Later releases may
+                          add kinds.
+                        enum:
+                        - Unschedulable
+                        - NodeSilent
+                        - SandboxNotReady
+                        - Starting
+                        - InvalidImageName
+                        - ImagePull
+                        - ConfigError
+                        - RuntimeError
+                        - CrashLoop
+                        type: string
+                      maxItems: 32
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    condition:
+                      description: |-
+                        Condition is set on the Pod along with PendingTimeout, for a podFailurePolicy
+                        to match. It may not be one that Kubernetes owns.
+                      type: string
+                    containers:
+                      description: Containers, if set, must include the container
+                        that is stuck.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    messageRegex:
+                      description: MessageRegex, if set, must match somewhere in the
+                        message of the cause. Its syntax is RE2.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: Name shows in verdicts and messages. It must be
+                        unique in the list.
+                      maxLength: 63
+                      pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                      type: string
+                    reasons:
+                      description: |-
+                        Reasons, if set, must include the reason of the cause, such as FailedMount.
+                        ErrImagePull and ImagePullBackOff stand for each other.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    signatures:
+                      description: Signatures, if set, must include the name of the
+                        site's own signature that gave the blame.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - afterSeconds
+                  - causes
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -1,12 +1,4 @@
 apiVersion: v1
-kind: Namespace
-metadata:
-  name: jobverdict
-  labels:
-    pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted
----
-apiVersion: v1
 kind: ServiceAccount
 metadata: {name: NAME, namespace: jobverdict}
 ---
@@ -37,6 +29,7 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: NAME}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080"}
     spec:
       serviceAccountName: NAME
       securityContext:
@@ -45,8 +38,8 @@ spec:
       containers:
       - name: controller
         image: NAME
-        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081"]
-        ports: [{name: probes, containerPort: 8081}]
+        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081", "-metrics-bind-address=:8080"]
+        ports: [{name: probes, containerPort: 8081}, {name: metrics, containerPort: 8080}]
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
           initialDelaySeconds: 15

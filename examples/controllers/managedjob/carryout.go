@@ -52,6 +52,9 @@ func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.
 		return r.announceTimeout(job, pod, "Stopped", expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
 	})
 	forceErr := inParallel(next.ForceFail, func(mark plan.Mark) error {
+		if confirmed, err := r.evidence.ConfirmSilence(ctx, mark.Pod); !confirmed {
+			return err
+		}
 		return r.announceTimeout(job, mark.Pod, "ForceFailed", podops.ForceFail(ctx, r, mark.Pod, mark.Conditions))
 	})
 	r.announce(job, "Delete", len(next.Delete), deleteErr)

@@ -10,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -39,19 +40,19 @@ func main() {
 			}
 			return *name
 		},
-		Setup: func(ctx context.Context, manager ctrl.Manager) (err error) {
+		Setup: func(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
 			var rules policy.Rules
 			if *rulesFile != "" {
 				if rules, err = input.Rules(*rulesFile); err != nil {
 					return err
 				}
 			}
-			return setup(ctx, manager, *name, rules)
+			return setup(ctx, manager, catalog, *name, rules)
 		},
 	})
 }
 
-func setup(ctx context.Context, manager ctrl.Manager, name string, rules policy.Rules) error {
+func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, name string, rules policy.Rules) error {
 	evaluator, err := policy.New(rules, policy.WithFinalizer(name))
 	if err != nil {
 		return err
@@ -65,7 +66,7 @@ func setup(ctx context.Context, manager ctrl.Manager, name string, rules policy.
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(r.pods.Feed(), countTerminated(name)))
 	// Only these rules read a Pod's cause.
 	if len(rules.Pending)+len(rules.Failures) > 0 || rules.Timeouts != nil {
-		if r.evidence, err = evidence.Watch(ctx, manager, watches, r.jobOf, r.pods.On); err != nil {
+		if r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.jobOf, r.pods.On); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func Example() {
-	fmt.Println(setup(context.Background(), nil, "no-domain", policy.Rules{}))
+	fmt.Println(setup(context.Background(), nil, nil, "no-domain", policy.Rules{}))
 	// Output: finalizer "no-domain" must be a domain-prefixed name, such as example.com/job-tracking
 }
 

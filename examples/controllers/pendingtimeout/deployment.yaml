@@ -1,13 +1,5 @@
 # Generated from ../deploy/template.yaml by .ci/generate.
 apiVersion: v1
-kind: Namespace
-metadata:
-  name: jobverdict
-  labels:
-    pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted
----
-apiVersion: v1
 kind: ServiceAccount
 metadata: {name: pendingtimeout, namespace: jobverdict}
 ---
@@ -38,6 +30,7 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: pendingtimeout}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080"}
     spec:
       serviceAccountName: pendingtimeout
       securityContext:
@@ -46,8 +39,8 @@ spec:
       containers:
       - name: controller
         image: pendingtimeout
-        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081"]
-        ports: [{name: probes, containerPort: 8081}]
+        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081", "-metrics-bind-address=:8080"]
+        ports: [{name: probes, containerPort: 8081}, {name: metrics, containerPort: 8080}]
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
           initialDelaySeconds: 15

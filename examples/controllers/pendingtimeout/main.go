@@ -1,5 +1,5 @@
 // Pendingtimeout runs beside the stock Job controller and gives up on Pods that
-// are stuck, in the Jobs that a PendingPolicy selects.
+// are stuck, in the Jobs that a PendingPolicy selects. It also counts the failed Pods of all Jobs, by whose fault they were.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -29,16 +30,17 @@ func main() {
 	serve.Main(serve.Controller{Name: "pendingtimeout", Transform: podops.SlimUnlessOfJob, Setup: setup})
 }
 
-func setup(ctx context.Context, manager ctrl.Manager) (err error) {
+func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
 	policies := &policies{Client: manager.GetClient(), cache: manager.GetCache(), compiled: map[types.NamespacedName]*compiledPolicy{}}
 	jobs := &jobReconciler{
 		Client: manager.GetClient(), live: manager.GetAPIReader(), policies: policies, pods: podops.NewIndex(),
-		events: manager.GetEventRecorder("pendingtimeout"), states: map[types.NamespacedName]*jobState{},
+		events: manager.GetEventRecorder("pendingtimeout"), states: map[types.NamespacedName]jobState{},
 	}
-	watches := ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}, builder.WithPredicates(jobs.pods.Feed())).
+	watches := ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}, builder.WithPredicates(jobs.pods.Feed(), jobs.countFailures())).
 		Watches(newStoredPolicy(), handler.EnqueueRequestsFromMapFunc(jobs.inNamespaceOf)).WatchesRawSource(&jobs.alarm)
-	if jobs.evidence, err = evidence.Watch(ctx, manager, watches, jobOf, jobs.pods.On); err != nil {
+	if jobs.evidence, err = evidence.Watch(ctx, manager, catalog, watches, jobOf, jobs.pods.On); err != nil {
 		return err
 	}
-	return errors.Join(watches.Complete(jobs), ctrl.NewControllerManagedBy(manager).For(newStoredPolicy()).Complete(policies))
+	return errors.Join(watches.Complete(jobs), ctrl.NewControllerManagedBy(manager).For(newStoredPolicy()).
+		Watches(newStoredPolicy(), handler.EnqueueRequestsFromMapFunc(policies.besideIt)).Complete(policies))
 }

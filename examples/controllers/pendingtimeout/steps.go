@@ -1,20 +1,21 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
-	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/policy"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
-// step is something to do to one Pod.
+// step is something to do to one Pod. Its action is Wait for a Pod that is held back.
 type step struct {
 	pod     *corev1.Pod
 	verdict policy.PodVerdict
@@ -23,27 +24,32 @@ type step struct {
 	failsJob string
 }
 
-// stepsFor returns what is to be done to the Job's Pods.
-func stepsFor(e policy.Evaluator, job *batchv1.Job, verdict *policy.JobVerdict, pods []*corev1.Pod, now time.Time) (steps []step) {
-	retriesLeft := int64(ptr.Deref(job.Spec.BackoffLimit, math.MaxInt32)) - int64(verdict.Failed)
-	for _, pod := range pods {
-		v := e.Pod(job, pod, now)
-		if v.Action == policy.Unmark {
-			steps = append(steps, step{pod: pod, verdict: v, action: v.Action})
+// steps returns what is to be done to the Job's Pods, and adds those that a rule is timing to stalled.
+func (l *look) steps(verdict *policy.JobVerdict, stalled map[types.UID]bool) (steps []step) {
+	add := func(pod *corev1.Pod, action policy.Action) *step {
+		steps = append(steps, step{pod: pod, verdict: l.evaluator.Pod(l.job, pod, l.now), action: action})
+		return &steps[len(steps)-1]
+	}
+	for _, pod := range l.pods {
+		if pod.Status.Phase != corev1.PodPending && !condition.PodHas(pod, condition.PendingTimeout) {
+			continue
 		}
-		// A Pod that is terminating and not yet counted may still use up a retry.
-		if v.Rule.Source == policy.PodReplacementPolicy || v.Action == policy.ForceFail && slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) {
-			retriesLeft--
+		switch v := l.evaluator.Pod(l.job, pod, l.now); {
+		case v.Action == policy.Unmark:
+			add(pod, v.Action)
+		case v.Rule.Source == policy.PendingRules, v.Action == policy.MarkPendingFailed:
+			stalled[pod.UID] = true
 		}
+	}
+	for _, pod := range verdict.HeldBack {
+		add(pod, policy.Wait)
 	}
 	for _, pod := range verdict.ForceFail {
-		steps = append(steps, step{pod: pod, verdict: e.Pod(job, pod, now), action: policy.ForceFail})
+		add(pod, policy.ForceFail)
 	}
-	// Pods that are marked already have the first claim to the retries.
-	due := slices.Concat(verdict.Overdue, verdict.Stop)
-	slices.SortStableFunc(due, func(a, b *corev1.Pod) int { return cmp.Compare(unmarked(a), unmarked(b)) })
-	for _, pod := range due {
-		s := step{pod: pod, verdict: e.Pod(job, pod, now)}
+	retriesLeft := int64(ptr.Deref(l.job.Spec.BackoffLimit, math.MaxInt32)) - int64(verdict.Failed)
+	for _, pod := range slices.Concat(verdict.Overdue, verdict.Stop) {
+		s := add(pod, "")
 		switch s.action = s.verdict.Action; {
 		case s.verdict.AfterDeletion == policy.Ignore:
 		case s.verdict.AfterDeletion == policy.FailJob:
@@ -51,18 +57,41 @@ func stepsFor(e policy.Evaluator, job *batchv1.Job, verdict *policy.JobVerdict, 
 		case s.verdict.AfterDeletion == policy.FailIndex:
 			s.failsJob = "its index would fail"
 		case retriesLeft <= 0:
-			s.failsJob = fmt.Sprintf("the failures would pass the backoffLimit of %d", ptr.Deref(job.Spec.BackoffLimit, 0))
+			s.failsJob = fmt.Sprintf("the failures would pass the backoffLimit of %d", ptr.Deref(l.job.Spec.BackoffLimit, 0))
 		default:
 			retriesLeft--
 		}
-		steps = append(steps, s)
 	}
 	return steps
 }
 
-func unmarked(pod *corev1.Pod) int {
-	if condition.PodHas(pod, condition.PendingTimeout) {
-		return 0
+// take takes one step. Its write comes back as a change to the Pod, which brings the next.
+func (l *look) take(ctx context.Context, s *step) (err error) {
+	v := &s.verdict
+	var reason string
+	switch {
+	case s.action == policy.Wait:
+		l.reportHeldBack(ctx, s)
+		return nil
+	case l.policy.spec.DryRun:
+		l.reportDryRun(ctx, s)
+		return nil
+	case s.action == policy.Unmark:
+		reason, err = stallPassed, podops.SetConditions(ctx, l, s.pod, v.Conditions)
+	case s.action == policy.ForceFail:
+		if confirmed, err := l.evidence.ConfirmSilence(ctx, s.pod); !confirmed {
+			return err
+		}
+		reason, err = "ForceFailedPod", podops.ForceFail(ctx, l, s.pod, v.Conditions)
+	case len(v.Conditions) > 0:
+		reason, err = marked, podops.SetConditions(ctx, l, s.pod, v.Conditions)
+	case s.action == policy.Stop:
+		reason, err = "StoppedPod", podops.DeleteUnchanged(ctx, l, s.pod)
+	default:
+		reason, err = "DeletedStuckPod", podops.DeleteUnchanged(ctx, l, s.pod)
 	}
-	return 1
+	if err == nil {
+		l.reportAction(ctx, s, reason)
+	}
+	return podops.UnlessStale(err)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -25,7 +26,7 @@ import (
 
 func main() { serve.Main(serve.Controller{Name: "rolloutgate", Transform: podops.Slim, Setup: setup}) }
 
-func setup(ctx context.Context, manager ctrl.Manager) (err error) {
+func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
 	r := &reconciler{Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate"), forbidden: map[v1alpha1.WorkloadKind]string{}}
 	// An old Pod can outlive its ReplicaSet, so owners do not lead back to the workload.
 	nearby, namesake := handler.EnqueueRequestsFromMapFunc(r.inNamespaceOf), &handler.EnqueueRequestForObject{}
@@ -52,7 +53,7 @@ func setup(ctx context.Context, manager ctrl.Manager) (err error) {
 			ctrl.Log.Info(r.forbidden[w.kind])
 		}
 	}
-	if r.evidence, err = evidence.Watch(ctx, manager, watches, r.inNamespaceOf, nil); err != nil {
+	if r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.inNamespaceOf, nil); err != nil {
 		return err
 	}
 	return watches.Complete(r)

@@ -11,6 +11,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/policy"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -88,14 +89,12 @@ func hasReported(gate *v1alpha1.RolloutGate, workload *metav1.ObjectMeta, reason
 	return reported(gate).Reason == reason && gate.Status.WorkloadUID == workload.UID && gate.Status.WorkloadGeneration == workload.Generation
 }
 
-// whyUnready explains one of the Pods: the first whose cause proves a blame, or else simply the first.
 func (r *reconciler) whyUnready(pods []*corev1.Pod) string {
 	if len(pods) == 0 {
 		return ""
 	}
-	known := r.evidence.About(pods)
-	pod, why := display.MostTelling(pods, known)
-	return fmt.Sprintf(". %d new Pod(s) are not ready. %s %s", len(pods), pod.Name, display.Unready(why))
+	d := display.Unready(policy.Evaluator{}.WithEvidence(r.evidence.About(pods)), pods, time.Now())
+	return fmt.Sprintf(". %d new Pod(s) are not ready. %s", len(pods), d.Summary)
 }
 
 // untilGraceEnds returns the wait until the message can say that an old Pod is past its grace period, or zero.

@@ -6,12 +6,13 @@ import (
 )
 
 // PendingPolicy sets timeouts for the stuck Pods of the Jobs that it selects in its namespace.
-// If several select a Job, the first by name applies.
+// If several select a Job, the first by name applies. Dry runs are not in that order, and all of them run beside it.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Dry run",type=boolean,JSONPath=`.spec.dryRun`
 // +kubebuilder:printcolumn:name=Accepted,type=string,JSONPath=`.status.conditions[?(@.type=="Accepted")].status`
+// +kubebuilder:printcolumn:name=Shadowed,type=string,JSONPath=`.status.conditions[?(@.type=="Shadowed")].status`
 type PendingPolicy struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -36,8 +37,8 @@ type PendingPolicySpec struct {
 	// +optional
 	Timeouts *policy.Timeouts `json:"timeouts,omitempty"`
 
-	// WhenJobWouldFail says what to do if giving up on a Pod, or stopping it, would fail
-	// its Job or its index. It is Proceed if unset.
+	// WhenJobWouldFail says how much giving up on Pods may cost their Job. If it is unset, then while
+	// the Job has running Pods, stalls that are not the workload's fault may use only half of its retries.
 	// +optional
 	WhenJobWouldFail JobFailurePolicy `json:"whenJobWouldFail,omitempty"`
 
@@ -54,17 +55,24 @@ type JobFailurePolicy string
 const (
 	// Proceed gives up on the Pod, even if the Job then fails and all its other Pods are deleted.
 	Proceed JobFailurePolicy = "Proceed"
-	// HoldBack leaves the Pod as it is, and says so in an Event.
+	// HoldBack spares what the default spares, and also any Pod whose failure would fail the Job or its index.
 	HoldBack JobFailurePolicy = "HoldBack"
 )
 
 // PendingPolicyStatus says whether the policy is in force.
 type PendingPolicyStatus struct {
-	// Conditions has Accepted. While that is False, the policy acts on nothing.
+	// Conditions has Accepted and Shadowed. While Accepted is False, the policy acts on nothing.
+	// Shadowed names the policies that come first and take its Jobs.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Pending has the rules that are in force: the policy's own, or else the default ones.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Pending []policy.PendingRule `json:"pending,omitempty"`
 }
 
 // PendingPolicyList is a list of PendingPolicies.

@@ -19,25 +19,38 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
-const byPod = "pod"
+// byObject indexes Events by their object's UID, or by the nodeKey of their Node.
+const byObject = "object"
+
+func nodeKey(name string) string { return "node/" + name }
 
 // Watcher reads Events and Nodes from the informers, without copying them. The zero value has neither.
-type Watcher struct{ events, nodes toolscache.Indexer }
+type Watcher struct {
+	events, nodes toolscache.Indexer
+	live          client.Reader
+	catalog       *cause.Catalog
+}
 
-// Watch makes the controller follow the Events of Pods and, if podsOn is not nil, the Nodes.
+// Watch makes the controller follow the Events of Pods and, if podsOn is not nil, the Nodes and their Events.
 // requestsFor says what to reconcile when the evidence about a Pod changes.
 // What the role does not allow is left out, with a line in the log.
-func Watch(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, requestsFor handler.MapFunc, podsOn func(node string) []*corev1.Pod) (w Watcher, err error) {
-	if w.events, err = indexerOf(ctx, manager, &corev1.Event{}, "events"); err != nil {
-		return w, err
+func Watch(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, watches *builder.Builder, requestsFor handler.MapFunc, podsOn func(node string) []*corev1.Pod) (Watcher, error) {
+	forNode := func(ctx context.Context, name string) (requests []ctrl.Request) {
+		for _, pod := range podsOn(name) {
+			requests = append(requests, requestsFor(ctx, pod)...)
+		}
+		return requests
 	}
-	if w.events != nil {
-		err = w.events.AddIndexers(toolscache.Indexers{byPod: func(object any) ([]string, error) {
-			return []string{string(object.(*corev1.Event).InvolvedObject.UID)}, nil
-		}})
+	events, err := indexerOf(ctx, manager, &corev1.Event{}, "events")
+	w := Watcher{events: events, live: manager.GetAPIReader(), catalog: catalog}
+	if err == nil && events != nil {
+		err = events.AddIndexers(toolscache.Indexers{byObject: keyOfEvent})
 		watches.Watches(&corev1.Event{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []ctrl.Request {
 			about, pod := changed.(*corev1.Event).InvolvedObject, &corev1.Pod{}
-			if manager.GetCache().Get(ctx, client.ObjectKey{Namespace: about.Namespace, Name: about.Name}, pod, client.UnsafeDisableDeepCopy) != nil {
+			if about.Kind == "Node" && podsOn != nil {
+				return forNode(ctx, about.Name)
+			}
+			if about.Kind != "Pod" || manager.GetCache().Get(ctx, client.ObjectKey{Namespace: about.Namespace, Name: about.Name}, pod, client.UnsafeDisableDeepCopy) != nil {
 				return nil // If the Pod is yet to come, it brings a reconcile itself.
 			}
 			return requestsFor(ctx, pod)
@@ -47,14 +60,20 @@ func Watch(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, 
 		return w, err
 	}
 	if w.nodes, err = indexerOf(ctx, manager, &corev1.Node{}, "nodes"); w.nodes != nil {
-		watches.Watches(&corev1.Node{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) (requests []ctrl.Request) {
-			for _, pod := range podsOn(node.GetName()) {
-				requests = append(requests, requestsFor(ctx, pod)...)
-			}
-			return requests
-		}), builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }, UpdateFunc: nodeHasChanged}))
+		watches.Watches(&corev1.Node{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) []ctrl.Request { return forNode(ctx, node.GetName()) }),
+			builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }, UpdateFunc: nodeHasChanged}))
 	}
 	return w, err
+}
+
+func keyOfEvent(object any) ([]string, error) {
+	switch about := &object.(*corev1.Event).InvolvedObject; {
+	case about.Kind == "Node":
+		return []string{nodeKey(about.Name)}, nil
+	case about.UID != "":
+		return []string{string(about.UID)}, nil
+	}
+	return nil, nil
 }
 
 // nodeHasChanged is false for a heartbeat.
@@ -91,27 +110,4 @@ func MayWatch(ctx context.Context, c client.Client, group, resource string) (boo
 		}
 	}
 	return true, nil
-}
-
-// About returns the evidence about these Pods, which are each other's siblings.
-func (w Watcher) About(pods []*corev1.Pod) cause.Evidence {
-	if w.events == nil && w.nodes == nil {
-		return cause.Evidence{}
-	}
-	sources, seen := cause.Sources{Pods: pods}, map[string]bool{"": true}
-	for _, pod := range pods {
-		if w.events != nil {
-			events, _ := w.events.ByIndex(byPod, string(pod.UID)) // The index exists.
-			for _, event := range events {
-				sources.Events = append(sources.Events, event.(*corev1.Event))
-			}
-		}
-		if name := pod.Spec.NodeName; w.nodes != nil && !seen[name] {
-			seen[name] = true
-			if node, found, _ := w.nodes.GetByKey(name); found { // A store in memory cannot fail.
-				sources.Nodes = append(sources.Nodes, node.(*corev1.Node))
-			}
-		}
-	}
-	return cause.Gather(sources)
 }

@@ -13,17 +13,37 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
-// Index has the informer's own Pods by Job. A client's List would copy each one,
+// Index has the informer's own Pods by Job and by node. A client's List would copy each one,
 // and even the informer's index looks each up by name, which costs nearly as much
 // as judging it. The library never writes to its arguments.
 type Index struct {
-	mutex sync.RWMutex
-	byJob map[types.NamespacedName]map[types.UID]*corev1.Pod
+	mutex  sync.RWMutex
+	byJob  podsBy[types.NamespacedName]
+	byNode podsBy[string]
+}
+
+type podsBy[K comparable] map[K]map[types.UID]*corev1.Pod
+
+func (index podsBy[K]) add(key K, pod *corev1.Pod) {
+	if index[key] == nil {
+		index[key] = map[types.UID]*corev1.Pod{}
+	}
+	index[key][pod.UID] = pod
+}
+
+func (index podsBy[K]) remove(key K, uid types.UID) {
+	if delete(index[key], uid); len(index[key]) == 0 {
+		delete(index, key)
+	}
+}
+
+func (index podsBy[K]) list(key K) []*corev1.Pod {
+	return slices.AppendSeq(make([]*corev1.Pod, 0, len(index[key])), maps.Values(index[key]))
 }
 
 // NewIndex returns an empty Index.
 func NewIndex() *Index {
-	return &Index{byJob: map[types.NamespacedName]map[types.UID]*corev1.Pod{}}
+	return &Index{byJob: podsBy[types.NamespacedName]{}, byNode: podsBy[string]{}}
 }
 
 // Feed filters nothing. Make it the first predicate of the controller's watch on
@@ -40,20 +60,16 @@ func (i *Index) Feed() predicate.Predicate {
 func (i *Index) replace(before, after client.Object) (pass bool) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	if before != nil {
-		job, _ := JobOf(before)
-		if delete(i.byJob[job], before.GetUID()); len(i.byJob[job]) == 0 {
-			delete(i.byJob, job)
-		}
+	if pod, isPod := before.(*corev1.Pod); isPod {
+		job, _ := JobOf(pod)
+		i.byJob.remove(job, pod.UID)
+		i.byNode.remove(pod.Spec.NodeName, pod.UID)
 	}
-	if after == nil {
-		return true
-	}
-	if job, ok := JobOf(after); ok {
-		if i.byJob[job] == nil {
-			i.byJob[job] = map[types.UID]*corev1.Pod{}
+	if pod, isPod := after.(*corev1.Pod); isPod {
+		if job, ok := JobOf(pod); ok {
+			i.byJob.add(job, pod)
+			i.byNode.add(pod.Spec.NodeName, pod)
 		}
-		i.byJob[job][after.GetUID()] = after.(*corev1.Pod)
 	}
 	return true
 }
@@ -73,7 +89,7 @@ func JobOf(pod metav1.Object) (job types.NamespacedName, ok bool) {
 func (i *Index) Of(job types.NamespacedName) []*corev1.Pod {
 	i.mutex.RLock()
 	defer i.mutex.RUnlock()
-	return slices.AppendSeq(make([]*corev1.Pod, 0, len(i.byJob[job])), maps.Values(i.byJob[job]))
+	return i.byJob.list(job)
 }
 
 // Current returns the index's version of the Pod, or nil if it has none.
@@ -84,16 +100,9 @@ func (i *Index) Current(pod *corev1.Pod) *corev1.Pod {
 	return i.byJob[job][pod.UID]
 }
 
-// On returns the Pods that are bound to the node. It reads every Pod, so it is for rare changes only.
-func (i *Index) On(node string) (pods []*corev1.Pod) {
+// On returns the Pods that are bound to the node. They must not be changed.
+func (i *Index) On(node string) []*corev1.Pod {
 	i.mutex.RLock()
 	defer i.mutex.RUnlock()
-	for _, ofJob := range i.byJob {
-		for _, pod := range ofJob {
-			if pod.Spec.NodeName == node {
-				pods = append(pods, pod)
-			}
-		}
-	}
-	return pods
+	return i.byNode.list(node)
 }

@@ -1,6 +1,7 @@
 package podops_test
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -31,12 +32,12 @@ func TestSlimChangesNoVerdict(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		job := policytest.Job().Draw(t, "job")
 		pod := policytest.Pod(job, now).Draw(t, "pod")
-		pod.Spec.Volumes, pod.Spec.Containers[0].Args = make([]corev1.Volume, 1), []string{"unread"}
+		pod.Spec.Volumes, pod.Spec.Containers[0].Env = make([]corev1.Volume, 1), make([]corev1.EnvVar, 1)
 		e, _ := policy.New(policytest.Rules().Draw(t, "rules"))
 		e = e.WithEvidence(cause.Gather(policytest.Sources(job, []*corev1.Pod{pod}, now).Draw(t, "sources")))
 		cached, _ := podops.SlimUnlessOfJob(pod.DeepCopy())
 		slim := cached.(*corev1.Pod)
-		if diff := cmp.Diff(e.Pod(job, pod, now), e.Pod(job, slim, now)); diff != "" || slim.Spec.Volumes != nil || slim.Spec.Containers[0].Args != nil {
+		if diff := cmp.Diff(e.Pod(job, pod, now), e.Pod(job, slim, now)); diff != "" || slim.Spec.Volumes != nil || slim.Spec.Containers[0].Env != nil {
 			t.Fatal(diff, slim.Spec)
 		}
 	})
@@ -61,19 +62,38 @@ func TestSlimDropsManagedFields(t *testing.T) {
 
 func TestIndexFollowsAPod(t *testing.T) {
 	index, owned, orphaned := podops.NewIndex(), ownedPod(), ownedPod()
-	orphaned.OwnerReferences = nil
-	var sizes [][2]int
+	orphaned.OwnerReferences, orphaned.Spec.NodeName = nil, "n1"
+	var sizes [][3]int
 	note := func(passed bool) {
 		if !passed {
 			t.Error("an event was filtered")
 		}
-		sizes = append(sizes, [2]int{len(index.Of(types.NamespacedName{Name: "job"})), len(index.Of(types.NamespacedName{}))})
+		sizes = append(sizes, [3]int{len(index.Of(types.NamespacedName{Name: "job"})), len(index.Of(types.NamespacedName{})), len(index.On("n1"))})
 	}
 	note(index.Feed().Create(event.CreateEvent{Object: owned}))
 	current := index.Current(ownedPod())
 	note(index.Feed().Update(event.UpdateEvent{ObjectOld: owned, ObjectNew: orphaned}))
 	note(index.Feed().Delete(event.DeleteEvent{Object: orphaned}))
-	if diff := cmp.Diff([][2]int{{1, 0}, {0, 1}, {0, 0}}, sizes); diff != "" || current != owned || index.Current(owned) != nil {
+	if diff := cmp.Diff([][3]int{{1, 0, 0}, {0, 1, 1}, {0, 0, 0}}, sizes); diff != "" || current != owned || index.Current(owned) != nil {
 		t.Error(diff, current)
+	}
+}
+
+// BenchmarkEveryNodeChanges has twenty Pods on each node. Ten times as many nodes should take about ten times as long.
+func BenchmarkEveryNodeChanges(b *testing.B) {
+	for _, nodes := range []int{500, 5000} {
+		index := podops.NewIndex()
+		for i := range 20 * nodes {
+			pod := ownedPod()
+			pod.UID, pod.Spec.NodeName = types.UID(strconv.Itoa(i)), strconv.Itoa(i%nodes)
+			index.Feed().Create(event.CreateEvent{Object: pod})
+		}
+		b.Run(strconv.Itoa(nodes), func(b *testing.B) {
+			for b.Loop() {
+				for node := range nodes {
+					index.On(strconv.Itoa(node))
+				}
+			}
+		})
 	}
 }

@@ -3,6 +3,7 @@ package podops
 import (
 	"unique"
 
+	"github.com/jobverdict/jobverdict/examples/internal/slim"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -15,16 +16,11 @@ var isController = true
 // each of which would otherwise be a fetch from memory.
 func Slim(object any) (any, error) {
 	if meta, ok := object.(metav1.Object); ok {
-		meta.SetManagedFields(nil)
+		slim.Object(meta)
 	}
 	pod, ok := object.(*corev1.Pod)
 	if !ok {
 		return object, nil
-	}
-	spec := &pod.Spec
-	pod.Spec = corev1.PodSpec{
-		NodeName: spec.NodeName, RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
-		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds, InitContainers: slim(spec.InitContainers), Containers: slim(spec.Containers),
 	}
 	share(&pod.Status.Phase)
 	for i := range pod.Finalizers {
@@ -55,16 +51,6 @@ func SlimUnlessOfJob(object any) (any, error) {
 		}
 	}
 	return Slim(object)
-}
-
-func slim(containers []corev1.Container) []corev1.Container {
-	for i, c := range containers {
-		containers[i] = corev1.Container{
-			Name: c.Name, Image: c.Image, RestartPolicy: c.RestartPolicy, RestartPolicyRules: c.RestartPolicyRules,
-			LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
-		}
-	}
-	return containers
 }
 
 func share[S ~string](text *S) { *text = unique.Make(*text).Value() }

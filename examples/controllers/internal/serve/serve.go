@@ -14,6 +14,8 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/examples/internal/input"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -32,7 +34,8 @@ type Controller struct {
 	Instance func() string
 	// Transform is applied to each Pod before it is cached.
 	Transform toolscache.TransformFunc
-	Setup     func(context.Context, ctrl.Manager) error
+	// Setup gets the site's own signatures, or nil.
+	Setup func(context.Context, ctrl.Manager, *cause.Catalog) error
 }
 
 // Main parses the flags, sets the controller up, and runs it until a signal comes.
@@ -40,12 +43,13 @@ func Main(c Controller) {
 	metrics := flag.String("metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
 	probes := flag.String("health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
 	leases := flag.String("leader-election-namespace", "", "hold a Lease in this namespace; needed whenever two replicas may overlap")
+	signatures := flag.String("signatures", "", "a YAML file of the site's own signatures of faults")
 	flag.Parse()
 	ctrl.SetLogger(logr.FromSlogHandler(slog.Default().Handler()))
 
 	byObject := evidence.CacheOptions()
 	byObject[&corev1.Pod{}] = cache.ByObject{Transform: c.Transform}
-	err := run(ctrl.SetupSignalHandler(), c.Setup, ctrl.Options{
+	err := run(ctrl.SetupSignalHandler(), &c, *signatures, ctrl.Options{
 		Metrics: metricsserver.Options{BindAddress: *metrics}, HealthProbeBindAddress: *probes,
 		Cache:          cache.Options{DefaultTransform: podops.Slim, ByObject: byObject},
 		LeaderElection: *leases != "", LeaderElectionNamespace: *leases, LeaderElectionID: c.leaseName(),
@@ -67,7 +71,11 @@ func (c *Controller) leaseName() string {
 	return name + ".jobverdict.example.com"
 }
 
-func run(ctx context.Context, setup func(context.Context, ctrl.Manager) error, options ctrl.Options) error {
+func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl.Options) error {
+	catalog, err := input.Signatures(signaturesFile)
+	if err != nil {
+		return err
+	}
 	config, err := ctrl.GetConfig()
 	if err != nil {
 		return err
@@ -79,7 +87,7 @@ func run(ctx context.Context, setup func(context.Context, ctrl.Manager) error, o
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(setup(ctx, manager), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+	if err := errors.Join(c.Setup(ctx, manager, catalog), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
 	return manager.Start(ctx)

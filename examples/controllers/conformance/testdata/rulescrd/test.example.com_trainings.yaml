@@ -17,7 +17,7 @@ spec:
   - name: v1
     schema:
       openAPIV3Schema:
-        description: Training holds rules.
+        description: Training holds rules, and the state of a gang.
         properties:
           apiVersion:
             description: |-
@@ -40,7 +40,7 @@ spec:
             description: |-
               Rules say what a Job's own spec cannot. They are plain API types that can be a field of a CRD.
 
-              Only pending and timeouts work beside the stock Job controller. The others take
+              Only pending, timeouts and whenJobWouldFail work beside the stock Job controller. The others take
               effect only if your controller runs the Job.
             properties:
               backoff:
@@ -68,8 +68,8 @@ spec:
               failures:
                 description: |-
                   Failures are tried after the Job's own podFailurePolicy. The first match wins,
-                  and a failure that none matches counts. They need a result to judge. So if there
-                  are any, a deleted Pod is not counted until it has succeeded or failed.
+                  and a failure that none matches counts. If one of them has exitCodes, a deleted Pod
+                  is not counted until it has ended, unless the Job has a backoffLimitPerIndex.
                 items:
                   description: |-
                     FailureRule says what a failed Pod means for its Job. It needs at least one
@@ -130,6 +130,7 @@ spec:
                         - Unexplained
                         - ProbeFailed
                         - HookFailed
+                        - NodeFault
                         type: string
                       maxItems: 32
                       type: array
@@ -220,12 +221,41 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    signatures:
+                      description: Signatures, if set, must include the name of the
+                        site's own signature that gave the blame.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - action
                   type: object
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              freeRetries:
+                description: |-
+                  FreeRetries limits how many failures the failure rules may ignore. Past that, such a
+                  failure counts. What the Job's own podFailurePolicy ignores is left out. If unset, there is no limit.
+                properties:
+                  base:
+                    description: Base is what every Job gets.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  perPod:
+                    description: PerPod is added for each Pod that the Job may run
+                      at once.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                type: object
               maxIgnored:
                 description: |-
                   MaxIgnored is how many failures may be ignored. One more fails the Job,
@@ -240,12 +270,13 @@ spec:
                 items:
                   description: |-
                     PendingRule gives up on a Pending Pod whose cause has lasted too long. All its
-                    matchers must hold.
+                    matchers must hold. It spares a Pod whose main container is running or has succeeded,
+                    unless the workload is to blame or the rule names the stuck container.
                   properties:
                     afterSeconds:
                       description: |-
-                        AfterSeconds is how long the stall must last. In a rule that has a blame,
-                        it is how long that blame must hold.
+                        AfterSeconds is how long the stall must last. In a rule that selects on
+                        blame, reasons, messages or signatures, it is how long those must have matched.
                       format: int32
                       maximum: 2147483647
                       minimum: 1
@@ -320,6 +351,16 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    signatures:
+                      description: Signatures, if set, must include the name of the
+                        site's own signature that gave the blame.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - afterSeconds
                   - causes
@@ -334,7 +375,8 @@ spec:
                   doomedSeconds:
                     description: |-
                       DoomedSeconds is how long a Pod may keep running after one of its app containers has failed
-                      for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped.
+                      for good. The verdict is then Stop. A Pod whose main container succeeded is never stopped,
+                      and neither is one that a rule to restart all containers can still revive.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -343,6 +385,7 @@ spec:
                     description: |-
                       StartSeconds is how long a Pod may stay Pending after it is bound to a node, whatever
                       the causes are. That includes its init containers. The verdict is then MarkPendingFailed.
+                      It spares a Pod that has run before, and one whose main container is running or has succeeded.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -352,11 +395,97 @@ spec:
                       TerminatingSeconds is how long a Pod may stay past its grace period on a Node that has
                       stopped answering. The verdict is then ForceFail. It needs evidence that has the Node.
                       The program may still be running on that node when its replacement starts.
+                      It is held back while most Nodes of that Node's zone are not ready.
                     format: int32
                     maximum: 2147483647
                     minimum: 1
                     type: integer
                 type: object
+              whenJobWouldFail:
+                description: |-
+                  WhenJobWouldFail says how much giving up on Pods may cost their Job.
+
+                  If it is unset, then while the Job has running Pods, a stall is not given up on if that would take the
+                  Job or the Pod's index past half of its retries. That does not apply if the workload is to blame,
+                  if the Job's podFailurePolicy ignores the Pod, or if a rule on its conditions or its cause asks to fail on it.
+                enum:
+                - Proceed
+                - HoldBack
+                type: string
+            type: object
+          status:
+            description: |-
+              State is what the caller stores between looks. It fits in the status of a CRD, and every later release reads it.
+              Compare States with equality.Semantic.DeepEqual.
+            properties:
+              advice:
+                description: Advice is how the Pods of this attempt should differ
+                  from the original spec.
+                properties:
+                  avoidNodes:
+                    description: AvoidNodes names the nodes to stay away from, with
+                      the latest to fail last.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  memory:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      Memory has, by the name of a container, the memory limit to give it.
+                      For a container that has no limit, it is the request.
+                    type: object
+                  memoryRequests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      MemoryRequests has the request that goes with each limit in Memory. The original
+                      spec may have neither, because the namespace's LimitRange can fill them in.
+                    type: object
+                  podMemory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: PodMemory is the memory limit to give the whole Pod,
+                      if that was the limit that it hit.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  softAvoidance:
+                    description: SoftAvoidance makes staying away from AvoidNodes
+                      a preference, and not a requirement.
+                    type: boolean
+                type: object
+              attempt:
+                description: Attempt numbers the present attempt, from zero.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              counted:
+                description: Counted is how many restarts were at the workload's cost.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              free:
+                description: Free is how many restarts were free.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              memory:
+                description: Memory is all else that must be remembered. It is opaque,
+                  begins with a format version, and takes a few kilobytes at most.
+                type: string
             type: object
         required:
         - spec

@@ -1,4 +1,4 @@
-// Package rulescrd is an operator's CRD with the whole of policy.Rules in it.
+// Package rulescrd is an operator's CRD with the whole of policy.Rules and gang.State in it.
 //
 // +groupName=test.example.com
 // +versionName=v1
@@ -6,10 +6,11 @@ package rulescrd
 
 import (
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/gang"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Training holds rules.
+// Training holds rules, and the state of a gang.
 //
 // +kubebuilder:object:root=true
 type Training struct {
@@ -17,4 +18,6 @@ type Training struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec policy.Rules `json:"spec"`
+	// +optional
+	Status gang.State `json:"status,omitzero"`
 }
