@@ -2,14 +2,13 @@
 package docs_test
 
 import (
+	"cmp"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"sigs.k8s.io/yaml"
@@ -40,11 +39,11 @@ func blocks(page, language string) (found []string) {
 }
 
 func TestGoSnippetsAreCompiled(t *testing.T) {
-	compiled, snippets := read(t, "recipes_test.go"), 0
+	compiled, snippets := read(t, "../examples/internal/recipes/recipes.go"), 0
 	for _, path := range pages() {
 		for _, snippet := range blocks(read(t, path), "go") {
 			if snippets++; !strings.Contains(compiled, snippet) {
-				t.Errorf("%s has a snippet that is not in recipes_test.go:\n%s", path, snippet)
+				t.Errorf("%s has a snippet that is not in package recipes:\n%s", path, snippet)
 			}
 		}
 	}
@@ -54,21 +53,25 @@ func TestGoSnippetsAreCompiled(t *testing.T) {
 }
 
 func TestTheReadmeShowsRealOutput(t *testing.T) {
-	command, want, _ := strings.Cut(blocks(read(t, "../README.md"), "console")[0], "\n")
-	words := strings.Fields(strings.TrimPrefix(command, "$"))
-	explain := exec.Command(words[0], words[1:]...)
-	explain.Dir = ".."
-	got, err := explain.Output()
-	if diff := cmp.Diff(want, string(got)); diff != "" || err != nil {
-		t.Errorf("%v (-README +real):\n%s", err, diff)
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	checked := words(strings.ReplaceAll(read(t, "../examples/internal/recipes/example_test.go"), "//", ""))
+	if shown := words(blocks(read(t, "../README.md"), "text")[0]); !strings.Contains(checked, "Output: "+shown+" <nil>") {
+		t.Errorf("no example checks the output %q", shown)
 	}
 }
 
-func TestTheRulesShownAreValid(t *testing.T) {
-	var rules policy.Rules
-	err := yaml.UnmarshalStrict([]byte(blocks(read(t, "rules.md"), "yaml")[0]), &rules)
-	if errs := rules.Validate(nil); err != nil || len(errs) > 0 {
-		t.Error(err, errs)
+func TestTheFilesShownAreValid(t *testing.T) {
+	for _, page := range []string{"rules.md", "../README.md"} {
+		var rules policy.Rules
+		err := yaml.UnmarshalStrict([]byte(blocks(read(t, page), "yaml")[0]), &rules)
+		if errs := rules.Validate(nil); err != nil || len(errs) > 0 {
+			t.Error(page, err, errs)
+		}
+	}
+	var signatures cause.Signatures
+	err := yaml.UnmarshalStrict([]byte(blocks(read(t, "causes.md"), "yaml")[0]), &signatures)
+	if _, invalid := signatures.Compile(); err != nil || invalid != nil {
+		t.Error(err, invalid)
 	}
 }
 
@@ -81,10 +84,13 @@ func TestEveryCauseIsDescribed(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
+	notInAnchor := regexp.MustCompile(`[^a-z0-9 #\n-]`)
 	for _, path := range pages() {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, path), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
-				t.Errorf("%s: %v", path, err)
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(read(t, path), -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+			headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-")
+			if link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
+				t.Errorf("%s: %s has no heading %s", path, target, link[2])
 			}
 		}
 	}

@@ -10,15 +10,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/examples/internal/lives"
-	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/gang"
 )
 
 // checkGang takes the Job's first Pods for one attempt of a gang. The answer must be the same for an operator that
 // sees every change, and for ones that look only now and then.
 func checkGang(t *testing.T, want lives.Answers, scenes []scene) {
-	e, err := policy.New(policy.RecommendedRules())
-	must(t, err)
+	e := recommended(t)
 	last := scenes[len(scenes)-1]
 	size := int(*last.jobs[0].Spec.Parallelism)
 	last.now = last.now.Add(5 * time.Minute)
@@ -34,6 +32,7 @@ func checkGang(t *testing.T, want lives.Answers, scenes []scene) {
 			if i%every != 0 && i < len(scenes) || v.Action == gang.Restart {
 				continue
 			}
+			var err error
 			v, err = gang.Next(gang.Input{Evaluator: e.WithEvidence(s.evidence()), Size: size, Pods: pods, MaxCounted: 3, MaxFree: 3, State: v.State, Now: s.now})
 			must(t, err)
 		}

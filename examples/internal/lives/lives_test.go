@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/lives"
+	"github.com/jobverdict/jobverdict/examples/internal/slim"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	corev1 "k8s.io/api/core/v1"
@@ -139,6 +140,31 @@ func checkAfterDeletion(t *testing.T, scenes []scene) {
 			predicted := e.WithEvidence(s.evidence()).Pod(s.jobs[0], s.pods[0], s.now).AfterDeletion
 			if actual := policy.EvaluatePod(last.jobs[0], last.pods[0], last.now).Action; predicted != actual {
 				t.Fatalf("AfterDeletion is %q, but it came to %s", predicted, actual)
+			}
+		}
+	}
+}
+
+// The commands and the controllers keep only a part of each object.
+func TestSlimmedEvidenceGivesTheSameCause(t *testing.T) {
+	scenarios, err := lives.Scenarios()
+	must(t, err)
+	for name := range scenarios {
+		whole := replay(t, name)
+		for i, s := range replay(t, name) {
+			for _, pod := range s.pods {
+				slim.Object(pod)
+			}
+			for _, node := range s.nodes {
+				slim.Object(node)
+			}
+			for _, event := range s.events {
+				slim.Object(event)
+			}
+			for j, pod := range s.pods {
+				if got, want := s.evidence().Of(pod), whole[i].evidence().Of(whole[i].pods[j]); got != want {
+					t.Fatalf("%s at %s: %+v, want %+v", name, s.now, got, want)
+				}
 			}
 		}
 	}

@@ -1,49 +1,82 @@
-package docs_test
+// Package recipes has the functions that the README and docs/embedding.md quote. The tests of package lives play them on the recordings.
+package recipes
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/plan"
 	"github.com/jobverdict/jobverdict/policy/retry"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// The README and embedding.md quote these functions.
+// Explain is the README's first example.
+func Explain(job *batchv1.Job, pods []*corev1.Pod, events []*corev1.Event, nodes []*corev1.Node) error {
+	evidence := cause.Gather(cause.Sources{Pods: pods, Events: events, Nodes: nodes})
+	d, err := diagnose.Job(policy.Evaluator{}.WithEvidence(evidence), job, pods, time.Now())
+	fmt.Println(d.Summary)
+	fmt.Println(d.Advice)
+	return err
+}
 
-func report(job *batchv1.Job, pods []*corev1.Pod) (requeueAfter time.Duration, err error) {
-	now := time.Now()
+// JudgeGang is the README's call for a gang.
+func JudgeGang(e policy.Evaluator, attempt []*corev1.Pod, stored gang.State) (gang.Verdict, error) {
+	return gang.Next(gang.Input{Evaluator: e, Size: 64, Pods: attempt, MaxCounted: 3, MaxFree: 100, State: stored, Now: time.Now()})
+}
+
+// ReconcileGang is a whole operator of gangs.
+func ReconcileGang(api Cluster, e policy.Evaluator, t *Training, now time.Time) (time.Duration, error) {
+	pods := api.PodsOf(t)
+	isOld := func(pod *corev1.Pod) bool { return pod.Labels["attempt"] != fmt.Sprint(t.Status.Gang.Attempt) }
+	v, err := gang.Next(gang.Input{
+		Evaluator: e.WithEvidence(api.Evidence(pods)), Size: t.Size, Pods: slices.DeleteFunc(slices.Clone(pods), isOld),
+		MaxCounted: 3, MaxFree: 100, State: t.Status.Gang, Now: now,
+	})
+	if err != nil {
+		return 0, err
+	}
+	t.Status.Gang, t.Status.Phase = v.State, v.Action
+	meta.SetStatusCondition(&t.Status.Conditions, v.Diagnosis.Condition("Healthy"))
+	if err := api.UpdateTraining(t); err != nil { // This must fail if t is stale.
+		return 0, err
+	}
+	exists := map[string]bool{}
 	for _, pod := range pods {
-		v := policy.EvaluatePod(job, pod, now)
-		fmt.Println(v.Action, "-", v.Message())
+		hasEnded := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+		if exists[pod.Name] = true; isOld(pod) || v.Action == gang.Fail && !hasEnded {
+			err = errors.Join(err, api.Delete(pod))
+		}
 	}
-	verdict, err := policy.EvaluateJob(job, pods, now)
-	if verdict.Decided() {
-		fmt.Println(verdict.Outcome, verdict.Reason, "-", verdict.Message)
+	if v.Action != gang.Start || slices.ContainsFunc(pods, isOld) {
+		return v.RequeueAfter(now), err
 	}
-	return verdict.RequeueAfter(now), err
+	for rank := range t.Size {
+		pod := &corev1.Pod{Spec: *v.State.Advice.Apply(&t.Template), ObjectMeta: metav1.ObjectMeta{
+			Namespace: t.Namespace, Name: fmt.Sprintf("%s-%d-%d", t.Name, v.State.Attempt, rank),
+			Labels:          map[string]string{"attempt": fmt.Sprint(v.State.Attempt)},
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(t, t.GroupVersionKind())},
+		}}
+		if !exists[pod.Name] {
+			err = errors.Join(err, api.Create(pod))
+		}
+	}
+	return v.RequeueAfter(now), err
 }
 
-func observe(job *batchv1.Job, list *corev1.PodList, now time.Time) (string, error) {
-	verdict, err := policy.EvaluateJob(job, policy.PodPointers(list.Items), now)
-	switch {
-	case err != nil:
-		return "", err
-	case verdict.Culprit != nil:
-		return fmt.Sprint(verdict.Outcome, " because of ", policy.EvaluatePod(job, verdict.Culprit, now).Cause), nil
-	case !verdict.RetryAt.IsZero():
-		return fmt.Sprint("retrying in ", verdict.RetryAt.Sub(now)), nil
-	}
-	return verdict.String(), nil
-}
-
-func giveUp(api cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
-	e = e.WithEvidence(cause.Gather(cause.Sources{Pods: pods, Events: api.EventsOf(pods)}))
+// GiveUp runs pending rules beside the stock Job controller.
+func GiveUp(api Cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+	e = e.WithEvidence(api.Evidence(pods))
 	*memory = e.Observe(*memory, job, pods, now)
 	e = e.With(*memory)
 	verdict, err := e.Job(job, pods, now)
@@ -57,7 +90,8 @@ func giveUp(api cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1
 	return verdict.RequeueAfter(now), err
 }
 
-func own(api cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+// Own runs a Job.
+func Own(api Cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
 	next, err := plan.Next(plan.Input{
 		Job: job, Pods: pods, Now: now, Memory: *memory, ManagedBy: "example.com/farm", CacheBehind: api.CacheBehind(job),
 	})
@@ -76,51 +110,38 @@ func own(api cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Po
 	return next.RequeueAfter(now), err
 }
 
-func judge(rules policy.Rules, stored *string, pods []*corev1.Pod, now time.Time) (verdict policy.JobVerdict, err error) {
-	var memory policy.Memory
-	e, err := policy.New(rules)
-	if err := errors.Join(err, memory.UnmarshalText([]byte(*stored))); err != nil {
-		return verdict, err
-	}
-	retries := int32(1)
-	standIn := &batchv1.Job{Spec: batchv1.JobSpec{BackoffLimit: &retries}}
-	memory = e.Observe(memory, standIn, pods, now)
-	text, err := memory.MarshalText()
-	if err != nil {
-		return verdict, err
-	}
-	*stored = string(text)
-	return e.With(memory).Job(standIn, pods, now)
+// Judge counts independent Pods that have no stored Job.
+func Judge(e policy.Evaluator, stored *policy.Memory, pods []*corev1.Pod, now time.Time) (policy.JobVerdict, diagnose.Diagnosis, error) {
+	size, retries := int32(3), int32(2)
+	standIn := &batchv1.Job{Spec: batchv1.JobSpec{Parallelism: &size, Completions: &size, BackoffLimit: &retries}}
+	*stored = e.Observe(*stored, standIn, pods, now)
+	verdict, err := e.With(*stored).Job(standIn, pods, now)
+	d, _ := diagnose.Job(e.With(*stored), standIn, pods, now) // Its error is the same.
+	return verdict, d, err
 }
 
-func classify(pod *corev1.Pod, events []*corev1.Event, patience time.Duration, now time.Time) (class, detail string) {
-	c := cause.Gather(cause.Sources{Events: events}).Of(pod)
-	detail = c.Reason + ": " + c.Message
-	switch waiting := c.Kind.IsStall() || c.Kind == cause.SchedulingGated; {
-	case c.Kind == "", pod.Status.Phase == corev1.PodSucceeded:
-		return "well", ""
-	case c.Kind == cause.InvalidImageName:
-		return "permanent, the user's", detail
-	case waiting && pod.Status.Phase != corev1.PodFailed && (c.Blame == cause.Unknown || now.Sub(c.Since) < patience):
-		return "waiting", detail
-	case waiting && c.Blame == cause.Workload, c.Kind == cause.StartError && c.Blame == cause.Workload:
-		return "permanent, the user's", detail
+// Classify is for an engine that has its own retries.
+func Classify(evidence cause.Evidence, pod *corev1.Pod, patience time.Duration, now time.Time) string {
+	c, hasEnded := evidence.Of(pod), pod.Status.Phase == corev1.PodFailed
+	if pod.Status.Phase == corev1.PodSucceeded { // It may have answered a drain with exit 0.
+		_, c = evidence.First([]*corev1.Pod{pod})
+		hasEnded = true
+	}
+	switch {
+	case c.Kind == "", c.Kind == cause.OutOfMemory && !hasEnded:
+		return "well"
+	case c.Kind == cause.SchedulingGated, !hasEnded && now.Sub(c.Since) < patience:
+		return "waiting"
 	case c.Blame == cause.Infrastructure:
-		return "retryable, the system's", detail
+		return "retry for free"
+	case c.Blame == cause.Workload && (c.Kind.IsStall() || c.Kind == cause.StartError):
+		return "give up"
 	}
-	return "retryable, the user's", detail
+	return "retry at the user's cost"
 }
 
-func restartIsFree(attempt []*corev1.Pod, events []*corev1.Event, nodes []*corev1.Node) (free bool, why string) {
-	evidence := cause.Gather(cause.Sources{Events: events, Nodes: nodes, Pods: attempt})
-	first, c := evidence.First(attempt)
-	if first == nil {
-		return false, "nothing has failed"
-	}
-	return c.Blame == cause.Infrastructure, fmt.Sprint(first.Name, " failed first, with ", c)
-}
-
-func nextAttempt(advice *retry.Advice, template *corev1.PodSpec, failed *corev1.Pod) *corev1.PodSpec {
-	*advice = advice.After(failed, cause.Of(failed), retry.Limits{MaxMemory: resource.MustParse("16Gi")})
+// NextAttempt returns the spec for the Pod that replaces a failed one.
+func NextAttempt(evidence cause.Evidence, advice *retry.Advice, template *corev1.PodSpec, failed *corev1.Pod) *corev1.PodSpec {
+	*advice = advice.After(failed, evidence.Of(failed), retry.Limits{MaxMemory: resource.MustParse("16Gi")})
 	return advice.Apply(template)
 }
