@@ -214,7 +214,7 @@ func TestSignaturesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 			t.Errorf("%s: %s%s", name, stderr, got)
 		}
 	}
-	for saved, want := range map[string]string{"nodes: [{name: a}]": "nodes[0]", "message: []": `unknown field "message"`} {
+	for saved, want := range map[string]string{"nodes: [{name: a}]": "nodes[0]", strings.Replace(text, "is down", "is\u00a0down", 1): "no-break space", "message: []": `unknown field "message"`} {
 		if _, stderr, exitCode := explainOn(input, "-signatures", fileWith(t, "signatures.yaml", saved)); exitCode != 1 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d, %s", saved, exitCode, stderr)
 		}

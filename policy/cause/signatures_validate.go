@@ -2,6 +2,7 @@ package cause
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -44,6 +45,9 @@ func (m *MessageSignature) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(matcher.ValidateRegex(path.Child("messageRegex"), m.MessageRegex), matcher.ValidateOneOf(path.Child("blame"), m.Blame, Workload, Infrastructure, Unknown))
 	if m.MessageRegex == "" {
 		errs = append(errs, field.Required(path.Child("messageRegex"), "without it, the signature would match every message"))
+	}
+	if strings.ContainsRune(m.MessageRegex, '\u00a0') { // Editors put one in when text is pasted, and it would never match.
+		errs = append(errs, field.Invalid(path.Child("messageRegex"), m.MessageRegex, `has a no-break space; write a plain one, or \xA0 if it is meant`))
 	}
 	for i, kind := range m.Causes {
 		errs = append(errs, matcher.ValidateOneOf(path.Child("causes").Index(i), kind, Kinds()...)...)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // followWithin covers the longest default timeout with which the usual training libraries wait for a lost peer.
@@ -27,12 +26,14 @@ type story struct {
 func (g *group) storyOf(first *member, members []*member) story {
 	s, beside := story{lead: first}, 0
 	for _, m := range members {
+		if m.hasFinished() && !finishtime.Pod(m.pod).Time.Before(first.cause.Since) {
+			return story{lead: first}
+		}
 		if m == first || !ranBeside(first, m) {
 			continue
 		}
 		switch beside++; {
 		case m.hasFinished():
-			return story{lead: first}
 		case tiesWith(first, m):
 			s.ties = append(s.ties, m)
 		case follows(first, m):
@@ -45,15 +46,13 @@ func (g *group) storyOf(first *member, members []*member) story {
 	return s
 }
 
-// ranBeside reports whether the two were there at the same time, when the first met its cause.
+// ranBeside reports whether the Pod was there at some time between the first one's creation and its failure.
 func ranBeside(first, m *member) bool {
 	ended, at := finishtime.Pod(m.pod).Time, first.cause.Since
-	switch {
-	case at.IsZero():
+	if at.IsZero() {
 		return true
-	case m.hasFinished():
-		return ended.After(at.Add(podstate.ClockSkew)) && !m.pod.CreationTimestamp.After(at)
-	case first.cause.Kind.IsStall(): // The Pods of a gang are not all created in one second.
+	}
+	if first.cause.Kind.IsStall() { // The Pods of a gang are not all created in one second.
 		at = at.Add(settling)
 	}
 	return !m.pod.CreationTimestamp.After(at) && (ended.IsZero() || !ended.Before(first.pod.CreationTimestamp.Time))

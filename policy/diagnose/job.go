@@ -87,7 +87,7 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 		past, j.anyRan = j.goneMembers()
 	}
 	if v.Outcome == policy.Failed {
-		for _, m := range only(j.members, j.hasDeleted) {
+		for _, m := range only(j.members, func(m *member) bool { return j.hasDeleted(m) || m.pod == v.Culprit && m.cause.Kind == "" }) {
 			if before := j.beforeItsEnd(m); before != nil {
 				past = append(past, before)
 			}

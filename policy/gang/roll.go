@@ -87,10 +87,10 @@ type roll struct {
 // member is 31 bits of a Pod's key, and the bit isFinished.
 type member uint32
 
-const (
-	isFinished  member = 1
-	mostMembers        = 128
-)
+const isFinished member = 1
+
+// mostMembers keeps the State small.
+const mostMembers = 128
 
 func memberOf(pod *corev1.Pod) member { return member(memory.PodKey(pod)) &^ isFinished }
 

@@ -65,7 +65,7 @@ func pendingRule(t *rapid.T, name string) policy.PendingRule {
 	if rarely(t, "messageRegex") {
 		rule.MessageRegex = oneOf(t, "messageRegex", "not found", "^$")
 	}
-	if rarely(t, "signatures") && rarely(t, "signatures") {
+	if len(rule.Reasons) == 0 && rarely(t, "signatures") {
 		rule.Signatures = someOf(t, "signatures", 1, "throttled", "bad-dimm")
 	}
 	return rule
