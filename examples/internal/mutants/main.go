@@ -92,6 +92,9 @@ func buildSuites(scratch string, p *program) (suites []suite, err error) {
 		if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", s.path, dir).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("building %s: %w\n%s", dir, err, output)
 		}
+		if _, err := os.Stat(s.path); err != nil { // The package has no tests of its own.
+			continue
+		}
 		start := time.Now()
 		if !s.passes(-1) {
 			return nil, fmt.Errorf("the tests in %s fail without a mutant", dir)
@@ -104,7 +107,7 @@ func buildSuites(scratch string, p *program) (suites []suite, err error) {
 }
 
 func survives(id int, dir string, suites []suite) bool {
-	own := slices.IndexFunc(suites, func(s suite) bool { return s.dir == dir })
+	own := max(slices.IndexFunc(suites, func(s suite) bool { return s.dir == dir }), 0)
 	return !slices.ContainsFunc(slices.Concat(suites[own:own+1], suites[:own], suites[own+1:]), func(s suite) bool { return !s.passes(id) })
 }
 
