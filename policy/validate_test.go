@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -204,5 +205,36 @@ func TestValidatePodFailurePolicy(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"policy Forbidden", "", ""}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestRulesOnSignatures(t *testing.T) {
+	for text, valid := range map[string]bool{
+		"failures: [{action: Ignore, signatures: [a]}]":                                                                                  true,
+		"failures: [{action: Ignore, signatures: [a], reasons: [b]}]":                                                                    true,
+		"failures: [{action: Ignore, signatures: [builtin/xid-79]}]":                                                                     false,
+		"failures: [{action: Ignore, signatures: ['']}]":                                                                                 false,
+		"pending: [{causes: [ImagePull], afterSeconds: 1, signatures: [a, b]}, {causes: [ImagePull], afterSeconds: 1, signatures: [a]}]": false,
+	} {
+		if errs := fixture.Decode(&policy.Rules{}, text).Validate(nil); (len(errs) == 0) != valid {
+			t.Errorf("%s: %v", text, errs)
+		}
+	}
+}
+
+func TestARuleOnASignatureIsTimedFromItsFirstMatch(t *testing.T) {
+	catalog, err := fixture.Decode(&cause.Signatures{}, "messages: [{name: mirror, messageRegex: mirror, blame: Unknown}]").Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := fixture.Evaluator("pending: [{causes: [ImagePull], signatures: [mirror], afterSeconds: 60}]").WithEvidence(cause.Gather(cause.Sources{Catalog: catalog}))
+	job, pods := fixture.Job("", ""), fixture.Pods("p waiting=ErrImagePull:mirror")
+	memory := e.Observe(policy.Memory{}, job, fixture.Pods("p waiting=ErrImagePull:odd"), fixture.In(-100))
+	e = e.With(e.Observe(memory, job, pods, fixture.Now))
+	if v := e.Pod(job, pods[0], fixture.Now); !v.RecheckAt.Equal(fixture.In(60)) {
+		t.Error(v.Message())
+	}
+	if v := e.Pod(job, pods[0], fixture.In(60)); len(v.Conditions) != 1 || !strings.Contains(v.Conditions[0].Message, "(signature mirror)") {
+		t.Error(v.Conditions)
 	}
 }

@@ -127,6 +127,16 @@ func TestOwnUseOrANeighbours(t *testing.T) {
 		{"exit phase=Running", "Evicted at=-1001 | The node was low on resource: memory.", "", "NodePressure Infrastructure Node"},
 		{"exit phase=Running", "Evicted at=-999 | The node was low on resource: memory.", "", "ExitCode Workload"},
 		{"running", "Evicted | Evicted pod: Underutilized", "", ""},
+		{"running deleted", "Evicted at=-1001 | The node was low on resource: memory.", "", "NodePressure Infrastructure Node"},
+		{"phase=Failed", "Evicted at=-3000 | The node was low on resource: memory.", "", "NodePressure Infrastructure Node"},
+		{"running preempted", "Evicted at=-1001 | The node was low on resource: memory.", "", "Preempted Infrastructure"},
+		{"ended=128:StartError:nvml_error holds=memory:500m", "", "", "StartError Unknown"},
+		{"waiting=CreateContainerError:no_space_left_on_device holds=memory:500m", "", "", "RuntimeError Unknown"},
+		{"ended=128:StartError:nvml_error holds=cpu:1", "", "", "StartError Infrastructure Node"},
+		{"exit before waiting=CrashLoopBackOff phase=Running device=d:Unhealthy", "", "", "CrashLoop Infrastructure Node device-health"},
+		{"exit" + oneGPU, "GPUFault | XID=79", "true=IBLinkFlapping", "ExitCode Infrastructure Node xid-79"},
+		{"exit deleted grace=0 in=helper lost", "", "at=-1000 silent", "Deleted Unknown"},
+		{"in=proxy exit in=main lost deleted", "", "at=-1000 silent", "Deleted Unknown"},
 	})
 }
 
@@ -171,6 +181,11 @@ func TestComparison(t *testing.T) {
 		{odd + elsewhere + " spec=containers:_[{name:_main,_args:_[x]}]", "", "", "StartError Unknown"},
 		{odd + "; q at=-1121 running on=other" + hasImage, "", "", "StartError Unknown"},
 		{odd + "; q at=-699 running on=other" + hasImage, "", "", "StartError Unknown"},
+		{odd + "; q at=-1120 running on=other" + hasImage, "", "", "StartError" + compared},
+		{odd + "; q at=-700 running on=other" + hasImage, "", "", "StartError" + compared},
+		{odd + "; a at=-900 running" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage + "; q at=-900 running on=other" + hasImage, "", "", "StartError" + compared},
+		{odd + "; a running on=other" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage, "", "", "StartError" + compared},
+		{pull + `"data"_dial_tcp spec=volumes:_[{name:_a},_{image:_{reference:_data}}]` + hasImage + elsewhere, "", "", "ImagePull Infrastructure Shared"},
 		{odd + "; q in=setup running on=other" + hasImage, "", "", "StartError Unknown"},
 		{"ended=128:StartError:/volumes/x" + hasImage + elsewhere, "", "", "StartError Unknown"},
 		{"exit=137" + hasImage + elsewhere, "", "", "ExitCode Unknown"},
@@ -242,6 +257,8 @@ func TestSignaturesThatAreRefused(t *testing.T) {
 		"nodes: [{name: a, conditionType: c, status: bad}]":                          "nodes[0].status: Unsupported",
 		"nodes: [{name: a, taintKey: k, resource: any GPU}]":                         "nodes[0].resource: Invalid",
 		"nodes: [{name: a, taintKey: k, withinSeconds: -1}]":                         "nodes[0].withinSeconds: Invalid",
+		"nodes: [" + strings.Repeat(many, 256) + "]":                                 "nodes[255].name: Duplicate",
+		"messages: [" + strings.Repeat(many, 256) + "]":                              "messages[255].name: Duplicate",
 		"nodes: [" + strings.Repeat(many, 257) + "]":                                 "nodes: Too many",
 		"messages: [" + strings.Repeat(many, 257) + "]":                              "messages: Too many",
 	} {

@@ -250,6 +250,7 @@ func TestOfJob(t *testing.T) {
 		{"parallelism: 2", "active: 1", quota + "; SuccessfulCreate of=job-uid", "CreateRefused, Unknown, -2000"},
 		{"", "", quota + "; SuccessfulCreate of=job-uid at=-999", none},
 		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; SuccessfulCreate of=job-uid at=-20; FailedCreate of=job-uid at=-5", "CreateRefused, Unknown, -20"},
+		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; Other of=job-uid at=-90", "CreateRefused, Unknown, -30"},
 		{"", "active: 1", quota, none},
 		{"suspend: true", "", quota, none},
 		{"", "conditions: [{type: Failed, status: 'True'}]", quota, none},

@@ -71,14 +71,15 @@ func checkJobs(t *testing.T, scenes map[string]scene) {
 
 func TestAJobThatGoesOn(t *testing.T) {
 	checkJobs(t, map[string]scene{
-		"running":             {pods: "a running; z exit foreign", want: "True", text: "The Job is running, with 1 active Pod."},
-		"no Pod yet":          {want: "Unknown", text: "no active Pod"},
-		"its Pods left out":   {spec: "parallelism: 4", status: "active: 3, succeeded: 1", want: "Unknown", text: "3 active Pods"},
-		"just bound":          {pods: "a at=-5 created bound", want: "Unknown", text: "Pod a is starting|!fault|!waiting"},
-		"bound a while ago":   {pods: "a at=-60 created bound", want: "False a NodeSilent Infrastructure", text: "Check that the node node is Ready"},
-		"a slow pull":         {pods: "p" + noSandbox, events: "Pulling in=main | Pulling image", want: "Unknown p SandboxNotReady Unknown", text: "has not started because it is still pulling an image.|!fault"},
-		"or a missing volume": {pods: "p" + noSandbox, want: "Unknown p SandboxNotReady Unknown", text: "has not started because|nothing proves|keep waiting"},
-		"gated":               {pods: "a spec=schedulingGates:_[{name:_q}]", want: "Unknown a SchedulingGated Unknown", text: "scheduling gate"},
+		"running":                         {pods: "a running; z exit foreign", want: "True", text: "The Job is running, with 1 active Pod."},
+		"no Pod yet":                      {want: "Unknown", text: "no active Pod"},
+		"its Pods left out":               {spec: "parallelism: 4", status: "active: 3, succeeded: 1", want: "Unknown", text: "3 active Pods"},
+		"just bound":                      {pods: "a at=-5 created bound", want: "Unknown", text: "Pod a is starting|!fault|!waiting"},
+		"bound a while ago":               {pods: "a at=-60 created bound", want: "False a NodeSilent Infrastructure", text: "Check that the node node is Ready"},
+		"a slow pull":                     {pods: "p" + noSandbox, events: "Pulling in=main | Pulling image", want: "Unknown p SandboxNotReady Unknown", text: "has not started because it is still pulling an image.|!fault"},
+		"a pull that only Starting shows": {pods: "p waiting=ContainerCreating", events: "Pulling in=main | Pulling image", want: "Unknown p Starting Unknown", text: "still pulling an image. The"},
+		"or a missing volume":             {pods: "p" + noSandbox, want: "Unknown p SandboxNotReady Unknown", text: "has not started because|nothing proves|keep waiting"},
+		"gated":                           {pods: "a spec=schedulingGates:_[{name:_q}]", want: "Unknown a SchedulingGated Unknown", text: "scheduling gate"},
 		"a missing Secret": {pods: "p" + noSandbox, events: `FailedMount | secret "creds" not found`, want: "False p SandboxNotReady Workload",
 			text: `Pod p is stuck because a volume cannot be mounted, which is the workload's fault. The message is: secret "creds" not found. Kubernetes will keep waiting for it, with no time limit.`},
 		"a deadline":              {spec: "activeDeadlineSeconds: 7200", pods: "a" + badImage, want: "False a ImagePull Workload", text: "deadline at 2026-01-10 13:00:00 UTC.|imagePullSecrets"},
@@ -117,6 +118,7 @@ func TestAJobThatHasEnded(t *testing.T) {
 		"slow work":                  {status: ended("Failed", "DeadlineExceeded"), pods: "a running deleted", want: "False", text: "ran past its deadline|Raise the Job's activeDeadlineSeconds|!audit"},
 		"a deadline and a bad image": {status: ended("Failed", "DeadlineExceeded"), pods: "a" + badImage + " deleted", want: "False a ImagePull Workload", text: "Pod a was stuck|!Raise"},
 		"whose state is wiped":       {status: ended("Failed", "DeadlineExceeded"), pods: "old exit; p lost deleted", events: "Failed in=main | Failed to pull image: manifest unknown", want: "False p ImagePull Workload", text: "!Raise|Earlier, Pod old"},
+		"a slow init container":      {status: ended("Failed", "DeadlineExceeded"), pods: "a in=setup running phase=Pending in=main waiting=PodInitializing deleted", want: "False a Starting Unknown", text: "find out what used up its time"},
 		"a deadline and no clue":     {status: ended("Failed", "DeadlineExceeded"), want: "False", text: "Nothing shows that the Job's work ever began|!Raise"},
 		"a Pod's deadline":           {spec: oneTry, pods: "p exit=137 reason=DeadlineExceeded", want: "False p PodDeadline Workload", text: "Raise the Pod's"},
 		"used up by a bad image":     {spec: oneTry, pods: "p lost reason=DeadlineExceeded", events: "Failed in=main | Failed to pull image: manifest unknown; DeadlineExceeded", want: "False p PodDeadline Workload", text: "never began, because the image|!Raise"},
@@ -147,9 +149,14 @@ func TestGangs(t *testing.T) {
 		"one second":                {spec: noRetries, pods: "a exit; b exit; c at=-990 exit", want: "False a ExitCode Workload c", text: "Pod b failed in the same second, so the order of the failures cannot be known"},
 		"a signal breaks the tie": {spec: noRetries, pods: "a exit on=x; b holds=nvidia.com/gpu:1 exit; c exit on=y", nodes: "true=GpuXid:Xid_79",
 			want: "False b ExitCode Infrastructure a,c", text: "Xid 79|run the work elsewhere|!cannot be known|!kubectl logs"},
-		"peers time out":        {spec: noRetries, pods: "a exit; b" + badImage + "; c at=-2990 created at=-1000 exit", want: "False b ImagePull Workload a,c"},
-		"the first Pod is gone": {spec: noRetries, pods: "a exit; b exit", events: "SuccessfulCreate job | Created pod: p; Scheduled at=-3000 | assigned to n1; Preempted at=-1010 | by x", want: "False Preempted Infrastructure a,b", text: "Pod p, which is gone, failed"},
-		"long gone":             {spec: noRetries, pods: "a at=-100 exit; b at=-90 exit", events: "SuccessfulCreate job | Created pod: p; Scheduled at=-3000 | assigned to n1; Preempted at=-2201 | by x", want: "False a ExitCode Workload b"},
+		"peers time out":             {spec: noRetries, pods: "a exit; b" + badImage + "; c at=-2990 created at=-1000 exit", want: "False b ImagePull Workload a,c"},
+		"the first Pod is gone":      {spec: noRetries, pods: "a exit; b exit", events: "SuccessfulCreate job | Created pod: p; Scheduled at=-3000 | assigned to n1; Preempted at=-1010 | by x", want: "False Preempted Infrastructure a,b", text: "Pod p, which is gone, failed"},
+		"it was counted late":        {spec: gang, pods: "a exit; b at=-990 exit", events: "SuccessfulCreate job | Created pod: p; Scheduled at=-3000 | assigned to n1; Preempted at=-1010 | by x", want: "False Preempted Infrastructure a,b"},
+		"just not too long gone":     {spec: noRetries, pods: "a at=-100 exit; b at=-100 exit", events: "SuccessfulCreate job | Created pod: p; Scheduled at=-3000 | assigned to n1; Preempted at=-2200 | by x", want: "False Preempted Infrastructure a,b"},
+		"a gang of two":              {spec: "parallelism: 2, completions: 2", pods: "a at=-990 exit; b oom", want: "False b OutOfMemory Workload a"},
+		"two faults of their own":    {spec: gang + ", backoffLimit: 1", pods: "a at=-990 oom; b oom", want: "False a OutOfMemory Workload"},
+		"a success with an OOM kill": {spec: noRetries, pods: "a at=-990 exit; b oom; c at=-900 ended=0:OOMKilled phase=Succeeded", want: "False b OutOfMemory Workload"},
+		"long gone":                  {spec: noRetries, pods: "a at=-100 exit; b at=-90 exit", events: "SuccessfulCreate job | Created pod: p; Scheduled at=-3000 | assigned to n1; Preempted at=-2201 | by x", want: "False a ExitCode Workload b"},
 	})
 }
 
@@ -164,6 +171,16 @@ func TestPodsThatAreGone(t *testing.T) {
 		"given up on": {status: "failed: 2, conditions: [{type: Failed, status: 'True', reason: PodFailurePolicy, message: Pod ns/p has condition ConfigIssue}]", pods: "a exit untracked",
 			events: "SuccessfulCreate job at=-5 | Created pod: p; DeletedStuckPod job=p | Blame: Workload. ImagePull in main. Pod p is stuck. The message is: manifest unknown.",
 			want:   "False ImagePull Workload", text: "Pod p, which is gone, was stuck because the image of the container main|The message is: manifest unknown. "},
+		"the last note counts": {status: ended("Failed", "BackoffLimitExceeded"), want: "False NodeLost Infrastructure",
+			events: "StoppedPod job=p | Blame: Workload. ExitCode in main (exit 1). x; ForceFailedPod job=p at=-5 | Blame: Infrastructure. NodeLost. x; DeletedStuckPod job=p at=-9 | Blame: Unknown. Starting. x"},
+		"a doomed Pod": {status: ended("Failed", "BackoffLimitExceeded"), events: "StoppedPod job=p | Blame: Workload. ExitCode in main (exit 1). x; DryRun job=p at=-5 | Blame: Unknown. Starting. x",
+			want: "False ExitCode Workload", text: "the container main failed"},
+		"a blame comes before a later cause": {status: ended("Failed", "BackoffLimitExceeded"), want: "False Preempted Infrastructure",
+			events: "SuccessfulCreate job | Created pod: a; SuccessfulCreate job | Created pod: p; Preempted; Failed of=a in=main at=-5 | Failed to pull image: odd"},
+		"between two attempts": {status: "failed: 1", events: "SuccessfulCreate job | Created pod: p; Preempted", want: "False Preempted Infrastructure", text: "counted 1 failure"},
+		"it has been replaced": {status: "failed: 1", pods: "a running", events: "SuccessfulCreate job | Created pod: p; Preempted", want: "True", text: "is missing from the input"},
+		"it was never counted": {events: "SuccessfulCreate job | Created pod: p; Preempted", want: "Unknown"},
+		"one is terminating":   {pods: "a running preempted", want: "False a Preempted Infrastructure", text: "!missing"},
 		"a note with no cause": {status: ended("Failed", "BackoffLimitExceeded"), events: "DeletedStuckPod job=p | Pod ns/p is stuck; StoppedPod job=p | Blame: Workload. Odd in main", want: "False"},
 	}
 	for events, want := range map[string]string{
@@ -199,6 +216,13 @@ func TestPodsThatAreGone(t *testing.T) {
 	checkJobs(t, scenes)
 }
 
+func TestTheNodeOfAPodThatIsGone(t *testing.T) {
+	events := fixture.Events("SuccessfulCreate job | Created pod: p; Other; Evicted | The node was low on resource: memory.")
+	events[2].Source.Host = "n7"
+	d, _ := diagnose.Job(policy.Evaluator{}.WithEvidence(cause.Gather(cause.Sources{Events: events})), fixture.Job("", "failed: 1"), nil, fixture.Now)
+	(&scene{want: "False NodePressure Infrastructure", text: "the node n7 ran short"}).check(t, d)
+}
+
 func TestQueues(t *testing.T) {
 	const preempted = "Stopped job at=-605 | Preempted to accommodate a workload"
 	suspended := ended("Suspended", "JobSuspended")
@@ -228,20 +252,22 @@ func TestAPodThatFitsNowhere(t *testing.T) {
 		affinity = " spec=affinity:_{nodeAffinity:_{requiredDuringSchedulingIgnoredDuringExecution:_{nodeSelectorTerms:_[{matchExpressions:_[{key:_pool,_operator:_%s,_values:_[huge]}]}%s]}}}"
 	)
 	checkJobs(t, map[string]scene{
-		"busy":             {pods: refused + " holds=gpu:8", nodes: nodes, want: want, text: "only busy|2 Insufficient gpu, 1 node(s) had taint. Kubernetes|!preemption|!deallocate"},
-		"too large":        {pods: refused + " holds=gpu:9", nodes: nodes, want: want, text: "requests 9 of gpu, and no Node that it may run on has more than 8|Request less|!busy"},
-		"in its pool":      {pods: refused + " holds=gpu:4 spec=nodeSelector:_{zone:_z}", nodes: nodes, want: want, text: "more than 2"},
-		"all at once":      {pods: refused + " spec=containers:_[{resources:_{requests:_{gpu:_4,_cpu:_8},_limits:_{cpu:_99}}}]", nodes: nodes, want: want, text: "all its requests at once"},
-		"the whole Pod":    {pods: refused + " spec=resources:_{requests:_{cpu:_65}}", nodes: nodes, want: want, text: "65 of cpu"},
-		"a label":          {pods: refused + " spec=nodeSelector:_{pool:_big,_zone:_zz}", nodes: nodes, want: want, text: "No Node has the label zone=zz.|Correct the Pod's selector"},
-		"two labels":       {pods: refused + " spec=nodeSelector:_{pool:_big,_zone:_z}", nodes: nodes, want: want, text: "zone=z together with the others"},
-		"an affinity":      {pods: refused + fmt.Sprintf(affinity, "In", ""), nodes: nodes, want: want, text: "label pool in (huge)."},
-		"one that avoids":  {pods: refused + fmt.Sprintf(affinity, "NotIn", ""), nodes: nodes, want: want, text: "only busy"},
-		"one of two terms": {pods: refused + fmt.Sprintf(affinity, "In", ",_{}"), nodes: nodes, want: want, text: "only busy"},
-		"not all Nodes":    {pods: refused + " holds=gpu:9", nodes: "has=gpu:8", want: want, text: "Either the cluster is busy, or"},
-		"only a taint":     {pods: "a false=PodScheduled:Unschedulable:3_had_taint", nodes: nodes, want: want, text: "!busy|tolerations"},
-		"an autoscaler":    {pods: strings.Replace(refused, "a ", "p ", 1), events: "NotTriggerScaleUp | max size reached", want: "False p Unschedulable Unknown", text: "had taint. max size reached."},
-		"a long message":   {pods: "a false=PodScheduled:Unschedulable:" + strings.Repeat("1_reason,_", 200), want: want, text: "! ... "},
+		"busy":                       {pods: refused + " holds=gpu:8", nodes: nodes, want: want, text: "only busy|2 Insufficient gpu, 1 node(s) had taint. Kubernetes|!preemption|!deallocate"},
+		"too large":                  {pods: refused + " holds=gpu:9", nodes: nodes, want: want, text: "requests 9 of gpu, and no Node that it may run on has more than 8|Request less|!busy"},
+		"in its pool":                {pods: refused + " holds=gpu:4 spec=nodeSelector:_{zone:_z}", nodes: nodes, want: want, text: "more than 2"},
+		"all at once":                {pods: refused + " spec=containers:_[{resources:_{requests:_{gpu:_4,_cpu:_8},_limits:_{cpu:_99}}}]", nodes: nodes, want: want, text: "all its requests at once"},
+		"the whole Pod":              {pods: refused + " spec=resources:_{requests:_{cpu:_65}}", nodes: nodes, want: want, text: "65 of cpu"},
+		"a label":                    {pods: refused + " spec=nodeSelector:_{pool:_big,_zone:_zz}", nodes: nodes, want: want, text: "No Node has the label zone=zz.|Correct the Pod's selector"},
+		"two labels":                 {pods: refused + " spec=nodeSelector:_{pool:_big,_zone:_z}", nodes: nodes, want: want, text: "zone=z together with the others"},
+		"an affinity":                {pods: refused + fmt.Sprintf(affinity, "In", ""), nodes: nodes, want: want, text: "label pool in (huge)."},
+		"a label that must exist":    {pods: refused + strings.NewReplacer("pool", "rack", ",_values:_[huge]", "").Replace(fmt.Sprintf(affinity, "Exists", "")), nodes: nodes, want: want, text: "No Node has the label rack."},
+		"exactly as much as one has": {pods: refused + " spec=containers:_[{resources:_{requests:_{gpu:_8,_cpu:_64}}}]", nodes: nodes, want: want, text: "all its requests at once"},
+		"one that avoids":            {pods: refused + fmt.Sprintf(affinity, "NotIn", ""), nodes: nodes, want: want, text: "only busy"},
+		"one of two terms":           {pods: refused + fmt.Sprintf(affinity, "In", ",_{}"), nodes: nodes, want: want, text: "only busy"},
+		"not all Nodes":              {pods: refused + " holds=gpu:9", nodes: "has=gpu:8", want: want, text: "Either the cluster is busy, or"},
+		"only a taint":               {pods: "a false=PodScheduled:Unschedulable:3_had_taint", nodes: nodes, want: want, text: "!busy|tolerations"},
+		"an autoscaler":              {pods: strings.Replace(refused, "a ", "p ", 1), events: "NotTriggerScaleUp | max size reached", want: "False p Unschedulable Unknown", text: "had taint. max size reached."},
+		"a long message":             {pods: "a false=PodScheduled:Unschedulable:" + strings.Repeat("1_reason,_", 200), want: want, text: "! ... "},
 	})
 }
 
@@ -276,6 +302,9 @@ func TestAStandInOnAGangIsWarnedOf(t *testing.T) {
 	job.UID = ""
 	d, _ := diagnose.Job(policy.Evaluator{}, job, fixture.Pods("a running preempted; b at=-990 exit; c at=-990 exit"), fixture.Now)
 	(&scene{want: "False a Preempted Infrastructure b,c", text: "counted 3 failures|counts each follower|package gang"}).check(t, d)
+	if d, _ = diagnose.Job(policy.Evaluator{}, job, fixture.Pods("a running preempted"), fixture.Now); d.Warnings != nil {
+		t.Errorf("with no follower: %q", d.Warnings)
+	}
 	if _, err := diagnose.Job(policy.Evaluator{}, nil, nil, fixture.Now); err == nil {
 		t.Error("a nil Job has no error")
 	}

@@ -54,12 +54,16 @@ func TestLint(t *testing.T) {
 		"Ignore on PreemptionByScheduler":                          "0].* mean DisruptionTarget.",
 		"FailJob on ConfigIsuse":                                   "0].* mean ConfigIssue.",
 		"FailJob on CinfigIssue":                                   "0].* mean ConfigIssue.",
+		"FailJob on CnofigIsuse":                                   "",
 		"FailJob on OOMKilled":                                     "0].*code 137.",
 	} {
 		job := fixture.Job("podFailurePolicy: {rules: ["+rulesOf(rules)+"]}, template: {spec: {containers: [{name: main}, {name: other}]}}", "")
 		if got := strings.TrimPrefix(strings.Join(diagnose.Lint(job), "\n"), "podFailurePolicy["); !regexp.MustCompile("^" + want + "$").MatchString(got) {
 			t.Errorf("%s: %s", rules, got)
 		}
+	}
+	if got := diagnose.Lint(fixture.Job("podFailurePolicy: {rules: ["+rulesOf("FailJob In 1 main; Ignore In 1")+"]}, template: {spec: {initContainers: [{name: a}], containers: [{name: main}, {name: b}]}}", "")); got != nil {
+		t.Errorf("with an init container: %q", got)
 	}
 	if got := diagnose.Lint(fixture.Job("podFailurePolicy: {rules: ["+rulesOf("FailJob In 1 main; Ignore In 1")+"]}", "")); len(got) != 1 || diagnose.Lint(nil) != nil {
 		t.Errorf("with only one container: %q", got)

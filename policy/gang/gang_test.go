@@ -97,6 +97,16 @@ func TestStories(t *testing.T) {
 			1: -a > Run
 			2: +a succeeded; +b running; behind > Run
 			3: -a; behind; b succeeded > Succeed`,
+		"a cache that only may be behind": running + `0: behind; a succeeded > Run
+			1: behind; -a > Run
+			2: b succeeded > Succeed`,
+		"a finished Pod comes back": "-9: grow; +a running; +b running; +c running > Run\n" + `0: a succeeded > Run
+			1: behind; -a; b succeeded > Run
+			2: +a succeeded; behind; -c > Wait until=37`,
+		"the newer of two copies counts": running + `0: a version=10; +a exit version=9 > Run
+			1: +a preempted version=11 > Restart until=11 Preempted counted=0 free=1`,
+		"of two that are alike, the first": running + `0: +a running > Run
+			1: -b > Wait until=121`,
 		"it may hide a running Pod": running + `0: behind; -b; a exit > Wait until=120`,
 		"a node blinks": running + `0: node name=a silent; node name=b ready > Run until=300
 			299: node name=a ready > Run
@@ -157,6 +167,7 @@ func TestDiagnosisAndAdvice(t *testing.T) {
 	for story, want := range map[string]string{
 		"0: +a running > Start": "Unknown [] [] The Pods are being created.",
 		running + "0: a succeeded in=helper running > Run\n30: > Run":                                                              "True [] [] Nothing is wrong with the Pods. 1",
+		running + "0: b succeeded in=helper running > Run\n30: > Run":                                                              "True [] [] Nothing is wrong with the Pods. 1",
 		running + "0: a succeeded; b ended=0:OOMKilled phase=Succeeded > Succeed":                                                  "True [] [] Every Pod has finished its work. 1",
 		running + "0: a succeeded; b succeeded > Succeed\n1: > Succeed":                                                            "True [] [] Every Pod has finished its work.",
 		running + "0: -a > Wait until=120":                                                                                         "False [] [] A Pod has vanished and left no trace",
@@ -201,6 +212,23 @@ func TestALargeGang(t *testing.T) {
 	each(60, 21, 22, "-p%d", "Wait until=180")
 	*w = before
 	each(60, 21, size, "p%d succeeded", "Succeed")
+}
+
+// Two Pods finish in one second, and the first is removed as the second is seen. Only a list of members tells that from a loss.
+func TestTheLargestGangWithAListOfMembers(t *testing.T) {
+	for size, want := range map[int]string{128: "Run", 129: "Wait until=120"} {
+		w := &world{in: gang.Input{Size: size}}
+		for i := range size {
+			w.do(0, fmt.Sprint("+p", i, " running"))
+		}
+		w.do(0, "p0 succeeded")
+		w.look(0)
+		w.do(0, "-p0")
+		w.do(0, "p1 succeeded")
+		if got := describe(w.look(0)); got != want {
+			t.Errorf("%d Pods: %s", size, got)
+		}
+	}
 }
 
 func TestErrors(t *testing.T) {
