@@ -30,18 +30,25 @@ func isContainerError(event *corev1.Event) bool {
 }
 
 // LastError returns when the kubelet last failed to start the container, in Unix seconds, or zero.
-func LastError(events []*corev1.Event, container string) int64 {
-	return LastSeen(Latest(events, func(event *corev1.Event) bool { return isContainerError(event) && IsAbout(event, container) }))
+func LastError(events []*corev1.Event, container string) (last int64) {
+	for _, event := range events {
+		if isContainerError(event) && IsAbout(event, container) {
+			last = max(last, LastSeen(event))
+		}
+	}
+	return last
 }
 
 // PullUnderWay returns the Event of a pull that has begun and not ended, or nil.
 func PullUnderWay(events []*corev1.Event) *corev1.Event {
-	last := Latest(events, WithReason(podstate.Pulling))
-	if last == nil {
-		return nil
+	var last int64
+	for _, event := range events {
+		if event.Reason == podstate.Pulling {
+			last = max(last, LastSeen(event))
+		}
 	}
 	return Latest(events, func(pulling *corev1.Event) bool {
-		return pulling.Reason == podstate.Pulling && LastSeen(pulling) == LastSeen(last) &&
+		return pulling.Reason == podstate.Pulling && LastSeen(pulling) == last &&
 			!slices.ContainsFunc(events, func(step *corev1.Event) bool { return endsPull(step, pulling) })
 	})
 }
