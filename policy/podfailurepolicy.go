@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobverdict/jobverdict/policy/internal/matcher"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // maxPolicyListLength is the API server's limit on rules, and on the patterns in one.
@@ -72,7 +73,7 @@ func validateOnExitCodes(path *field.Path, on *batchv1.PodFailurePolicyOnExitCod
 	}
 	if on.ContainerName != nil && spec != nil {
 		var names []string
-		for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+		for container := range podstate.Specs(spec) {
 			names = append(names, container.Name)
 		}
 		errs = append(errs, matcher.ValidateOneOf(path.Child("containerName"), *on.ContainerName, names...)...)

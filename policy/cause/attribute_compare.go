@@ -27,7 +27,7 @@ func (e Evidence) compare(pod *corev1.Pod, c *Cause) {
 	if c.Blame != Unknown && c.Scope != SharedScope || !isComparable(pod, c) {
 		return
 	}
-	last := podstate.Later(c.Since, time.Unix(event.LastSeen(event.Latest(e.eventsOf(pod), event.WithReason("Failed", sandboxFailed))), 0))
+	last := podstate.Later(c.Since, time.Unix(event.LastSeenOf(e.eventsOf(pod), event.WithReason("Failed", sandboxFailed)), 0))
 	sibling := e.index().StartedSibling(pod, c.Since.Add(-comparedBefore), last.Add(comparedAfter), func(sibling *corev1.Pod) bool {
 		return sibling.Spec.NodeName != pod.Spec.NodeName && e.gotPast(sibling, c) &&
 			slices.EqualFunc(sibling.Spec.Containers, pod.Spec.Containers, isSameContainer) &&

@@ -12,9 +12,6 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
-// reportDelay is how long after a fault an agent may report it.
-const reportDelay = 30 * time.Second
-
 // endOfTime is later than any report.
 func endOfTime() time.Time { return time.Unix(1<<40, 0) }
 
@@ -127,13 +124,13 @@ func (e Evidence) explains(s *index.Signal, pod *corev1.Pod, c *Cause, isOwn boo
 	case !isKnown(at):
 		return index.Report{}, false
 	case isOwn && stands:
-		return s.Between(time.Time{}, at.Add(reportDelay))
+		return s.Between(time.Time{}, at.Add(signal.ReportDelay))
 	case isOwn:
-		return s.Between(startTime(pod).Add(-s.Within), at.Add(reportDelay))
+		return s.Between(startTime(pod).Add(-s.Within), at.Add(signal.ReportDelay))
 	case c.Kind == PodDeadline: // A fault just before the deadline did not use up the time.
 		return index.Report{}, false
 	default:
-		return s.Between(at.Add(-s.Within), at.Add(reportDelay))
+		return s.Between(at.Add(-s.Within), at.Add(signal.ReportDelay))
 	}
 }
 

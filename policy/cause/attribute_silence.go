@@ -27,7 +27,7 @@ func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 	if !silent && !isDeleted || metItsCauseBefore(pod, c, since) || podstate.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
 		return
 	}
-	if !isWaitingToStart(pod) {
+	if !podstate.IsWaitingToStart(pod) {
 		*c = Cause{Kind: NodeLost, Since: since, Ran: anyHasRun(pod)}
 	}
 	if !podstate.IsProgress(c.Reason) { // If the Node comes back, the pull may well have gone on.

@@ -7,7 +7,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/internal/index"
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Sources are the objects that can say more about a Pod than the Pod itself does.
@@ -83,8 +82,4 @@ func (e Evidence) nodeAt(pod *corev1.Pod, t time.Time) *corev1.Node {
 		return nil
 	}
 	return node
-}
-
-func isWaitingToStart(pod *corev1.Pod) bool {
-	return podstate.IsPending(pod) && pod.DeletionTimestamp == nil
 }

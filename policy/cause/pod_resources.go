@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
@@ -59,7 +60,7 @@ func excessUse(message string) (short corev1.ResourceName, bytes float64) {
 			bytes += amount(used) - amount(strings.TrimRight(request, ",."))
 		}
 	}
-	return corev1.ResourceName(between(message, "low on resource: ", ".")), bytes
+	return corev1.ResourceName(phrase.Between(message, "low on resource: ", ".")), bytes
 }
 
 // amount is zero for text that is no quantity. An exponent is refused, because a huge one takes very long to parse.
@@ -76,8 +77,8 @@ func asksForMoreThanThereIs(reason, message string) bool {
 	if reason != "OutOfcpu" && reason != "OutOfmemory" && reason != "OutOfephemeral-storage" {
 		return false
 	}
-	capacity := amount(between(message, "capacity: ", " "))
-	return capacity > 0 && amount(between(message, "requested: ", ",")) > capacity
+	capacity := amount(phrase.Between(message, "capacity: ", " "))
+	return capacity > 0 && amount(phrase.Between(message, "requested: ", ",")) > capacity
 }
 
 const (

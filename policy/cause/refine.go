@@ -5,6 +5,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // refine adds what the Pod's Events tell about a cause of that kind.
@@ -37,7 +38,7 @@ func (e Evidence) refine(pod *corev1.Pod, c Cause) Cause {
 		e.explainDeletion(pod, &c)
 	default:
 	}
-	if isWaitingToStart(pod) { // The clocks of pending rules go by the kind, so it must not come and go with an Event.
+	if podstate.IsWaitingToStart(pod) { // The clocks of pending rules go by the kind, so it must not come and go with an Event.
 		c.Kind = kind
 	}
 	return c

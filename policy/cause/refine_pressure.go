@@ -35,7 +35,7 @@ func (e Evidence) explainOOM(pod *corev1.Pod, c *Cause) {
 	if c.Reason != podstate.OOMKilled || run == nil {
 		return
 	}
-	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", run.FinishedAt.Add(-reportDelay), run.FinishedAt.Add(reportDelay)); ev != nil {
+	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", run.FinishedAt.Add(-signal.ReportDelay), run.FinishedAt.Add(signal.ReportDelay)); ev != nil {
 		c.Blame = Unknown
 		c.add(event.Text(ev))
 	}

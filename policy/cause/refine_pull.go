@@ -13,11 +13,11 @@ import (
 // explainPull adds the error that a back-off message lacks, and whether another Pod has the image.
 func (e Evidence) explainPull(pod *corev1.Pod, c *Cause) {
 	if container := c.Container; podstate.IsBareBackOff(c.Reason, c.Message) {
-		image := between(c.Message, `"`, `"`)
+		image := phrase.Between(c.Message, `"`, `"`)
 		// The kubelet follows each error with an Event that has only the reason. The error of an image volume names no container.
 		if failure := event.Latest(e.eventsOf(pod), func(ev *corev1.Event) bool {
 			return ev.Reason == "Failed" && strings.HasPrefix(event.Text(ev), "Failed to pull image") &&
-				(event.IsAbout(ev, container) || ev.InvolvedObject.FieldPath == "" && between(ev.Message, `"`, `"`) == image)
+				(event.IsAbout(ev, container) || ev.InvolvedObject.FieldPath == "" && phrase.Between(ev.Message, `"`, `"`) == image)
 		}); failure != nil {
 			c.blameOn(phrase.Read(failure.Message, phrase.Pull))
 			c.add(event.Text(failure))

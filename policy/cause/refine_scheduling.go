@@ -8,11 +8,12 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // explainScheduling goes by the Pod's own message if it has one, because that is always the current one.
 func (e Evidence) explainScheduling(pod *corev1.Pod, c *Cause) {
-	if !isWaitingToStart(pod) || pod.Status.NominatedNodeName != "" {
+	if !podstate.IsWaitingToStart(pod) || pod.Status.NominatedNodeName != "" {
 		return
 	}
 	events := e.eventsOf(pod)

@@ -15,7 +15,7 @@ import (
 
 // explainStart finds the step that holds up a Pod which shows no error itself.
 func (e Evidence) explainStart(pod *corev1.Pod, c *Cause) {
-	if !isWaitingToStart(pod) {
+	if !podstate.IsWaitingToStart(pod) {
 		return
 	}
 	events := e.eventsOf(pod)
@@ -82,21 +82,14 @@ func volumeError(events []*corev1.Event, isCurrent event.Filter, sandboxTried *c
 // outdates reports whether a later Event shows that the volume of an error no longer has that
 // error. Either the volume is not among those that are still unmounted, or it fails in another way.
 func outdates(later, earlier *corev1.Event) bool {
-	volume := between(earlier.Message, `for volume "`, `"`)
+	volume := phrase.Between(earlier.Message, `for volume "`, `"`)
 	if volume == "" || !isAfter(later, earlier) {
 		return false
 	}
-	if unmounted := between(later.Message, "unmounted volumes=[", "]"); unmounted != "" {
+	if unmounted := phrase.Between(later.Message, "unmounted volumes=[", "]"); unmounted != "" {
 		return !slices.Contains(strings.Fields(unmounted), volume)
 	}
-	return between(later.Message, `for volume "`, `"`) == volume
-}
-
-// between returns the text from the first opening to the next closing, or nothing.
-func between(text, opening, closing string) string {
-	_, rest, _ := strings.Cut(text, opening)
-	inside, _, _ := strings.Cut(rest, closing)
-	return inside
+	return phrase.Between(later.Message, `for volume "`, `"`) == volume
 }
 
 // mostTelling returns the latest of the picked errors that proves a blame, or else

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // reorder replaces the cause with an earlier one that the Pod hides, if the Events prove that it came first.
@@ -38,7 +39,7 @@ func (e Evidence) unreportedEviction(pod *corev1.Pod) Cause {
 		kind, blame := ofEviction(ev.Message) // Karpenter uses the same reason for a drain.
 		return kind != AdmissionRejected && blame != Unknown
 	})
-	if ev == nil || isWaitingToStart(pod) {
+	if ev == nil || podstate.IsWaitingToStart(pod) {
 		return Cause{}
 	}
 	c := Cause{Since: time.Unix(event.FirstSeen(ev), 0).UTC(), Reason: evicted, Message: event.Text(ev)}

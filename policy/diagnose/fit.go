@@ -113,12 +113,7 @@ func requestsOf(spec *corev1.PodSpec) corev1.ResourceList {
 		maps.Copy(requests, container.Resources.Requests)
 	}
 	for name := range requests {
-		requests[name] = podstate.Total(spec, func(r *corev1.ResourceRequirements) resource.Quantity {
-			if request, isSet := r.Requests[name]; isSet {
-				return request
-			}
-			return r.Limits[name]
-		})
+		requests[name] = podstate.Total(spec, func(r *corev1.ResourceRequirements) resource.Quantity { return podstate.Request(r, name) })
 	}
 	if spec.Resources != nil {
 		maps.Copy(requests, spec.Resources.Requests)

@@ -66,7 +66,7 @@ func isServer(pod *corev1.Pod) bool { return pod.Spec.RestartPolicy == corev1.Re
 
 // isWaiting reports whether the Pod has not started, and nobody has given up on it.
 func (m *member) isWaiting() bool {
-	return podstate.IsPending(m.pod) && m.pod.DeletionTimestamp == nil && (m.cause.Kind.IsStall() || m.cause.Kind == cause.SchedulingGated)
+	return podstate.IsWaitingToStart(m.pod) && (m.cause.Kind.IsStall() || m.cause.Kind == cause.SchedulingGated)
 }
 
 // showsNoError is true of the steps that every Pod goes through.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,7 +87,7 @@ func tellsCause(ev *corev1.Event) bool {
 }
 
 func (g *group) givenUp(name string, ev *corev1.Event, events []*corev1.Event) (*corev1.Pod, cause.Cause) {
-	m, at := mark.Parse(ev.Message), metav1.NewTime(time.Unix(event.LastSeen(ev), 0).UTC())
+	m, at := mark.Parse(ev.Message), event.LastTime(ev)
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: g.job.Namespace, Name: name, CreationTimestamp: at}}
 	if len(events) > 0 {
 		pod = gone.Blank(&g.job.Spec.Template.Spec, events)

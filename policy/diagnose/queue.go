@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"time"
-
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,10 +34,10 @@ func (j *jobGroup) suspension() Diagnosis {
 func (j *jobGroup) queueStop() cause.Cause {
 	x := index.Index(j.Evidence)
 	stop := event.Latest(x.Stops(j.job.Namespace, j.job.UID), func(ev *corev1.Event) bool { return ev.Message != "Not admitted by cluster queue" })
-	if stop == nil || event.LastSeen(event.Latest(x.Events(j.job.Namespace, j.job.UID), event.WithReason("Started", "Resumed"))) > event.LastSeen(stop) {
+	if stop == nil || event.LastSeenOf(x.Events(j.job.Namespace, j.job.UID), event.WithReason("Started", "Resumed")) > event.LastSeen(stop) {
 		return cause.Cause{}
 	}
-	at := metav1.NewTime(time.Unix(event.LastSeen(stop), 0).UTC())
+	at := event.LastTime(stop)
 	if suspended, _ := condition.OfJob(j.job, batchv1.JobSuspended); suspended.Status == corev1.ConditionTrue && at.Before(&suspended.LastTransitionTime) {
 		at = suspended.LastTransitionTime
 	}

@@ -28,7 +28,7 @@ type stall struct {
 func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.Time) {
 	var stalls []*stall
 	for _, pod := range l.pods.troubled {
-		if !podstate.IsPending(pod) || pod.DeletionTimestamp != nil {
+		if !podstate.IsWaitingToStart(pod) {
 			continue
 		}
 		s := &stall{Subject: l.judge.Subject(pod)}

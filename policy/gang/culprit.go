@@ -13,6 +13,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
 
@@ -77,10 +78,7 @@ func (l *look) checkWhetherEnded(d *diagnose.Diagnosis) (nextDue time.Time) {
 	if hasEnded {
 		l.known.EndedAt, l.known.Clocks = moment{l.Now}, policy.Memory{}
 	}
-	if nextDue.IsZero() || !givenUpAt.IsZero() && givenUpAt.Before(nextDue) {
-		return givenUpAt
-	}
-	return nextDue
+	return podstate.Earliest(nextDue, givenUpAt)
 }
 
 // accuse makes the Pod the culprit.

@@ -11,11 +11,12 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 const (
 	// forAgents covers the time that a node's agent takes to report a fault.
-	forAgents = 30*time.Second + podstate.ClockSkew
+	forAgents = signal.ReportDelay + podstate.ClockSkew
 	// forLostNodes covers the time that the control plane takes to notice a lost node, or the node to reboot.
 	forLostNodes = 2 * time.Minute
 	// The kubelet reports an eviction or a shutdown only after the grace period. Next waits for that, up to this long.

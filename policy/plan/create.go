@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 const (
@@ -59,14 +61,11 @@ func setIndex(pod *corev1.Pod, jobName, index string) {
 	suffix := "-" + index + "-"
 	pod.GenerateName = jobName[:min(len(jobName), maxGenerateName-len(suffix))] + suffix
 
-	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-		for i := range containers {
-			env := &containers[i].Env
-			if !slices.ContainsFunc(*env, func(v corev1.EnvVar) bool { return v.Name == indexVariable }) {
-				*env = append(*env, corev1.EnvVar{Name: indexVariable, ValueFrom: &corev1.EnvVarSource{
-					FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + indexKey + "']"},
-				}})
-			}
+	for container := range podstate.Specs(&pod.Spec) {
+		if !slices.ContainsFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == indexVariable }) {
+			container.Env = append(container.Env, corev1.EnvVar{Name: indexVariable, ValueFrom: &corev1.EnvVarSource{
+				FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + indexKey + "']"},
+			}})
 		}
 	}
 }

@@ -38,12 +38,8 @@ func put[M ~map[K]resource.Quantity, K ~string](into *M, key K, value resource.Q
 	(*into)[key] = value.DeepCopy()
 }
 
-// requestOf returns the memory request, which the API server sets to the limit if it is left out.
 func requestOf(resources *corev1.ResourceRequirements) resource.Quantity {
-	if request, found := resources.Requests[corev1.ResourceMemory]; found {
-		return request
-	}
-	return *resources.Limits.Memory()
+	return podstate.Request(resources, corev1.ResourceMemory)
 }
 
 func (l *Limits) raise(memory resource.Quantity) resource.Quantity {

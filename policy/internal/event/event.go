@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // LastSeen returns when the Event last happened, in Unix seconds, as most times have no more. It is zero for nil.
@@ -23,6 +24,11 @@ func LastSeen(event *corev1.Event) int64 {
 		return last
 	}
 	return FirstSeen(event)
+}
+
+// LastTime is LastSeen as the time of an object.
+func LastTime(event *corev1.Event) metav1.Time {
+	return metav1.NewTime(time.Unix(LastSeen(event), 0).UTC())
 }
 
 // FirstSeen returns when the Event first happened, in Unix seconds.
@@ -81,6 +87,16 @@ func Latest(events []*corev1.Event, picks Filter) (last *corev1.Event) {
 	for _, event := range events {
 		if picks(event) && (last == nil || ByRecency(event, last) > 0) {
 			last = event
+		}
+	}
+	return last
+}
+
+// LastSeenOf returns when any of the picked Events last happened, in Unix seconds, or zero. Unlike Latest, it has no ties to break.
+func LastSeenOf(events []*corev1.Event, picks Filter) (last int64) {
+	for _, event := range events {
+		if picks(event) {
+			last = max(last, LastSeen(event))
 		}
 	}
 	return last

@@ -30,23 +30,13 @@ func isContainerError(event *corev1.Event) bool {
 }
 
 // LastError returns when the kubelet last failed to start the container, in Unix seconds, or zero.
-func LastError(events []*corev1.Event, container string) (last int64) {
-	for _, event := range events {
-		if isContainerError(event) && IsAbout(event, container) {
-			last = max(last, LastSeen(event))
-		}
-	}
-	return last
+func LastError(events []*corev1.Event, container string) int64 {
+	return LastSeenOf(events, func(event *corev1.Event) bool { return isContainerError(event) && IsAbout(event, container) })
 }
 
 // PullUnderWay returns the Event of a pull that has begun and not ended, or nil.
 func PullUnderWay(events []*corev1.Event) *corev1.Event {
-	var last int64
-	for _, event := range events {
-		if event.Reason == podstate.Pulling {
-			last = max(last, LastSeen(event))
-		}
-	}
+	last := LastSeenOf(events, func(event *corev1.Event) bool { return event.Reason == podstate.Pulling })
 	return Latest(events, func(pulling *corev1.Event) bool {
 		return pulling.Reason == podstate.Pulling && LastSeen(pulling) == last &&
 			!slices.ContainsFunc(events, func(step *corev1.Event) bool { return endsPull(step, pulling) })
@@ -87,5 +77,5 @@ func Progress(events []*corev1.Event, container string, errorIsOfPull bool) *cor
 // endedTheLastSync reports whether the Event tells of a real pull after which nothing has failed.
 func endedTheLastSync(pulled *corev1.Event, events []*corev1.Event) bool {
 	return pulled.Reason == podstate.Pulled && !strings.Contains(pulled.Message, "already present") &&
-		LastSeen(Latest(events, isContainerError)) < LastSeen(pulled)
+		LastSeenOf(events, isContainerError) < LastSeen(pulled)
 }

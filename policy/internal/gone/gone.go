@@ -61,10 +61,6 @@ func HasRun(events []*corev1.Event) bool {
 	return slices.ContainsFunc(events, event.WithReason(podstate.Started))
 }
 
-func timeOf(ev *corev1.Event) metav1.Time {
-	return metav1.NewTime(time.Unix(event.LastSeen(ev), 0).UTC())
-}
-
 // refused reads the Event that the kubelet writes with the same reason as the status of a Pod that it fails.
 func refused(pod *corev1.Pod, events []*corev1.Event) bool {
 	asStatus := func(ev *corev1.Event) corev1.PodStatus {
@@ -76,7 +72,7 @@ func refused(pod *corev1.Pod, events []*corev1.Event) bool {
 	})
 	if ev != nil {
 		pod.Status = asStatus(ev)
-		setState(pod, "", corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: timeOf(ev)}})
+		setState(pod, "", corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: event.LastTime(ev)}})
 	}
 	return ev != nil
 }
@@ -90,7 +86,7 @@ func removed(pod *corev1.Pod, events []*corev1.Event) bool {
 	if ev == nil {
 		return false
 	}
-	at := timeOf(ev)
+	at := event.LastTime(ev)
 	pod.DeletionTimestamp, pod.Status.Phase = &at, corev1.PodFailed
 	if ev.Reason == "TaintManagerEviction" {
 		pod.Status.Conditions = []corev1.PodCondition{{
@@ -108,7 +104,7 @@ func killed(pod *corev1.Pod, events []*corev1.Event) bool {
 	}
 	const terminated = 143
 	pod.Status.Phase = corev1.PodFailed
-	setState(pod, event.Container(ev), corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: terminated, FinishedAt: timeOf(ev)}})
+	setState(pod, event.Container(ev), corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: terminated, FinishedAt: event.LastTime(ev)}})
 	return true
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
+	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 )
 
 const (
@@ -78,18 +79,12 @@ func Parse(message string) (m Mark) {
 	if blame == "Workload" || blame == "Infrastructure" || blame == "Unknown" {
 		m.Blame = blame
 	}
-	if scope := inBrackets(stall, beforeScope); scope == "Node" || scope == "Shared" {
+	if scope := phrase.Between(stall, beforeScope, ")"); scope == "Node" || scope == "Shared" {
 		m.Scope = scope
 	}
-	m.Signature = inBrackets(stall, beforeSignature)
+	m.Signature = phrase.Between(stall, beforeSignature, ")")
 	m.Kind, _, _ = strings.Cut(strings.TrimPrefix(stall, " "), " ")
 	_, stall, _ = strings.Cut(stall, beforeContainer)
 	m.Container, _, _ = strings.Cut(stall, " ")
 	return m
-}
-
-func inBrackets(text, opening string) string {
-	_, rest, _ := strings.Cut(text, opening)
-	value, _, _ := strings.Cut(rest, ")")
-	return value
 }

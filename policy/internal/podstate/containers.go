@@ -57,13 +57,11 @@ func Specs(spec *corev1.PodSpec) iter.Seq[*corev1.Container] {
 // Spec returns the container's entry in the spec and its position there, counting
 // init containers first. If the spec lacks it, the entry is nil and the position is the last.
 func Spec(spec *corev1.PodSpec, name string) (_ *corev1.Container, position int) {
-	for _, list := range [...][]corev1.Container{spec.InitContainers, spec.Containers} {
-		for i := range list {
-			if list[i].Name == name {
-				return &list[i], position
-			}
-			position++
+	for container := range Specs(spec) {
+		if container.Name == name {
+			return container, position
 		}
+		position++
 	}
 	return nil, position
 }

@@ -29,5 +29,13 @@ func Later(a, b time.Time) time.Time {
 	return a
 }
 
+// Earliest returns the earlier of two times, and takes zero for never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
 // ClockSkew is how far the clocks of two nodes are taken to differ.
 const ClockSkew = 5 * time.Second

@@ -31,6 +31,9 @@ func IsBareBackOff(reason, message string) bool {
 	return message == "" || isBackOff && strings.IndexByte(image, '"') == len(image)-1
 }
 
+// IsWaitingToStart reports whether the Pod is Pending, and nobody has deleted it.
+func IsWaitingToStart(pod *corev1.Pod) bool { return IsPending(pod) && pod.DeletionTimestamp == nil }
+
 // HasEnded reports whether the Pod has succeeded or failed.
 func HasEnded(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed

@@ -25,6 +25,14 @@ func MemoryLimit(pod *corev1.Pod, container *corev1.Container) resource.Quantity
 	return limit
 }
 
+// Request returns the request for a resource, which the API server sets to the limit if it is left out.
+func Request(resources *corev1.ResourceRequirements, name corev1.ResourceName) resource.Quantity {
+	if request, isSet := resources.Requests[name]; isSet {
+		return request
+	}
+	return resources.Limits[name]
+}
+
 // Total returns the most of a resource that the Pod's containers need at any one time.
 // Sidecars run beside all that starts after them, and the other init containers run one by one.
 func Total(spec *corev1.PodSpec, amountOf func(*corev1.ResourceRequirements) resource.Quantity) (peak resource.Quantity) {

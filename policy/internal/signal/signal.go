@@ -28,6 +28,9 @@ const BuiltIn = "builtin/"
 // DefaultWithin covers the usual time for which a program blocks on a failed device before it exits.
 const DefaultWithin = 2 * time.Minute
 
+// ReportDelay is how long after a fault an agent may report it.
+const ReportDelay = 30 * time.Second
+
 // IsOfSite reports whether the name of a proof is that of one of the site's own signatures.
 func IsOfSite(proof string) bool { return proof != "" && !strings.HasPrefix(proof, BuiltIn) }
 

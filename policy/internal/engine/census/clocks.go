@@ -44,7 +44,7 @@ func (c *Census) runClocks() {
 		switch r.Action {
 		case judge.None:
 		case judge.Wait:
-			if c.NextDue = earliest(c.NextDue, r.Due); r.IsHeldBack {
+			if c.NextDue = podstate.Earliest(c.NextDue, r.Due); r.IsHeldBack {
 				c.HeldBack = append(c.HeldBack, p.Pod)
 			}
 		default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Opening is a Pod that the Job lacks.
@@ -58,7 +59,7 @@ func (c *Census) openLowestIndexes(places int32) {
 		if end := c.delayEnd(streak); end.IsZero() {
 			c.Openings = append(c.Openings, opening)
 		} else {
-			c.RetryAt = earliest(c.RetryAt, end)
+			c.RetryAt = podstate.Earliest(c.RetryAt, end)
 		}
 		if places--; places == 0 {
 			return
@@ -94,12 +95,4 @@ func (c *Census) delayEnd(streak backoff.Streak) time.Time {
 		return end
 	}
 	return time.Time{}
-}
-
-// earliest takes zero for never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }

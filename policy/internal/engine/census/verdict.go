@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Verdict converts to a policy.JobVerdict, where its fields are documented. The
@@ -63,9 +64,9 @@ func (c *Census) RecheckAt(start *metav1.Time) time.Time {
 	deadline, _ := c.deadline(start)
 	switch o := c.Outcome; {
 	case o.Kind == Undecided:
-		return earliest(deadline, earliest(c.RetryAt, c.NextDue))
+		return podstate.Earliest(deadline, podstate.Earliest(c.RetryAt, c.NextDue))
 	case !o.Settled && (o.Kind == Success || o.isFromIndexes()):
-		return earliest(deadline, c.NextDue) // The deadline outranks these until they are stored.
+		return podstate.Earliest(deadline, c.NextDue) // The deadline outranks these until they are stored.
 	}
 	return c.NextDue
 }

@@ -36,7 +36,7 @@ func (j *Judge) isMovingOn(s *Subject, history *memory.History, next *memory.Sta
 	topic := memory.NewTopic("progress", state.Reason, state.Message)
 	since, noted := j.Memory.Note(history, topic)
 	if shown {
-		since = time.Unix(event.LastSeen(event.Latest(events, event.WithReason(c.Reason))), 0)
+		since = time.Unix(event.LastSeenOf(events, event.WithReason(c.Reason)), 0)
 	} else if !noted || event.LastError(events, c.Container) >= since.Unix() {
 		return false
 	}
