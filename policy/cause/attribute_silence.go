@@ -28,7 +28,11 @@ func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 		return
 	}
 	if !podstate.IsWaitingToStart(pod) {
-		*c = Cause{Kind: NodeLost, Since: since, Ran: anyHasRun(pod)}
+		lost := Cause{Kind: NodeLost, Since: since, Ran: anyHasRun(pod)}
+		if c.Kind == NodeLost { // The Pod has said so itself, and evidence only adds to its message.
+			lost.Message = c.Message
+		}
+		*c = lost
 	}
 	if !podstate.IsProgress(c.Reason) { // If the Node comes back, the pull may well have gone on.
 		c.Reason = "NodeStatusUnknown"

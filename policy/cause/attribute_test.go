@@ -39,8 +39,9 @@ func checkAttribution(t *testing.T, cases [][4]string) {
 		pods := fixture.Pods("p " + c[0])
 		sources := fixture.Sources(c[1], c[2], pods...)
 		sources.Catalog, sources.AllNodes = catalog(t), c[2] == "name=other"
-		got := cause.Gather(sources).Of(pods[0])
-		if attribution(got) != c[3] || !strings.HasPrefix(got.Message, cause.Of(pods[0]).Message) && got.Kind != cause.NodeLost {
+		alone, got := cause.Of(pods[0]), cause.Gather(sources).Of(pods[0])
+		becameLost := got.Kind == cause.NodeLost && alone.Kind != cause.NodeLost
+		if attribution(got) != c[3] || !strings.HasPrefix(got.Message, alone.Message) && !becameLost {
 			t.Errorf("%q: %s: %s", c, attribution(got), got.Message)
 		}
 	}
@@ -135,6 +136,8 @@ func TestOwnUseOrANeighbours(t *testing.T) {
 		{"ended=128:StartError:nvml_error holds=cpu:1", "", "", "StartError Infrastructure Node"},
 		{"exit before waiting=CrashLoopBackOff phase=Running device=d:Unhealthy", "", "", "CrashLoop Infrastructure Node device-health"},
 		{"exit" + oneGPU, "GPUFault | XID=79", "true=IBLinkFlapping", "ExitCode Infrastructure Node xid-79"},
+		{"running phase=Unknown reason=NodeLost:Node_is_unresponsive", "", "at=-1000 silent", "NodeLost Infrastructure Node node-silent"},
+		{"running phase=Unknown reason=NodeLost:Node_is_unresponsive", "", "name=other", "NodeLost Infrastructure Node node-deleted"},
 		{"exit deleted grace=0 in=helper lost", "", "at=-1000 silent", "Deleted Unknown"},
 		{"in=proxy exit in=main lost deleted", "", "at=-1000 silent", "Deleted Unknown"},
 	})
