@@ -16,7 +16,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
 
-func (g *group) advise(m *member) string {
+func (g *group) advise(m *member, f fit) string {
 	c, w := &m.cause, wordingOf(m.cause.Kind)
 	advice := cmp.Or(map[cause.Blame]string{cause.Workload: w.ifWorkload, cause.Infrastructure: w.ifInfrastructure}[c.Blame], w.advice)
 	switch {
@@ -27,7 +27,7 @@ func (g *group) advise(m *member) string {
 	case c.Kind == cause.CreateRefused && strings.Contains(c.Message, "exceeded quota"):
 		advice = "Wait until other Pods have freed the quota, or ask for a larger one."
 	case c.Kind == cause.Unschedulable && c.Blame == cause.Unknown:
-		advice = cmp.Or(g.fitOf(m).advice, advice)
+		advice = cmp.Or(f.advice, advice)
 	case c.Kind == cause.PodDeadline && !podstate.HasAppRun(m.pod) && (!m.isGone || !c.Ran):
 		advice = g.adviseOnWastedTime(m)
 	case c.Reason == podstate.OOMKilled && c.Blame == cause.Workload:
@@ -53,7 +53,7 @@ func (g *group) adviseOnWastedTime(m *member) string {
 	if stall == nil || !stall.cause.Kind.IsStall() {
 		return "The Pod's work never began, so find out what held it up."
 	}
-	return sentences("The Pod's work never began, because", fill(whatHappened(&stall.cause), stall)+".", g.advise(stall))
+	return sentences("The Pod's work never began, because", fill(whatHappened(&stall.cause), stall)+".", g.advise(stall, g.fitOf(stall)))
 }
 
 // adviseOnPolicy says how to keep a disruption from counting, unless the Job has that rule and it worked.

@@ -61,13 +61,11 @@ func Pods(e policy.Evaluator, pods []*corev1.Pod, now time.Time) Diagnosis {
 	g, _, _ := readGroup(e, &batchv1.Job{}, pods, now) // A Job with every default has no error.
 	g.job = nil
 	d := Diagnosis{Summary: "Nothing is wrong with the Pods.", Healthy: metav1.ConditionTrue}
-	lead := g.first(g.members)
-	switch {
-	case lead != nil:
-		d = g.tell(g.storyOf(lead, g.members))
-	case mostTelling(g.members) != nil:
-		d = g.tell(story{lead: mostTelling(g.members)})
-	case len(g.members) == 0:
+	if failed := g.first(g.members); failed != nil {
+		d = g.tell(g.storyOf(failed, g.members))
+	} else if stuck := mostTelling(g.members); stuck != nil {
+		d = g.tell(story{lead: stuck})
+	} else if len(g.members) == 0 {
 		d = Diagnosis{Summary: "There are no Pods.", Healthy: metav1.ConditionUnknown}
 	}
 	d.Warnings = g.warnings()

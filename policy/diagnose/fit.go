@@ -20,14 +20,11 @@ type fit struct{ why, advice string }
 
 const orAddNodes = ", unless an autoscaler is going to add such a node."
 
-func (g *group) whyNoNode(m *member) string {
-	if m.cause.Kind != cause.Unschedulable || m.cause.Blame != cause.Unknown {
-		return ""
-	}
-	return g.fitOf(m).why
-}
-
+// fitOf is zero unless the Pod waits for a node and nobody is to blame. It then takes a pass over the Nodes.
 func (g *group) fitOf(m *member) fit {
+	if m.cause.Kind != cause.Unschedulable || m.cause.Blame != cause.Unknown {
+		return fit{}
+	}
 	all, required, requests := index.Index(g.Evidence).AllNodes(), requiredLabels(&m.pod.Spec), requestsOf(&m.pod.Spec)
 	lacksRoom := strings.Contains(m.cause.Message, "Insufficient") || strings.Contains(m.cause.Message, "Too many pods")
 	switch {

@@ -56,7 +56,7 @@ func (j *jobGroup) diagnose() Diagnosis {
 		return j.suspension()
 	case v.Cause.Kind == cause.CreateRefused:
 		refusal := &member{pod: &corev1.Pod{}, cause: v.Cause}
-		return Diagnosis{Cause: v.Cause, Advice: j.advise(refusal), Healthy: metav1.ConditionFalse, Summary: sentences(
+		return Diagnosis{Cause: v.Cause, Advice: j.advise(refusal, fit{}), Healthy: metav1.ConditionFalse, Summary: sentences(
 			"The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame), quote(&v.Cause), "Kubernetes will keep trying"+j.until())}
 	}
 	s, earlier := j.story()

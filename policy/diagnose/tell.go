@@ -19,7 +19,8 @@ func (g *group) tell(s story) Diagnosis {
 	if m.isNew {
 		return Diagnosis{Summary: sentences("Pod", m.pod.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown}
 	}
-	d := Diagnosis{Cause: m.cause, Summary: sentences(describe(m), g.whyNoNode(m), quote(&m.cause), s.aboutTheOthers()), Advice: g.advise(m), Healthy: metav1.ConditionFalse}
+	f := g.fitOf(m)
+	d := Diagnosis{Cause: m.cause, Summary: sentences(describe(m), f.why, quote(&m.cause), s.aboutTheOthers()), Advice: g.advise(m, f), Healthy: metav1.ConditionFalse}
 	if !m.isGone {
 		d.Pod = m.pod
 	}
