@@ -46,7 +46,8 @@ func (m *MessageSignature) validate(path *field.Path) field.ErrorList {
 	if m.MessageRegex == "" {
 		errs = append(errs, field.Required(path.Child("messageRegex"), "without it, the signature would match every message"))
 	}
-	if strings.ContainsRune(m.MessageRegex, '\u00a0') { // Editors put one in when text is pasted, and it would never match.
+	// Editors put one in when text is pasted, and it would never match. Rules cannot refuse it, because stored ones may have it.
+	if strings.ContainsRune(m.MessageRegex, '\u00a0') {
 		errs = append(errs, field.Invalid(path.Child("messageRegex"), m.MessageRegex, `has a no-break space; write a plain one, or \xA0 if it is meant`))
 	}
 	for i, kind := range m.Causes {

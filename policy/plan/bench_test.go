@@ -96,6 +96,23 @@ func BenchmarkWithRules(b *testing.B) {
 	}
 }
 
+// BenchmarkVanishedIndexes has a stand-in lose every second index at once. Ten times the Pods should take about ten times as long.
+func BenchmarkVanishedIndexes(b *testing.B) {
+	e := fixture.Evaluator("recommended")
+	for _, n := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint("pods=", n), func(b *testing.B) {
+			job, pods := bigJob(n, true, func(i int) string { return []string{"counted=2 waiting=InvalidImageName", "succeeded"}[i%2] })
+			job.UID = ""
+			memory := e.Observe(e.Observe(policy.Memory{}, job, pods, fixture.In(-900)), job, pods, fixture.Now)
+			for b.Loop() {
+				if v, err := e.With(memory).Job(job, nil, fixture.Now); err != nil || strings.Count(v.FailedIndexes, ",") != n/2-1 {
+					b.Fatalf("%v: the failed indexes are %.40q", err, v.FailedIndexes)
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkEvaluatePod(b *testing.B) {
 	job := fixture.Job(benchPolicy, "")
 	for _, pod := range fixture.Pods("running " + healthy + "; failed " + crashed) {

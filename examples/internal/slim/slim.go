@@ -1,4 +1,5 @@
-// Package slim drops the parts of an object that no cause, verdict or diagnosis reads, so that a large cluster fits in memory.
+// Package slim drops the parts of an object that the commands and controllers do not need, so that a
+// large cluster fits in memory. It drops a Pod's tolerations, which only package gang reads.
 package slim
 
 import (
