@@ -85,8 +85,9 @@ func (j *judge) signalsOf(node *corev1.Node) (signals []string) {
 		signals = append(signals, display.Short(fmt.Sprintf(format, args...), maxMessage))
 	}
 	for _, c := range node.Status.Conditions {
-		// Some conditions are named for a fault, and some for its absence.
-		isNamedForHealth := strings.HasSuffix(string(c.Type), "Ready") || strings.HasSuffix(string(c.Type), "Healthy")
+		// Some conditions are named for a fault, and some for its absence. The library's package signal has the same rule.
+		name := string(c.Type)
+		isNamedForHealth := strings.HasSuffix(name, "Ready") && !strings.HasSuffix(name, "NotReady") || strings.HasSuffix(name, "Healthy") || strings.HasSuffix(name, "Health")
 		if c.Status == corev1.ConditionUnknown || (c.Status == corev1.ConditionTrue) != isNamedForHealth {
 			say("Condition %s=%s since %s: %s %s", c.Type, c.Status, clock(c.LastTransitionTime.Time, j.now), c.Reason, c.Message)
 		}
