@@ -42,7 +42,8 @@ func TestGoSnippetsAreCompiled(t *testing.T) {
 	compiled, snippets := read(t, "../examples/internal/recipes/recipes.go"), 0
 	for _, path := range pages() {
 		for _, snippet := range blocks(read(t, path), "go") {
-			if snippets++; !strings.Contains(compiled, snippet) {
+			snippets++
+			if !strings.Contains(compiled, snippet) {
 				t.Errorf("%s has a snippet that is not in package recipes:\n%s", path, snippet)
 			}
 		}

@@ -74,7 +74,8 @@ func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerd
 	class := j.Classify(pod)
 	switch class {
 	case judge.Active:
-		if ruling = j.RuleOnActive(&subject, nil); ruling.GivesUp() && memory.Lists(j.Memory.HeldBack, memory.PodKey(pod)) {
+		ruling = j.RuleOnActive(&subject, nil)
+		if ruling.GivesUp() && memory.Lists(j.Memory.HeldBack, memory.PodKey(pod)) {
 			ruling = ruling.HeldBack(pod)
 		}
 		v.decision = judge.Decision{Action: ruling.Action, Rule: ruling.Rule}
@@ -89,7 +90,8 @@ func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerd
 		}
 	}
 	if class == judge.Awaited || class == judge.WrittenOff {
-		if ruling = j.RuleOnTerminating(pod); ruling.Action == judge.ForceFail {
+		ruling = j.RuleOnTerminating(pod)
+		if ruling.Action == judge.ForceFail {
 			v.decision = judge.Decision{Action: ruling.Action, Rule: ruling.Rule}
 		}
 	}

@@ -150,7 +150,8 @@ func TestResultsCanBeCompared(t *testing.T) {
 		func(v *policy.PodVerdict) { v.AfterDeletion = "" }, func(v *policy.PodVerdict) { v.Conditions = nil },
 	} {
 		other := v
-		if change(&other); v.Equal(other) {
+		change(&other)
+		if v.Equal(other) {
 			t.Errorf("change %d makes no difference", i)
 		}
 	}

@@ -47,7 +47,8 @@ func (f *fetch) all(targets []string) (err error) {
 		for object := range o.All() {
 			f.named[object.GetUID()] = true
 		}
-		if scope, err = f.getWhatTheyOwn(); err != nil {
+		scope, err = f.getWhatTheyOwn()
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,8 @@ func (f *fetch) getWhatTheyOwn() (scope []string, _ error) {
 	o := &f.objects
 	switch {
 	case len(o.Nodes) > 0: // A node is told from the others by how the same workloads fare there.
-		if scope = []string{"--all-namespaces"}; f.try("pods", scope...) {
+		scope = []string{"--all-namespaces"}
+		if f.try("pods", scope...) {
 			return scope, nil
 		}
 		return nil, f.get("pods")

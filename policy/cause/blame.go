@@ -30,7 +30,8 @@ const (
 
 // blameOn sets the blame and the scope that a phrase proves.
 func (c *Cause) blameOn(fault phrase.Fault) {
-	switch c.Proof = ""; fault {
+	c.Proof = ""
+	switch fault {
 	case phrase.Workload:
 		c.Blame, c.Scope = Workload, ""
 	case phrase.Service:

@@ -109,7 +109,8 @@ func OfContainer(pod *corev1.Pod, name string) (c Cause) {
 		if status.Name != name {
 			continue
 		}
-		if c = ofWaiting(pod, status, role); c.Kind != "" {
+		c = ofWaiting(pod, status, role)
+		if c.Kind != "" {
 			c.Since = turn(pod, status, role)
 		} else if c = ofExit(status, status.State.Terminated); c.Kind == "" {
 			c = earlierOOMKill(status)

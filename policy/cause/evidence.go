@@ -65,7 +65,8 @@ func (e Evidence) Of(pod *corev1.Pod) Cause {
 	// The causes cannot be ranked on one scale, so each stage takes the last one's answer and may replace it.
 	c = e.reorder(pod, c)
 	c = e.refine(pod, c)
-	if c = e.attribute(pod, c); c.Kind != "" {
+	c = e.attribute(pod, c)
+	if c.Kind != "" {
 		c.finish()
 	}
 	return c

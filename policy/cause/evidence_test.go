@@ -235,7 +235,8 @@ func TestEvidenceOfSiblings(t *testing.T) {
 		if got := tell(e.Of(pod)); got != want {
 			t.Errorf("%s: %s", words, got)
 		}
-		if pod.Namespace = "other"; e.Of(pod) != cause.Of(pod) {
+		pod.Namespace = "other"
+		if e.Of(pod) != cause.Of(pod) {
 			t.Errorf("%s: a Pod in another namespace is a sibling", words)
 		}
 	}

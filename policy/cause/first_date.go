@@ -37,7 +37,8 @@ func (e Evidence) date(f *failure) {
 		if c.isFromMark() {
 			at = startTime(pod)
 		}
-		if f.earliest = at.Add(patienceWith(c)); f.hasFailed {
+		f.earliest = at.Add(patienceWith(c))
+		if f.hasFailed {
 			at = c.Since
 		}
 		f.at = at.Truncate(time.Second)
@@ -51,7 +52,8 @@ func (e Evidence) date(f *failure) {
 	case c.Blame == Infrastructure, c.Kind == OutOfMemory:
 		lead = podstate.ClockSkew
 	}
-	if f.at = at.Truncate(time.Second); isKnown(at) {
+	f.at = at.Truncate(time.Second)
+	if isKnown(at) {
 		f.earliest = f.at.Add(-lead)
 	} else if c.Kind != NodeLost && c.Kind != NodeFault {
 		f.earliest = endOfTime()
@@ -65,7 +67,8 @@ func (e Evidence) dateLoss(pod *corev1.Pod, c *Cause) (at time.Time, lead time.D
 	if ready, _ := condition.OfPod(pod, corev1.PodReady); !silent && ready.Status == corev1.ConditionFalse && ready.Reason == "" {
 		noticed = ready.LastTransitionTime.Time
 	}
-	switch at = c.Since; {
+	at = c.Since
+	switch {
 	case precedes(noticed, at.Add(-noticingSilence)), silent && !noticed.After(at), isKnown(noticed) && !isKnown(at):
 		return noticed, noticingSilence
 	case c.Reason == condition.DeletionByPodGC:

@@ -56,7 +56,8 @@ func excessUse(message string) (short corev1.ResourceName, bytes float64) {
 		if !isNamed {
 			request, isNamed = strings.CutPrefix(rest, "which exceeds its request of ") // before Kubernetes 1.26
 		}
-		if request, _, _ = strings.Cut(request, " "); isNamed {
+		request, _, _ = strings.Cut(request, " ")
+		if isNamed {
 			bytes += amount(used) - amount(strings.TrimRight(request, ",."))
 		}
 	}

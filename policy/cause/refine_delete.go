@@ -33,12 +33,14 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 		return tellsOfRemoval(ev) && ledToDelete(ev, pod, c.Since) && (ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
 	}); ev != nil {
 		c.tell(ev, phrase.Unproven)
-		if c.Kind, c.Blame = Drained, Infrastructure; tellsOfPreemption(ev) {
+		c.Kind, c.Blame = Drained, Infrastructure
+		if tellsOfPreemption(ev) {
 			c.Kind = Preempted
 		}
 	} else if stop := e.queueStop(pod, c.Since); stop != nil {
 		c.tell(stop, phrase.Unproven)
-		switch c.Kind = Disrupted; signal.OfStop(stop) {
+		c.Kind = Disrupted
+		switch signal.OfStop(stop) {
 		case signal.Preemption:
 			c.Kind, c.Blame = Preempted, Infrastructure
 		case signal.ClustersFault:

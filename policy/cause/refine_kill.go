@@ -40,7 +40,8 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 	if ev == nil {
 		return
 	}
-	if c.tell(ev, fault); c.Kind == ExitCode {
+	c.tell(ev, fault)
+	if c.Kind == ExitCode {
 		c.Kind = kind
 	}
 	if kind == NodeLost {

@@ -76,7 +76,8 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 			score = max(score+math.Log((1-failureRateOfABadNode)/(1-rate)), 0)
 			continue
 		}
-		switch s.Failed++; {
+		s.Failed++
+		switch {
 		case t.failsAnywhere:
 			continue
 		case t.isFirstOfItsKind(&trials[0]):

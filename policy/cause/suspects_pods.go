@@ -25,9 +25,11 @@ func (e Evidence) trialsByNode(pods []*corev1.Pod) map[string][]trial {
 		}
 		latest = max(latest, t.began)
 		var isTrial bool
-		if t.failed, isTrial = e.outcome(pod); isTrial {
+		t.failed, isTrial = e.outcome(pod)
+		if isTrial {
 			key := workloadKey(pod)
-			if t.workload = workloads[key]; t.workload == nil {
+			t.workload = workloads[key]
+			if t.workload == nil {
 				t.workload = &workload{}
 				workloads[key] = t.workload
 			}

@@ -69,7 +69,8 @@ func TestSuspects(t *testing.T) {
 		for range 2 {
 			var got []string
 			for _, s := range (cause.Evidence{}).Suspects(pods) {
-				if got = append(got, fmt.Sprint(s.Node, " ", s.Failed, " ", s.Succeeded)); !s.Since.Equal(fixture.In(-2000)) || !strings.Contains(s.Message, fmt.Sprint(s.Failed, " of its last ", s.Failed+s.Succeeded)) {
+				got = append(got, fmt.Sprint(s.Node, " ", s.Failed, " ", s.Succeeded))
+				if !s.Since.Equal(fixture.In(-2000)) || !strings.Contains(s.Message, fmt.Sprint(s.Failed, " of its last ", s.Failed+s.Succeeded)) {
 					t.Errorf("%s: %+v", name, s)
 				}
 			}

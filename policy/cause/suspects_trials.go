@@ -62,7 +62,8 @@ func (t *trial) record(n int) {
 }
 
 func (t *tally) add(n int, failed bool) {
-	if t.all += n; failed {
+	t.all += n
+	if failed {
 		t.failed += n
 	}
 }
@@ -76,7 +77,8 @@ func (t *trial) expectedFailureRate() float64 {
 	if w.family.failed == w.family.all {
 		rate = w.family.rate(rate, 1)
 	}
-	if rate = w.rate(rate, 1); w.flukesOn == t.pod.Spec.NodeName {
+	rate = w.rate(rate, 1)
+	if w.flukesOn == t.pod.Spec.NodeName {
 		return min(rate, w.period.flukes.rate(usual, 2))
 	}
 	return rate
@@ -131,12 +133,14 @@ func (w *workload) findFlukes() {
 				f.failsAnywhere = true
 			}
 		}
-		if first.isFluke = n == 1 && finishtime.Pod(first.pod).Time.Unix()-first.began < provenAfterSeconds; first.isFluke {
+		first.isFluke = n == 1 && finishtime.Pod(first.pod).Time.Unix()-first.began < provenAfterSeconds
+		if first.isFluke {
 			nodes = append(nodes, first.pod.Spec.NodeName)
 		}
 		rest = rest[n:]
 	}
-	if nodes = slices.Compact(nodes); len(nodes) == 1 {
+	nodes = slices.Compact(nodes)
+	if len(nodes) == 1 {
 		w.flukesOn = nodes[0]
 	}
 }

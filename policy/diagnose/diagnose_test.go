@@ -302,7 +302,8 @@ func TestAStandInOnAGangIsWarnedOf(t *testing.T) {
 	job.UID = ""
 	d, _ := diagnose.Job(policy.Evaluator{}, job, fixture.Pods("a running preempted; b at=-990 exit; c at=-990 exit"), fixture.Now)
 	(&scene{want: "False a Preempted Infrastructure b,c", text: "counted 3 failures|counts each follower|package gang"}).check(t, d)
-	if d, _ = diagnose.Job(policy.Evaluator{}, job, fixture.Pods("a running preempted"), fixture.Now); d.Warnings != nil {
+	d, _ = diagnose.Job(policy.Evaluator{}, job, fixture.Pods("a running preempted"), fixture.Now)
+	if d.Warnings != nil {
 		t.Errorf("with no follower: %q", d.Warnings)
 	}
 	if _, err := diagnose.Job(policy.Evaluator{}, nil, nil, fixture.Now); err == nil {

@@ -38,7 +38,8 @@ func (g *group) fitOf(m *member) fit {
 	}
 	nodes := slices.Collect(maps.Values(all))
 	for _, want := range required {
-		if nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !want.Matches(labels.Set(node.Labels)) }); len(nodes) > 0 {
+		nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !want.Matches(labels.Set(node.Labels)) })
+		if len(nodes) > 0 {
 			continue
 		}
 		why := "No Node has the label " + want.String()

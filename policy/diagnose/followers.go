@@ -32,7 +32,8 @@ func (g *group) storyOf(first *member, members []*member) story {
 		if m == first || !ranBeside(first, m) {
 			continue
 		}
-		switch beside++; {
+		beside++
+		switch {
 		case m.hasFinished():
 		case tiesWith(first, m):
 			s.ties = append(s.ties, m)

@@ -29,12 +29,14 @@ func Job(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 	}
 	j := jobGroup{group: g, verdict: policy.JobVerdict(census.VerdictOf[policy.Outcome, policy.Stage](c))}
 	if len(g.members) == 0 { // The caller may have left the Pods out.
-		if j.verdict.Active = job.Status.Active; j.verdict.Active > 0 && j.verdict.Stage == policy.Predicted && j.verdict.Outcome == policy.Succeeded {
+		j.verdict.Active = job.Status.Active
+		if j.verdict.Active > 0 && j.verdict.Stage == policy.Predicted && j.verdict.Outcome == policy.Succeeded {
 			j.verdict.Outcome = policy.Undecided
 		}
 	}
 	d := j.diagnose()
-	if d.Warnings = append(g.warnings(), Lint(job)...); job.UID == "" && len(d.Followers) > 0 {
+	d.Warnings = append(g.warnings(), Lint(job)...)
+	if job.UID == "" && len(d.Followers) > 0 {
 		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. If these Pods live and die together, judge them with package gang.")
 	}
 	return d, nil

@@ -32,7 +32,8 @@ func (g *group) beforeItsEnd(m *member) *member {
 	c := g.Evidence.Of(pod)
 	if !c.Kind.IsStall() { // The kubelet has wiped the waiting states.
 		events := slices.DeleteFunc(slices.Clone(index.Index(g.Evidence).Events(pod.Namespace, pod.UID)), event.WithReason("DeadlineExceeded"))
-		if _, c = gone.Pod(g.Evidence, &pod.Spec, events); !c.Kind.IsStall() {
+		_, c = gone.Pod(g.Evidence, &pod.Spec, events)
+		if !c.Kind.IsStall() {
 			return nil
 		}
 	}
@@ -54,7 +55,8 @@ func (g *group) goneMembers() (members []*member, anyRan bool) {
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		events := x.EventsOfPodNamed(types.NamespacedName{Namespace: g.job.Namespace, Name: name})
 		m := &member{isGone: true, isPast: true}
-		if anyRan = anyRan || gone.HasRun(events); tellsCause(named[name]) {
+		anyRan = anyRan || gone.HasRun(events)
+		if tellsCause(named[name]) {
 			m.pod, m.cause = g.givenUp(name, named[name], events)
 		} else {
 			m.pod, m.cause = gone.Pod(g.Evidence, &g.job.Spec.Template.Spec, events)

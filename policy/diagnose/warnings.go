@@ -58,7 +58,8 @@ func (g *group) crowdedNode() string {
 	for _, m := range g.members {
 		if node := m.pod.Spec.NodeName; node != "" {
 			placed[node]++
-			if all++; m.cause.Kind != "" && m.cause.Kind != cause.Deleted && !m.isOnItsWay() {
+			all++
+			if m.cause.Kind != "" && m.cause.Kind != cause.Deleted && !m.isOnItsWay() {
 				hit[node]++
 				troubled++
 			}

@@ -28,7 +28,8 @@ func BenchmarkHealthyGang(b *testing.B) {
 	job := fixture.Job("completionMode: Indexed", "")
 	times := fixture.Medians(b, func() { fixture.BarePass(job, in.Pods) }, func() {
 		v, err := gang.Next(in)
-		if in.State = v.State; err != nil || v.Action != gang.Run {
+		in.State = v.State
+		if err != nil || v.Action != gang.Run {
 			b.Fatal(v.Action, err)
 		}
 	})

@@ -33,7 +33,8 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 		}
 		s := &stall{Subject: l.judge.Subject(pod)}
 		// Between two crashes an init container is Starting, and the clock of its loop goes on.
-		if s.ruling = l.judge.RuleOnActive(&s.Subject, nil); s.ruling.Action != judge.None || s.Cause().Kind == cause.Starting && s.Cause().Ran {
+		s.ruling = l.judge.RuleOnActive(&s.Subject, nil)
+		if s.ruling.Action != judge.None || s.Cause().Kind == cause.Starting && s.Cause().Ran {
 			stalls = append(stalls, s)
 		}
 	}

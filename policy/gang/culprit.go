@@ -111,7 +111,8 @@ func (l *look) diagnose(suspects []*corev1.Pod) diagnose.Diagnosis {
 	}
 	d := diagnose.Pods(l.Evaluator, suspects, l.Now)
 	isMadeUp := func(pod *corev1.Pod) bool { return pod != nil && l.pods.byKey[memory.PodKey(pod)] != pod }
-	if d.Followers = slices.DeleteFunc(d.Followers, isMadeUp); isMadeUp(d.Pod) {
+	d.Followers = slices.DeleteFunc(d.Followers, isMadeUp)
+	if isMadeUp(d.Pod) {
 		d.Pod = nil
 	}
 	return d

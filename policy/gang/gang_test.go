@@ -34,7 +34,8 @@ func play(t *testing.T, rules, story string) (last gang.Verdict) {
 		for step := range strings.FieldsFuncSeq(steps, func(r rune) bool { return r == ';' }) {
 			w.do(second, strings.TrimSpace(step))
 		}
-		if last = w.look(second); describe(last) != want {
+		last = w.look(second)
+		if describe(last) != want {
 			t.Fatalf("at %d: %s, want %s\n%+v", second, describe(last), want, last)
 		}
 		if last.Action == gang.Restart {

@@ -112,7 +112,8 @@ func (s *simulation) sleep(v gang.Verdict, hasActed bool) {
 	if next <= s.now {
 		s.t.Fatalf("nothing will wake the operator after %+v", v)
 	}
-	if s.now = next; rapid.IntRange(0, 39).Draw(s.t, "away") == 20 {
+	s.now = next
+	if rapid.IntRange(0, 39).Draw(s.t, "away") == 20 {
 		s.now += rapid.IntRange(1, 180).Draw(s.t, "for")
 	}
 	for ; len(s.due) > 0 && s.due[0].after <= s.now; s.due = s.due[1:] {
@@ -182,7 +183,8 @@ func TestLaws(t *testing.T) {
 				t.Fatalf("%s was free", f.name)
 			}
 			for _, name := range []string{f.name, "all"} {
-				if all[name]++; isFree == f.isFree {
+				all[name]++
+				if isFree == f.isFree {
 					right[name]++
 				}
 			}

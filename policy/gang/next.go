@@ -55,7 +55,8 @@ func (l *look) decide() Verdict {
 	if k.Outcome != "" {
 		return Verdict{Action: k.Outcome, Diagnosis: k.Told.diagnosis(l.Pods)}
 	}
-	if l.pods = l.readPods(); len(l.pods.byKey) == 0 && k.NotBefore.After(l.Now) {
+	l.pods = l.readPods()
+	if len(l.pods.byKey) == 0 && k.NotBefore.After(l.Now) {
 		return Verdict{Action: Wait, RecheckAt: k.NotBefore.Time, Diagnosis: k.Told.diagnosis(nil)}
 	}
 	l.updateRoll()

@@ -31,7 +31,8 @@ func (l *look) readPods() attempt {
 		}
 		key := memory.PodKey(pod)
 		other, isCopy := a.byKey[key]
-		if hasCopies = hasCopies || isCopy; !isCopy || podstate.CompareVersions(pod.ResourceVersion, other.ResourceVersion) > 0 {
+		hasCopies = hasCopies || isCopy
+		if !isCopy || podstate.CompareVersions(pod.ResourceVersion, other.ResourceVersion) > 0 {
 			a.byKey[key] = pod
 			l.sort(pod, &a)
 		}

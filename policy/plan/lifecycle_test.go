@@ -155,7 +155,8 @@ func (l *life) reconcile(t *rapid.T, succeeds func() bool) plan.Plan {
 	}
 	released := map[*corev1.Pod]bool{}
 	for _, pod := range p.Release {
-		if released[pod] = succeeds(); released[pod] {
+		released[pod] = succeeds()
+		if released[pod] {
 			l.checkRecorded(t, pod, p)
 			l.release(pod.Name)
 		}

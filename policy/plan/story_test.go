@@ -98,14 +98,16 @@ func (s *story) play(t *testing.T, line string) {
 		s.changePod(name, func(pod *corev1.Pod) { fixture.Change(pod, fmt.Sprint("at=", s.elapsed.Seconds(), " ", words)) })
 	case "wait":
 		wait, err := time.ParseDuration(rest)
-		if s.elapsed += wait; err != nil {
+		s.elapsed += wait
+		if err != nil {
 			t.Fatal(err)
 		}
 	case "forget":
 		s.memory = policy.Memory{}
 	case "next", "behind", "crash":
 		p, err := plan.Next(plan.Input{Evaluator: s.evaluator, Job: s.job, Pods: s.pods, Now: now, Memory: s.memory, CacheBehind: command == "behind"})
-		if s.memory = p.Memory; err == nil && command != "crash" {
+		s.memory = p.Memory
+		if err == nil && command != "crash" {
 			err = s.carryOut(p, now)
 		}
 		if err != nil {

@@ -125,7 +125,8 @@ func Sources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.Generat
 		for range oneOf(t, "the node's events", 0, 0, 1, 2) {
 			sources.Events = append(sources.Events, nodeEvent(t, now))
 		}
-		if sources.AllNodes = rarely(t, "all Nodes"); rapid.Bool().Draw(t, "signatures") {
+		sources.AllNodes = rarely(t, "all Nodes")
+		if rapid.Bool().Draw(t, "signatures") {
 			sources.Catalog = catalog()
 		}
 		return sources

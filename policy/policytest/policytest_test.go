@@ -21,7 +21,8 @@ func TestWhatIsGeneratedIsValid(t *testing.T) {
 		job := policytest.Job().Draw(t, "job")
 		options := policy.PodFailurePolicyOptions{PerIndex: job.Spec.BackoffLimitPerIndex != nil}
 		errs := policy.ValidatePodFailurePolicy(job.Spec.PodFailurePolicy, &job.Spec.Template.Spec, options, nil)
-		if errs = append(errs, policytest.Rules().Draw(t, "rules").Validate(nil)...); len(errs) > 0 {
+		errs = append(errs, policytest.Rules().Draw(t, "rules").Validate(nil)...)
+		if len(errs) > 0 {
 			t.Fatal(errs)
 		}
 		for _, pod := range policytest.Pods(job, now).Draw(t, "pods") {

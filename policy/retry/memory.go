@@ -101,7 +101,8 @@ func (a *Advice) applyMemory(spec *corev1.PodSpec) {
 	limit, hasLimit := spec.Resources.Limits[corev1.ResourceMemory]
 	request, hasRequest := spec.Resources.Requests[corev1.ResourceMemory]
 	if !hasRequest { // The API server sets it to what the containers request, or else to the limit.
-		if request = requestsBefore; request.IsZero() {
+		request = requestsBefore
+		if request.IsZero() {
 			request = limit
 		}
 	}

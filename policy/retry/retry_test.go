@@ -174,7 +174,8 @@ func TestThePodsOwnLimitOnlyRises(t *testing.T) {
 	var advice retry.Advice
 	for _, step := range [][2]string{{"2Gi", "3Gi"}, {"1Gi", "3Gi"}, {"4Gi", "6Gi"}} {
 		pod := fixture.Pod("p oom holds=cpu:1 spec=resources:_{limits:_{memory:_" + step[0] + "}}")
-		if advice = advice.After(pod, cause.Of(pod), retry.Limits{MaxMemory: resource.MustParse("1Ti")}); advice.PodMemory.String() != step[1] {
+		advice = advice.After(pod, cause.Of(pod), retry.Limits{MaxMemory: resource.MustParse("1Ti")})
+		if advice.PodMemory.String() != step[1] {
 			t.Errorf("after a kill at %s: %v", step[0], advice.PodMemory)
 		}
 	}

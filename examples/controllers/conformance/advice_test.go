@@ -117,7 +117,8 @@ func TestTheAPIServerAcceptsRetryAdvice(t *testing.T) {
 		for attempt := range 3 {
 			victim := pod.Spec.Containers[attempt%len(pod.Spec.Containers)].Name
 			advice = advice.After(pod, cause.Cause{Kind: cause.OutOfMemory, Container: victim}, retry.Limits{MaxMemory: resource.MustParse("16Gi"), SoftAvoidance: seed%3 == 0})
-			if pod, err = admit(namespace, advice.Apply(template)); err != nil || pod.Status.QOSClass != class {
+			pod, err = admit(namespace, advice.Apply(template))
+			if err != nil || pod.Status.QOSClass != class {
 				t.Fatalf("seed %d: the class %s became %s under %+v: %v", seed, class, pod.Status.QOSClass, advice, err)
 			}
 		}

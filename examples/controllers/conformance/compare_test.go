@@ -53,7 +53,8 @@ func TestTwins(t *testing.T) {
 		}
 		s := storyOf(*firstSeed + i)
 		t.Errorf("%s (rerun with -seed %d -twins 1): %v", s.name, *firstSeed+i, errs[i])
-		if shrunk++; shrunk <= 3 && errors.Is(errs[i], errDiffer) {
+		shrunk++
+		if shrunk <= 3 && errors.Is(errs[i], errDiffer) {
 			smallest, err := p.shrink(t.Context(), s, errs[i])
 			t.Logf("the smallest story that shows it, %d of %d events:\n%s\n%v", len(smallest.events), len(s.events), smallest, err)
 		}

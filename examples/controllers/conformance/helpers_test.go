@@ -92,7 +92,8 @@ func await(t testing.TB, limit time.Duration, check func() error) {
 func (p *plane) awaitState(t testing.TB, namespace, what string, holds func(corpus.State) bool) (s corpus.State) {
 	t.Helper()
 	await(t, time.Minute, func() (err error) {
-		if s, err = stateIn(t.Context(), p, namespace); err == nil && !holds(s) {
+		s, err = stateIn(t.Context(), p, namespace)
+		if err == nil && !holds(s) {
 			err = fmt.Errorf("want %s, have %.2000s", what, fmt.Sprintf("%+v", corpus.Summarize(s, nil)))
 		}
 		return err

@@ -70,7 +70,8 @@ func TestInstallation(t *testing.T) {
 			elsewhere := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 				User: serviceAccount(name), ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: "kube-system", Verb: "update", Group: "coordination.k8s.io", Resource: "leases"},
 			}}
-			if must(t, p.Create(t.Context(), elsewhere)); elsewhere.Status.Allowed {
+			must(t, p.Create(t.Context(), elsewhere))
+			if elsewhere.Status.Allowed {
 				t.Error("it may update the Leases of other namespaces")
 			}
 		})
@@ -82,7 +83,8 @@ func TestRemovingOneControllerLeavesTheNamespace(t *testing.T) {
 	p.controller(t, "managedjob")
 	p.kubectl(t, "delete", "-k", "../managedjob")
 	var namespace corev1.Namespace
-	if must(t, p.Get(t.Context(), client.ObjectKey{Name: "jobverdict"}, &namespace)); namespace.DeletionTimestamp != nil {
+	must(t, p.Get(t.Context(), client.ObjectKey{Name: "jobverdict"}, &namespace))
+	if namespace.DeletionTimestamp != nil {
 		t.Error("the namespace is being deleted")
 	}
 }

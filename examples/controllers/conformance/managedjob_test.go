@@ -31,7 +31,8 @@ func (p *plane) createManaged(t testing.TB, fields string) (namespace string) {
 func (p *plane) work(t *testing.T, namespace string, midway func()) (final corpus.State, succeeded, failed int32) {
 	var ended, failures atomic.Int32
 	await(t, 5*time.Minute, func() (err error) {
-		if final, err = stateIn(t.Context(), p, namespace); err != nil || finishtime.Job(final.Job).Source != "" {
+		final, err = stateIn(t.Context(), p, namespace)
+		if err != nil || finishtime.Job(final.Job).Source != "" {
 			return err
 		}
 		active := only(final.Pods, isActive)
@@ -75,7 +76,8 @@ func TestManagedJobSurvivesKills(t *testing.T) {
 	for _, mode := range []string{"completionMode: NonIndexed, backoffLimit: 100", "completionMode: Indexed, backoffLimitPerIndex: 100"} {
 		kills := 0
 		s, succeeded, failed := p.work(t, p.createManaged(t, "completions: 150, parallelism: 30, "+mode), func() {
-			if kills++; kills <= 6 {
+			kills++
+			if kills <= 6 {
 				controller.kill()
 				if err := controller.start(); err != nil {
 					t.Error(err)

@@ -74,14 +74,16 @@ func controlPlane(t testing.TB) *plane {
 func asset(binary string) string { return filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), binary) }
 
 func (p *plane) start() (err error) {
-	if p.dir, err = os.MkdirTemp("", "conformance"); err != nil {
+	p.dir, err = os.MkdirTemp("", "conformance")
+	if err != nil {
 		return err
 	}
 	p.env = &envtest.Environment{
 		CRDDirectoryPaths: []string{"../crds", "testdata/rulescrd"}, ErrorIfCRDPathMissing: true,
 		UseExistingCluster: new(false), ControlPlaneStartTimeout: time.Minute,
 	}
-	if p.audit, err = newAuditLog(p.dir, p.env.ControlPlane.GetAPIServer()); err != nil {
+	p.audit, err = newAuditLog(p.dir, p.env.ControlPlane.GetAPIServer())
+	if err != nil {
 		return err
 	}
 	config, err := p.env.Start()
@@ -98,10 +100,12 @@ func (p *plane) start() (err error) {
 	if err != nil {
 		return err
 	}
-	if p.Client, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
+	p.Client, err = client.New(config, client.Options{Scheme: scheme})
+	if err != nil {
 		return err
 	}
-	if p.cache, err = cache.New(config, cache.Options{Scheme: scheme, DefaultTransform: cache.TransformStripManagedFields()}); err != nil {
+	p.cache, err = cache.New(config, cache.Options{Scheme: scheme, DefaultTransform: cache.TransformStripManagedFields()})
+	if err != nil {
 		return err
 	}
 	var ctx context.Context

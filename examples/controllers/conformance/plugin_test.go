@@ -195,7 +195,8 @@ func TestKubectlVerdictWaits(t *testing.T) {
 			time.Sleep(limit)
 			began := time.Now()
 			p.mustReport(t, pod, badImage())
-			if run.check(t, expectation{3, []string{"MarkPendingFailed", "Correct the image name."}, nil}); time.Since(began) < limit-time.Second {
+			run.check(t, expectation{3, []string{"MarkPendingFailed", "Correct the image name."}, nil})
+			if time.Since(began) < limit-time.Second {
 				t.Error("the rule fired early")
 			}
 		},

@@ -67,11 +67,13 @@ func (w *twins) over() bool {
 }
 
 func (w *twins) create(ctx context.Context, job *batchv1.Job) (err error) {
-	if w.evaluator, err = policy.New(policy.Rules{}, policy.WithFinalizer(managedBy)); err != nil {
+	w.evaluator, err = policy.New(policy.Rules{}, policy.WithFinalizer(managedBy))
+	if err != nil {
 		return err
 	}
 	for _, s := range []*side{&w.real, &w.ours} {
-		if s.namespace, err = s.newNamespace(ctx); err != nil {
+		s.namespace, err = s.newNamespace(ctx)
+		if err != nil {
 			return err
 		}
 		s.state.Job = &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: jobName}, Spec: *job.Spec.DeepCopy()}
@@ -153,7 +155,8 @@ func (w *twins) accept(what string, at time.Time, v view, c comparison) {
 	if c.bug != "" {
 		w.bugs[c.bug] = true
 	}
-	if w.wedged = c.bug.wedges(); !w.wedged {
+	w.wedged = c.bug.wedges()
+	if !w.wedged {
 		w.recorded.Steps = append(w.recorded.Steps, corpus.Step{Event: what, At: at, Before: w.real.state, After: c.expected})
 	}
 	w.real.state, w.ours.state = v.real, v.ours

@@ -125,7 +125,8 @@ func TestValidatePodFailurePolicyAgreesWithTheAPIServer(t *testing.T) {
 		options := policy.PodFailurePolicyOptions{PerIndex: job.Spec.BackoffLimitPerIndex != nil}
 		errs := policy.ValidatePodFailurePolicy(job.Spec.PodFailurePolicy, &job.Spec.Template.Spec, options, nil)
 		err := p.Create(t.Context(), job.DeepCopy(), client.DryRunAll)
-		if verdicts[err == nil]++; (err == nil) != (len(errs) == 0) {
+		verdicts[err == nil]++
+		if (err == nil) != (len(errs) == 0) {
 			t.Errorf("seed %d: the API server says %v, we say %v", seed, err, errs)
 		}
 	}

@@ -158,7 +158,8 @@ func TestRolloutsOfOtherWorkloads(t *testing.T) {
 			g.expect(condition.RolloutInProgress, "1 new Pod(s) are not ready")
 			doneEarly := withoutSets()
 			g.start(longAgo())
-			if g.expect(condition.RolloutComplete, ""); doneEarly || !withoutSets() {
+			g.expect(condition.RolloutComplete, "")
+			if doneEarly || !withoutSets() {
 				t.Error("DeploymentRollout does not agree")
 			}
 		},

@@ -91,7 +91,8 @@ func playAll(ctx context.Context, scenarios map[string]lives.Scenario, names []s
 		}
 		workqueue.ParallelizeUntil(ctx, workers, len(names), func(i int) {
 			if scenario := scenarios[names[i]]; scenario.Alone == alone {
-				if errs[i] = c.play(ctx, names[i], &scenario); errs[i] != nil {
+				errs[i] = c.play(ctx, names[i], &scenario)
+				if errs[i] != nil {
 					log.Print(names[i], " FAILED: ", errs[i])
 				} else {
 					log.Print(names[i], " recorded")

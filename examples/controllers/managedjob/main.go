@@ -43,7 +43,8 @@ func main() {
 		Setup: func(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
 			var rules policy.Rules
 			if *rulesFile != "" {
-				if rules, err = input.Rules(*rulesFile); err != nil {
+				rules, err = input.Rules(*rulesFile)
+				if err != nil {
 					return err
 				}
 			}
@@ -66,7 +67,8 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, na
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(r.pods.Feed(), countTerminated(name)))
 	// Only these rules read a Pod's cause.
 	if len(rules.Pending)+len(rules.Failures) > 0 || rules.Timeouts != nil {
-		if r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.jobOf, r.pods.On); err != nil {
+		r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.jobOf, r.pods.On)
+		if err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,8 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (e
 	}
 	watches := ctrl.NewControllerManagedBy(manager).For(&batchv1.Job{}).Owns(&corev1.Pod{}, builder.WithPredicates(jobs.pods.Feed(), jobs.countFailures())).
 		Watches(newStoredPolicy(), handler.EnqueueRequestsFromMapFunc(jobs.inNamespaceOf)).WatchesRawSource(&jobs.alarm)
-	if jobs.evidence, err = evidence.Watch(ctx, manager, catalog, watches, jobOf, jobs.pods.On); err != nil {
+	jobs.evidence, err = evidence.Watch(ctx, manager, catalog, watches, jobOf, jobs.pods.On)
+	if err != nil {
 		return err
 	}
 	return errors.Join(watches.Complete(jobs), ctrl.NewControllerManagedBy(manager).For(newStoredPolicy()).

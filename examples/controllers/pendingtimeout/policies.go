@@ -51,7 +51,8 @@ func compile(stored *unstructured.Unstructured) *compiledPolicy {
 		c.evaluator, c.invalid = policy.New(c.rules)
 	}
 	var err error
-	if c.selector, err = metav1.LabelSelectorAsSelector(&c.spec.JobSelector); err != nil {
+	c.selector, err = metav1.LabelSelectorAsSelector(&c.spec.JobSelector)
+	if err != nil {
 		c.selector, c.invalid = labels.Everything(), errors.Join(fmt.Errorf("jobSelector: %w", err), c.invalid)
 	}
 	return c
@@ -106,7 +107,8 @@ func (p *policies) forJob(ctx context.Context, job *batchv1.Job) (chosen []*comp
 			continue
 		}
 		// An invalid policy holds its place, because one further on may be stricter.
-		if hasLive = hasLive || !c.spec.DryRun; c.invalid == nil {
+		hasLive = hasLive || !c.spec.DryRun
+		if c.invalid == nil {
 			chosen = append(chosen, c)
 		}
 	}

@@ -35,7 +35,8 @@ func (p *policies) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 		before = v1alpha1.PendingPolicyStatus{} // Only this controller writes it, so it can be written anew.
 	}
 	c, status := p.compiledFor(stored), before.DeepCopy()
-	if status.Pending = nil; c.invalid == nil {
+	status.Pending = nil
+	if c.invalid == nil {
 		status.Pending = c.rules.Pending
 	}
 	for _, condition := range []metav1.Condition{accepted(c), shadowed(c, all)} {

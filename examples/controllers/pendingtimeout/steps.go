@@ -50,7 +50,8 @@ func (l *look) steps(verdict *policy.JobVerdict, stalled map[types.UID]bool) (st
 	retriesLeft := int64(ptr.Deref(l.job.Spec.BackoffLimit, math.MaxInt32)) - int64(verdict.Failed)
 	for _, pod := range slices.Concat(verdict.Overdue, verdict.Stop) {
 		s := add(pod, "")
-		switch s.action = s.verdict.Action; {
+		s.action = s.verdict.Action
+		switch {
 		case s.verdict.AfterDeletion == policy.Ignore:
 		case s.verdict.AfterDeletion == policy.FailJob:
 			s.failsJob = "it matches a FailJob rule"

@@ -53,7 +53,8 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (e
 			ctrl.Log.Info(r.forbidden[w.kind])
 		}
 	}
-	if r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.inNamespaceOf, nil); err != nil {
+	r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.inNamespaceOf, nil)
+	if err != nil {
 		return err
 	}
 	return watches.Complete(r)

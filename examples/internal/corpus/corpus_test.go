@@ -57,7 +57,8 @@ func settle(t *testing.T, s corpus.State, now time.Time, memory *policy.Memory) 
 		if err != nil {
 			t.Fatal(err)
 		}
-		if *memory = p.Memory; p.Status == nil {
+		*memory = p.Memory
+		if p.Status == nil {
 			return s
 		}
 		s.Job.Status = *p.Status

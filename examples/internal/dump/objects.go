@@ -53,7 +53,8 @@ type Objects struct {
 
 // Read adds the objects of a file. Its errors begin with the name that is given for the file.
 func (o *Objects) Read(in *input.Reader, file, name string) error {
-	if o.file = name; o.FileOf == nil {
+	o.file = name
+	if o.FileOf == nil {
 		o.FileOf, o.Deleted = map[*batchv1.Job]string{}, map[types.UID]bool{}
 	}
 	err := in.Documents(file, func(decoder *json.Decoder) error {
@@ -117,7 +118,8 @@ func (o *Objects) add(value []byte, t metav1.TypeMeta) (err error) {
 	is := func(apiVersion, kind string) bool {
 		return t.Kind == kind && cmp.Or(t.APIVersion, apiVersion) == apiVersion
 	}
-	switch o.last = nil; {
+	o.last = nil
+	switch {
 	case is("v1", "Pod"):
 		o.last, err = decodeInto(&o.Pods, value, t.Kind)
 	case is("v1", "Event"):

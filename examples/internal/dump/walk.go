@@ -103,7 +103,8 @@ func (o *Objects) readField(decoder *json.Decoder, f *fields, depth int) error {
 		f.untyped, err = o.walk(decoder, depth+1)
 		return err
 	case key == "items":
-		if token, err = decoder.Token(); token == json.Delim('[') {
+		token, err = decoder.Token()
+		if token == json.Delim('[') {
 			f.untyped, err = o.walkItems(decoder, depth)
 		} else if token != nil {
 			err = fmt.Errorf("%s: items is not a list", cmp.Or(f.Kind, "List"))

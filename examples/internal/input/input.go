@@ -85,7 +85,8 @@ func readJSON(source io.Reader, read func(*json.Decoder) error) (rest io.Reader,
 	decoder := json.NewDecoder(text)
 	for decoder.More() {
 		var next [1]byte
-		if _, _ = decoder.Buffered().Read(next[:]); next[0] != '{' && next[0] != '[' { // More has buffered this byte.
+		_, _ = decoder.Buffered().Read(next[:])
+		if next[0] != '{' && next[0] != '[' { // More has buffered this byte.
 			break
 		}
 		if err := read(decoder); err != nil {
@@ -103,7 +104,8 @@ type metered struct {
 
 func (m metered) Read(buffer []byte) (int, error) {
 	n, err := m.source.Read(buffer)
-	if m.used += int64(n); m.used > m.Limit {
+	m.used += int64(n)
+	if m.used > m.Limit {
 		return 0, m.pastLimit()
 	}
 	return n, err

@@ -38,7 +38,8 @@ type pendingPolicy struct {
 func RulesOrPolicy(file string) (rules policy.Rules, isPolicy bool, _ error) {
 	err := readOne(file, func(document []byte) error {
 		var p pendingPolicy
-		if isPolicy = json.Unmarshal(document, &p.TypeMeta) == nil && p.Kind == "PendingPolicy"; !isPolicy {
+		isPolicy = json.Unmarshal(document, &p.TypeMeta) == nil && p.Kind == "PendingPolicy"
+		if !isPolicy {
 			return decodeRules(document, &rules)
 		}
 		err := decodeStrictly(document, &p)

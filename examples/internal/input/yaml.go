@@ -67,7 +67,8 @@ func (in *Reader) readYAML(source io.Reader, read func(*json.Decoder) error) err
 
 // add estimates the number of values from the signs that can introduce one, without parsing.
 func (u *yamlUsed) add(text []byte) error {
-	if u.bytes += len(text); u.bytes > maxYAMLBytes {
+	u.bytes += len(text)
+	if u.bytes > maxYAMLBytes {
 		return fmt.Errorf("the YAML is past the limit of %d MiB; %s", maxYAMLBytes>>20, useJSON)
 	}
 	for _, sign := range []string{":", ",", "[", "{", "?", "- ", "-\t", "-\n", "-\r"} {

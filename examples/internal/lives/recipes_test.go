@@ -123,7 +123,8 @@ func TestTheRecipeForAGang(t *testing.T) {
 			must(t, err)
 		}
 		for _, api.scene = range replay(t, name) {
-			if api.pods = slices.Clone(api.pods[:min(len(api.pods), training.Size)]); len(api.pods) == training.Size {
+			api.pods = slices.Clone(api.pods[:min(len(api.pods), training.Size)])
+			if len(api.pods) == training.Size {
 				for _, pod := range api.pods {
 					pod.Labels["attempt"] = "0"
 				}

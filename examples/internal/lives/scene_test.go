@@ -44,7 +44,8 @@ func replay(t *testing.T, name string) (scenes []scene) {
 	must(t, err)
 	var s scene
 	for _, change := range recording.Changes {
-		if s.change = string(change.Object); change.Gone {
+		s.change = string(change.Object)
+		if change.Gone {
 			s.change = "gone " + s.change
 		}
 		if change.At.After(s.now) {
@@ -90,7 +91,8 @@ func apply[T metav1.Object](t *testing.T, list *[]T, change lives.Change) {
 	if i < 0 {
 		i, *list = len(*list), append(*list, object)
 	}
-	if (*list)[i] = object; change.Gone {
+	(*list)[i] = object
+	if change.Gone {
 		*list = slices.Delete(*list, i, i+1)
 	}
 }

@@ -84,7 +84,8 @@ func playUnreliably(t *rapid.T, e policy.Evaluator, rules *policy.Rules, scenes 
 	for _, s := range scenes {
 		if rapid.IntRange(0, 3).Draw(t, "restart") == 0 {
 			text, err := memory.MarshalText()
-			if memory = (policy.Memory{}); errors.Join(err, memory.UnmarshalText(text)) != nil {
+			memory = (policy.Memory{})
+			if errors.Join(err, memory.UnmarshalText(text)) != nil {
 				t.Fatalf("%s cannot be read", text)
 			}
 		}
@@ -100,7 +101,8 @@ func playUnreliably(t *rapid.T, e policy.Evaluator, rules *policy.Rules, scenes 
 		for _, pod := range s.pods {
 			v := e.Pod(standIn, pod, s.now)
 			if v.Action == policy.Count || v.Action == policy.Ignore {
-				if results[pod.UID] = cmp.Or(results[pod.UID], v.Action); results[pod.UID] != v.Action {
+				results[pod.UID] = cmp.Or(results[pod.UID], v.Action)
+				if results[pod.UID] != v.Action {
 					t.Fatalf("at %s, %s became: %s", s.now, results[pod.UID], v.Message())
 				}
 			}

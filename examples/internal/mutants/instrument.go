@@ -48,7 +48,8 @@ func instrumentLibrary(scratch string) (*program, error) {
 	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More() && err == nil; {
 		var pkg listed
 		err = decoder.Decode(&pkg)
-		if exports[pkg.ImportPath] = pkg.Export; err == nil && !pkg.DepOnly && pkg.Name != "fixture" && pkg.Name != "policytest" {
+		exports[pkg.ImportPath] = pkg.Export
+		if err == nil && !pkg.DepOnly && pkg.Name != "fixture" && pkg.Name != "policytest" {
 			err = p.instrument(&pkg, imports)
 		}
 	}

@@ -54,7 +54,8 @@ func ReconcileGang(api Cluster, e policy.Evaluator, t *Training, now time.Time) 
 	exists := map[string]bool{}
 	for _, pod := range pods {
 		hasEnded := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
-		if exists[pod.Name] = true; isOld(pod) || v.Action == gang.Fail && !hasEnded {
+		exists[pod.Name] = true
+		if isOld(pod) || v.Action == gang.Fail && !hasEnded {
 			err = errors.Join(err, api.Delete(pod))
 		}
 	}

@@ -90,7 +90,8 @@ func (j *judge) explainGroup(g *groupReport) {
 	outcomes, reports := map[policy.Outcome]int{}, slices.Clone(g.pods)
 	for _, job := range g.jobs {
 		g.Jobs = append(g.Jobs, job.Name)
-		if outcomes[job.Outcome]++; job.Outcome != policy.Succeeded {
+		outcomes[job.Outcome]++
+		if job.Outcome != policy.Succeeded {
 			reports = append(reports, job.Pods...)
 		}
 	}
@@ -98,7 +99,8 @@ func (j *judge) explainGroup(g *groupReport) {
 	if len(g.jobs) > 0 {
 		tally = fmt.Sprintf("The input has %d of its Jobs: %d succeeded, %d failed and %d undecided.", len(g.jobs), outcomes[policy.Succeeded], outcomes[policy.Failed], outcomes[policy.Undecided])
 	}
-	if g.Summary = tally; g.Kind == "CronJob" {
+	g.Summary = tally
+	if g.Kind == "CronJob" {
 		j.explainCronJob(g)
 		return
 	}

@@ -33,7 +33,8 @@ func (r *Report) addMissing(o *dump.Objects) {
 		want("nodes", pod.objectName, len(o.Nodes) == 0 && pod.nodesWouldHelp())
 		want("jobs", pod.objectName, len(o.Jobs) == 0 && jobNameOf(pod.pod) != "")
 	}
-	if r.Missing = sets.List(missing); len(missing) == 0 {
+	r.Missing = sets.List(missing)
+	if len(missing) == 0 {
 		return
 	}
 	resources := []string{}

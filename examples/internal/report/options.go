@@ -43,14 +43,16 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
 	flags.StringVar(&o.rulesFile, "rules", "", "")
 	flags.StringVar(&o.signaturesFile, "signatures", "", "")
 	flags.Func("now", "", func(text string) (err error) {
-		if o.Now, err = time.Parse(time.RFC3339, text); err != nil {
+		o.Now, err = time.Parse(time.RFC3339, text)
+		if err != nil {
 			return errors.New("write it like 2026-01-10T10:30:00Z")
 		}
 		return nil
 	})
 	for _, name := range []string{"o", "output"} {
 		flags.Func(name, "", func(format string) error {
-			if o.asJSON = format == "json"; !o.asJSON && format != "text" {
+			o.asJSON = format == "json"
+			if !o.asJSON && format != "text" {
 				return errors.New("use text or json")
 			}
 			return nil
@@ -68,11 +70,13 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
 func (o *Options) Load() (err error) {
 	rules := policy.Rules{Pending: policy.RecommendedRules().Pending}
 	if o.rulesFile != "" {
-		if rules, o.rulesArePolicy, err = input.RulesOrPolicy(o.rulesFile); err != nil {
+		rules, o.rulesArePolicy, err = input.RulesOrPolicy(o.rulesFile)
+		if err != nil {
 			return err
 		}
 	}
-	if o.catalog, err = input.Signatures(o.signaturesFile); err == nil {
+	o.catalog, err = input.Signatures(o.signaturesFile)
+	if err == nil {
 		o.evaluator, err = policy.New(rules)
 	}
 	return err

@@ -164,7 +164,8 @@ func (j *judge) remembering(job *batchv1.Job, pods []*corev1.Pod) *judge {
 
 // moment returns the time in UTC, within the years that JSON can hold.
 func moment(t time.Time) time.Time {
-	switch t = t.UTC(); {
+	t = t.UTC()
+	switch {
 	case t.Year() > 9999:
 		return time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)
 	case t.Year() < 1:
@@ -175,7 +176,8 @@ func moment(t time.Time) time.Time {
 
 // clock leaves out the date if it is today's.
 func clock(t, now time.Time) string {
-	switch t = moment(t); {
+	t = moment(t)
+	switch {
 	case t.IsZero():
 		return ""
 	case t.Format(time.DateOnly) == now.UTC().Format(time.DateOnly):

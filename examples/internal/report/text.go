@@ -174,7 +174,8 @@ func (p *page) nodes(nodes []*nodeReport) {
 		if n.Cause != "" || n.Suspect {
 			colour = red
 		}
-		if p.heading(colour, n.Summary); !n.isNamed {
+		p.heading(colour, n.Summary)
+		if !n.isNamed {
 			continue
 		}
 		for _, signal := range n.Signals {

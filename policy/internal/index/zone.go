@@ -27,7 +27,8 @@ func (all *contents) findDownZones() {
 	}
 	for _, node := range all.nodes {
 		if t, hasSilentNode := tallies[zoneOf(node)]; hasSilentNode {
-			if t.nodes++; !isReady(node) {
+			t.nodes++
+			if !isReady(node) {
 				t.unready++
 			}
 			tallies[zoneOf(node)] = t

@@ -20,7 +20,8 @@ func Whole(text string) string {
 
 // Detail returns a colon and the text as one short, printable line. It returns nothing for blank text.
 func Detail(text string) string {
-	if text = Whole(text); text == "" {
+	text = Whole(text)
+	if text == "" {
 		return ""
 	}
 	if len(text) > keptAtStart+keptAtEnd {

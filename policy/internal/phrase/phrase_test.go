@@ -27,7 +27,8 @@ func samples(t *testing.T, file string) (all []sample) {
 		if heading, isHeading := strings.CutPrefix(line, "== "); isHeading {
 			step, fault, _ := strings.Cut(heading, " ")
 			var known bool
-			if section.fault, known = faults[fault]; !known || steps[step] == 0 {
+			section.fault, known = faults[fault]
+			if !known || steps[step] == 0 {
 				t.Fatalf("%q is no step and fault", heading)
 			}
 			section.step = steps[step]
@@ -63,7 +64,8 @@ func TestCollectedMessages(t *testing.T) {
 			proved++
 		}
 	}
-	if t.Logf("%d of %d proved", proved, provable); proved*100 < provable*90 {
+	t.Logf("%d of %d proved", proved, provable)
+	if proved*100 < provable*90 {
 		t.Error("fewer than 90% are proved")
 	}
 }

@@ -39,7 +39,8 @@ func Total(spec *corev1.PodSpec, amountOf func(*corev1.ResourceRequirements) res
 	var lasting resource.Quantity
 	start := func(container *corev1.Container, lasts bool) {
 		total := lasting.DeepCopy()
-		if total.Add(amountOf(&container.Resources)); total.Cmp(peak) > 0 {
+		total.Add(amountOf(&container.Resources))
+		if total.Cmp(peak) > 0 {
 			peak = total
 		}
 		if lasts {

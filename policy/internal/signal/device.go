@@ -62,7 +62,8 @@ func (d Device) IsAllHeldBy(pod *corev1.Pod, node *corev1.Node) (holdsAll bool) 
 			continue
 		}
 		held := podstate.Total(&pod.Spec, func(r *corev1.ResourceRequirements) resource.Quantity { return r.Limits[name] })
-		if holdsAll = held.Cmp(capacity) >= 0; !holdsAll {
+		holdsAll = held.Cmp(capacity) >= 0
+		if !holdsAll {
 			return false
 		}
 	}

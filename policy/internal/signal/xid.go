@@ -22,14 +22,16 @@ func worstXid(text string) (worst int, quoted bool) {
 		rest, opens := afterXidOpening(text[:i], text[i:])
 		for opens {
 			var code int
-			if code, rest, opens = cutNumber(rest); !opens {
+			code, rest, opens = cutNumber(rest)
+			if !opens {
 				break
 			}
 			kind, isFault := ofXid(code)
 			if isFault && !kind.IsContained {
 				return code, true
 			}
-			if quoted = true; isFault {
+			quoted = true
+			if isFault {
 				worst = code
 			}
 			rest, opens = cutSeparator(rest)
@@ -75,7 +77,8 @@ func cutNumber(text string) (number int, rest string, found bool) {
 
 // cutSeparator skips to the next code of a list.
 func cutSeparator(text string) (rest string, found bool) {
-	if rest, found = strings.CutPrefix(text, `":true,"`); found {
+	rest, found = strings.CutPrefix(text, `":true,"`)
+	if found {
 		return rest, true
 	}
 	rest, found = strings.CutPrefix(text, ",")

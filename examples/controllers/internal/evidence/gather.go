@@ -26,7 +26,8 @@ func (w Watcher) About(pods []*corev1.Pod) cause.Evidence {
 		if seen[key] {
 			continue
 		}
-		if seen[key], sources.Events = true, w.addEvents(sources.Events, key); w.nodes == nil {
+		seen[key], sources.Events = true, w.addEvents(sources.Events, key)
+		if w.nodes == nil {
 			continue
 		}
 		// Only the whole list shows whether a Node was deleted, or is one of many that have gone silent.

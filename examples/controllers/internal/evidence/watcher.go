@@ -59,7 +59,8 @@ func Watch(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, wa
 	if err != nil || podsOn == nil {
 		return w, err
 	}
-	if w.nodes, err = indexerOf(ctx, manager, &corev1.Node{}, "nodes"); w.nodes != nil {
+	w.nodes, err = indexerOf(ctx, manager, &corev1.Node{}, "nodes")
+	if w.nodes != nil {
 		watches.Watches(&corev1.Node{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) []ctrl.Request { return forNode(ctx, node.GetName()) }),
 			builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }, UpdateFunc: nodeHasChanged}))
 	}

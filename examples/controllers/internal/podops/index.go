@@ -32,7 +32,8 @@ func (index podsBy[K]) add(key K, pod *corev1.Pod) {
 }
 
 func (index podsBy[K]) remove(key K, uid types.UID) {
-	if delete(index[key], uid); len(index[key]) == 0 {
+	delete(index[key], uid)
+	if len(index[key]) == 0 {
 		delete(index, key)
 	}
 }

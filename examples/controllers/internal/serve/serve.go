@@ -80,7 +80,8 @@ func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl
 	if err != nil {
 		return err
 	}
-	if options.Scheme, err = Scheme(); err != nil {
+	options.Scheme, err = Scheme()
+	if err != nil {
 		return err
 	}
 	manager, err := ctrl.NewManager(config, options)

@@ -30,7 +30,8 @@ func (c *Census) runClocks() {
 		s, r := c.Judge.Subject(p.Pod), judge.Ruling{Action: judge.None}
 		switch {
 		case p.Is(Active):
-			if r = c.Judge.RuleOnActive(&s, &c.next); c.Outcome.Kind != Undecided {
+			r = c.Judge.RuleOnActive(&s, &c.next)
+			if c.Outcome.Kind != Undecided {
 				continue
 			}
 		case p.Is(Terminating): // Such a Pod also keeps a decided Job from finishing.
@@ -44,7 +45,8 @@ func (c *Census) runClocks() {
 		switch r.Action {
 		case judge.None:
 		case judge.Wait:
-			if c.NextDue = podstate.Earliest(c.NextDue, r.Due); r.IsHeldBack {
+			c.NextDue = podstate.Earliest(c.NextDue, r.Due)
+			if r.IsHeldBack {
 				c.HeldBack = append(c.HeldBack, p.Pod)
 			}
 		default:

@@ -40,7 +40,8 @@ func (c *Census) limitFreeRetries() {
 	}
 	slices.SortFunc(free, func(a, b *Pod) int { return byEnd(a.Pod, b.Pod) })
 	for _, p := range free[left:] {
-		if p.traits &^= Free | Ignored | Matched; c.Judge.LastAttempt(p.Pod) {
+		p.traits &^= Free | Ignored | Matched
+		if c.Judge.LastAttempt(p.Pod) {
 			p.traits |= FailsIndex
 		}
 	}

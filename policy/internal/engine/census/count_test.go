@@ -169,7 +169,8 @@ func TestPodsComeOnceAndByIndex(t *testing.T) {
 		for _, p := range c.Pods {
 			got = append(got, p.Index())
 		}
-		if slices.Sort(indexes); err != nil || !slices.Equal(got, indexes) {
+		slices.Sort(indexes)
+		if err != nil || !slices.Equal(got, indexes) {
 			t.Fatalf("%v, %v", got, err)
 		}
 	})

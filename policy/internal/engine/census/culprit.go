@@ -77,7 +77,8 @@ func (c *Census) crossing(limit, total int32, failures []failure) *corev1.Pod {
 	if c.Outcome.Stage == Predicted {
 		position -= max(int(total)-len(failures), 0)
 	}
-	if failures = c.withoutVictims(failures); len(failures) == 0 {
+	failures = c.withoutVictims(failures)
+	if len(failures) == 0 {
 		return nil
 	}
 	return failures[min(max(position, 0), len(failures)-1)].pod
@@ -90,7 +91,8 @@ func (c *Census) namedInMessage(failures []failure) *corev1.Pod {
 			return f.pod
 		}
 	}
-	if failures = c.withoutVictims(failures); len(failures) == 0 || strings.Contains(c.Outcome.Message, "od "+failures[0].pod.Namespace+"/") {
+	failures = c.withoutVictims(failures)
+	if len(failures) == 0 || strings.Contains(c.Outcome.Message, "od "+failures[0].pod.Namespace+"/") {
 		return nil
 	}
 	return failures[0].pod

@@ -16,13 +16,15 @@ func (c *Census) readIndexes() (err error) {
 	if !c.Judge.Spec.Indexed {
 		return nil
 	}
-	if c.RecordedIndexes, err = indexset.Parse(c.Job.Status.CompletedIndexes, c.Judge.Spec.Completions); err != nil {
+	c.RecordedIndexes, err = indexset.Parse(c.Job.Status.CompletedIndexes, c.Judge.Spec.Completions)
+	if err != nil {
 		return fmt.Errorf("status.completedIndexes: %w", err)
 	}
 	if !c.Judge.Spec.PerIndex {
 		return nil
 	}
-	if c.FailedIndexes, err = indexset.Parse(ptr.Deref(c.Job.Status.FailedIndexes, ""), c.Judge.Spec.Completions); err != nil {
+	c.FailedIndexes, err = indexset.Parse(ptr.Deref(c.Job.Status.FailedIndexes, ""), c.Judge.Spec.Completions)
+	if err != nil {
 		return fmt.Errorf("status.failedIndexes: %w", err)
 	}
 	return nil

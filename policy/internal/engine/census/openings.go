@@ -61,7 +61,8 @@ func (c *Census) openLowestIndexes(places int32) {
 		} else {
 			c.RetryAt = podstate.Earliest(c.RetryAt, end)
 		}
-		if places--; places == 0 {
+		places--
+		if places == 0 {
 			return
 		}
 	}

@@ -67,7 +67,8 @@ func (j *Judge) firstToFire(s *Subject, history *memory.History) Ruling {
 		if best.Action != None && r.Action == MarkPendingFailed {
 			r.Blame, r.Scope = cause.Unknown, "" // It has not held long enough for the rule that asks for it.
 		}
-		if best.yieldTo(r); since.Equal(history.Since) {
+		best.yieldTo(r)
+		if since.Equal(history.Since) {
 			break
 		}
 		patience = max(patience, rule.After)

@@ -85,7 +85,8 @@ func TestTextKeepsEverything(t *testing.T) {
 				t.Fatalf("key %d: %v, %v, %v", key, result, since, blame)
 			}
 			_, ended = state.Result(memory.Key(key<<3 | 4))
-			if _, stalled = state.History(memory.Key(key<<3|4), moment, cause.Unknown); ended || stalled {
+			_, stalled = state.History(memory.Key(key<<3|4), moment, cause.Unknown)
+			if ended || stalled {
 				t.Fatalf("the key after %d was seen", key)
 			}
 		}
