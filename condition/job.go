@@ -49,3 +49,22 @@ func SetForJob(conditions []batchv1.JobCondition, c batchv1.JobCondition, now ti
 func indexInJob(conditions []batchv1.JobCondition, conditionType batchv1.JobConditionType) int {
 	return slices.IndexFunc(conditions, func(c batchv1.JobCondition) bool { return c.Type == conditionType })
 }
+
+// InJobEvent returns the condition Complete or Failed that an Event of the Job controller announces.
+// A Job with a TTL of zero is deleted as soon as it finishes, so its Event may be all that tells its outcome.
+// The caller supplies the transition time.
+func InJobEvent(event *corev1.Event) (c batchv1.JobCondition, found bool) {
+	if event == nil {
+		return c, false
+	}
+	c = batchv1.JobCondition{Type: batchv1.JobFailed, Status: corev1.ConditionTrue, Reason: event.Reason, Message: event.Message}
+	switch event.Reason {
+	case "Completed":
+		c.Type, c.Reason = batchv1.JobComplete, batchv1.JobReasonCompletionsReached
+	case batchv1.JobReasonBackoffLimitExceeded, batchv1.JobReasonDeadlineExceeded, batchv1.JobReasonPodFailurePolicy,
+		batchv1.JobReasonFailedIndexes, batchv1.JobReasonMaxFailedIndexesExceeded:
+	default:
+		return batchv1.JobCondition{}, false
+	}
+	return c, true
+}

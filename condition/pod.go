@@ -77,3 +77,8 @@ func IsSidecar(pod *corev1.Pod, name string) bool {
 	}
 	return false
 }
+
+// HasEnded reports whether the Pod has succeeded or failed. It is false for nil.
+func HasEnded(pod *corev1.Pod) bool {
+	return pod != nil && (pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed)
+}

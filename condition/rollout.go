@@ -130,7 +130,7 @@ func membersOf(namespace string, selector labels.Selector, pods []*corev1.Pod, p
 	})
 	picked = slices.CompactFunc(picked, func(a, b *corev1.Pod) bool { return a.Name == b.Name && a.UID == b.UID })
 	return slices.DeleteFunc(picked, func(pod *corev1.Pod) bool {
-		return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+		return HasEnded(pod)
 	})
 }
 

@@ -17,9 +17,10 @@ import (
 )
 
 var (
-	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|time|unicode|encoding/(binary|json)|hash/fnv|` +
+	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|encoding/(binary|json)|hash/fnv|` +
 		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1|labels|selection|types|util/validation(/field)?)|` +
-		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|event|gone|index|indexset|jobspec|mark|matcher|oneline|phrase|podstate|signal))?))$`)
+		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
+		`event|finding|index|indexset|jobspec|mark|matcher|note|oneline|output|phrase|podstate|signal|window))?))$`)
 	impureName = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)
 )
 

@@ -19,12 +19,14 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/internal/report"
 	"github.com/jobverdict/jobverdict/policy"
-	corev1 "k8s.io/api/core/v1"
 )
 
 const usage = `Usage: kubectl get jobs,pods,events,nodes -o json | explain [flags]
@@ -81,7 +83,7 @@ func seemsToHaveAllNodes(o *dump.Objects) bool {
 		has[node.Name] = true
 	}
 	return len(o.Nodes) > 0 && !slices.ContainsFunc(o.Pods, func(pod *corev1.Pod) bool {
-		return !has[pod.Spec.NodeName] && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+		return !has[pod.Spec.NodeName] && !condition.HasEnded(pod)
 	})
 }
 

@@ -13,12 +13,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
-)
-
-// A sibling counts if it started this long before the Pod began to fail, or this long after it last failed.
-const (
-	comparedBefore = 2 * time.Minute
-	comparedAfter  = 5 * time.Minute
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // compare blames the node for a pull, a sandbox or a start that the same containers got past on another node.
@@ -28,7 +23,7 @@ func (e Evidence) compare(pod *corev1.Pod, c *Cause) {
 		return
 	}
 	last := podstate.Later(c.Since, time.Unix(event.LastSeenOf(e.eventsOf(pod), event.WithReason("Failed", sandboxFailed)), 0))
-	sibling := e.index().StartedSibling(pod, c.Since.Add(-comparedBefore), last.Add(comparedAfter), func(sibling *corev1.Pod) bool {
+	sibling := e.index().StartedSibling(pod, c.Since.Add(-window.ComparedBefore), last.Add(window.ComparedAfter), func(sibling *corev1.Pod) bool {
 		return sibling.Spec.NodeName != pod.Spec.NodeName && e.gotPast(sibling, c) &&
 			slices.EqualFunc(sibling.Spec.Containers, pod.Spec.Containers, isSameContainer) &&
 			slices.EqualFunc(sibling.Spec.InitContainers, pod.Spec.InitContainers, isSameContainer)

@@ -7,9 +7,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // endOfTime is later than any report.
@@ -21,7 +23,7 @@ func endOfTime() time.Time { return time.Unix(1<<40, 0) }
 // hardware or is not ready. An Event counts until it expires, unless the Node has rebooted since.
 func (e Evidence) OfNode(name string) (c Cause) {
 	node := e.index().Node(name)
-	if since, silent := index.SilentSince(node); silent {
+	if since, silent := condition.SilentSince(node); silent {
 		c = Cause{Kind: NodeLost, Since: since, Reason: "NodeStatusUnknown"}
 		c.blameNode(signal.BuiltIn+"node-silent", "Node "+name+" has stopped answering")
 		return c
@@ -67,7 +69,10 @@ func (e Evidence) blameSignal(pod *corev1.Pod, c *Cause) (found bool) {
 		isOwn := i >= len(ofNode)
 		if isOwn {
 			s = &ofPod[i-len(ofNode)]
-		} else if s = &ofNode[i]; !s.Device.IsHeldBy(pod) {
+		} else {
+			s = &ofNode[i]
+		}
+		if !isOwn && !s.Device.IsHeldBy(pod) {
 			continue
 		}
 		if report, explains := e.explains(s, pod, c, isOwn || s.Device.IsAllHeldBy(pod, e.index().Node(name))); explains {
@@ -124,13 +129,13 @@ func (e Evidence) explains(s *index.Signal, pod *corev1.Pod, c *Cause, isOwn boo
 	case !isKnown(at):
 		return index.Report{}, false
 	case isOwn && stands:
-		return s.Between(time.Time{}, at.Add(signal.ReportDelay))
+		return s.Between(time.Time{}, at.Add(window.ReportDelay))
 	case isOwn:
-		return s.Between(startTime(pod).Add(-s.Within), at.Add(signal.ReportDelay))
+		return s.Between(startTime(pod).Add(-s.Within), at.Add(window.ReportDelay))
 	case c.Kind == PodDeadline: // A fault just before the deadline did not use up the time.
 		return index.Report{}, false
 	default:
-		return s.Between(at.Add(-s.Within), at.Add(signal.ReportDelay))
+		return s.Between(at.Add(-s.Within), at.Add(window.ReportDelay))
 	}
 }
 

@@ -5,26 +5,24 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Unreachable reports whether the Node of that name has stopped answering, and when
 // the control plane noticed. It is false for a Node that the evidence does not have.
 // A Node that reports itself as not ready is still answering.
 func (e Evidence) Unreachable(nodeName string) (since time.Time, unreachable bool) {
-	return index.SilentSince(e.index().Node(nodeName))
+	return condition.SilentSince(e.index().Node(nodeName))
 }
-
-// noticingSilence is about how long the control plane takes to notice that a Node has stopped answering.
-const noticingSilence = time.Minute
 
 // blameSilence blames a Node that has stopped answering or is gone, unless the Pod had met its cause before.
 func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 	since, silent := e.Unreachable(pod.Spec.NodeName)
 	isDeleted := e.index().HasLostItsNode(pod)
-	if !silent && !isDeleted || metItsCauseBefore(pod, c, since) || podstate.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
+	if !silent && !isDeleted || metItsCauseBefore(pod, c, since) || condition.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
 		return
 	}
 	if !podstate.IsWaitingToStart(pod) {
@@ -49,6 +47,6 @@ func metItsCauseBefore(pod *corev1.Pod, c *Cause, silence time.Time) bool {
 		return finalFailure(pod).Kind != ""
 	}
 	isUnexplained := c.Kind == Deleted || c.Kind == Unexplained
-	return !isUnexplained || isKnown(c.Since) && c.Since.Add(noticingSilence).Before(silence) ||
+	return !isUnexplained || isKnown(c.Since) && c.Since.Add(window.NoticingSilence).Before(silence) ||
 		finalFailure(pod).Kind != "" || pod.Status.Phase == corev1.PodFailed && anyExit(pod).Kind != ""
 }

@@ -112,8 +112,8 @@ func OfContainer(pod *corev1.Pod, name string) (c Cause) {
 		c = ofWaiting(pod, status, role)
 		if c.Kind != "" {
 			c.Since = turn(pod, status, role)
-		} else if c = ofExit(status, status.State.Terminated); c.Kind == "" {
-			c = earlierOOMKill(status)
+		} else {
+			c = cmp.Or(ofExit(status, status.State.Terminated), earlierOOMKill(status))
 		}
 		if c.Kind != "" {
 			c.weighResources(pod)

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 )
 
@@ -32,15 +33,17 @@ type Sources struct {
 // Events get lost, merged, delayed and expired. So only what is there counts:
 // a missing Event means nothing, and so does a missing Node unless AllNodes is set. An Event counts only if it names the
 // object's UID and is stored in the object's namespace.
-type Evidence index.Index
+type Evidence finding.Sealed[finder]
 
 // Gather indexes the sources, in time that is linear in their number.
 func Gather(sources Sources) Evidence {
 	catalog := ptr.Deref(sources.Catalog, Catalog{}).compiled
-	return Evidence(index.New(index.Sources{Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog}))
+	return finder{Index: index.New(index.Sources{
+		Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog,
+	})}.evidence()
 }
 
-func (e Evidence) index() index.Index { return index.Index(e) }
+func (e Evidence) index() index.Index { return finding.Open(e).Index }
 
 // Of returns the Pod's cause as [Of] does, and adds what the evidence proves.
 //

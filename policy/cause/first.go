@@ -2,10 +2,11 @@ package cause
 
 import (
 	"cmp"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -27,79 +28,62 @@ import (
 //
 // Within one second, a plain exit comes last, and then the name decides.
 func (e Evidence) First(pods []*corev1.Pod) (*corev1.Pod, Cause) {
-	var first failure
-	var rivals []failure
+	var troubled []*podFinding
 	for _, pod := range pods {
-		f := e.failureOf(pod)
-		if f.hasFailed && f.isBefore(&first) {
+		if pod == nil {
+			continue
+		}
+		if f := finding.Open(e).Find(pod); f.MayHarmPeers() {
+			troubled = append(troubled, ptr.To(f))
+		}
+	}
+	if first := finding.Open(e).First(troubled); first != nil {
+		return first.Pod, first.Cause
+	}
+	return nil, Cause{}
+}
+
+// First is the one ordering of failures, which [Evidence.First] describes. It returns nil if no Pod has failed.
+func (finder) First(findings []*podFinding) *podFinding {
+	var first *podFinding
+	for _, f := range findings {
+		if f.HasFailed() && isBefore(f, first) {
 			first = f
 		}
-		if f.pod != nil && !f.isPlain() {
-			rivals = append(rivals, f)
+	}
+	if first == nil || !first.IsPlain {
+		return first
+	}
+	var datedLate *podFinding
+	for _, f := range findings {
+		mayBeEarlier := !isKnown(first.ShowedAt) && f.HasFailed() || !f.Earliest.After(first.ShowedAt)
+		if f.MayHarmPeers() && !f.IsPlain && mayBeEarlier && isBefore(f, datedLate) {
+			datedLate = f
 		}
 	}
-	if first.pod == nil || !first.isPlain() {
-		return first.pod, first.cause
-	}
-	var earlier failure
-	for _, f := range rivals {
-		if (!isKnown(first.at) && f.hasFailed || !f.earliest.After(first.at)) && f.isBefore(&earlier) {
-			earlier = f
-		}
-	}
-	if earlier.pod != nil {
-		first = earlier
-	}
-	return first.pod, first.cause
+	return cmp.Or(datedLate, first)
 }
 
-type failure struct {
-	pod   *corev1.Pod
-	cause Cause
-	// hasFailed is false for a Pod that only stalls or hangs.
-	hasFailed bool
-	// at is when the trouble showed. earliest is when it may have begun to harm other Pods, and zero if it can have been at any time.
-	at, earliest time.Time
-}
-
-// isPlain is true of a failure that may be no more than the answer to another one.
-func (f *failure) isPlain() bool {
-	return (f.cause.Kind == ExitCode || f.cause.Kind == Deleted || f.cause.Kind == Unexplained) && f.cause.Blame != Infrastructure
-}
-
-func (e Evidence) failureOf(pod *corev1.Pod) failure {
-	if pod == nil {
-		return failure{}
+// isBefore is true if there is no other finding.
+func isBefore(f, other *podFinding) bool {
+	if other == nil {
+		return true
 	}
-	f := failure{pod: pod, hasFailed: true}
-	if pod.Status.Phase == corev1.PodSucceeded {
-		f.cause = e.interruption(pod)
-	} else if f.cause = e.Of(pod); f.cause.Kind != "" && pod.Status.Phase != corev1.PodFailed && pod.DeletionTimestamp == nil {
-		f.hasFailed = f.cause.Kind == NodeLost || f.cause.Reason == evicted || finalFailure(pod).Kind != ""
+	order := cmp.Or(byTime(f.ShowedAt, other.ShowedAt), cmp.Compare(rank(f), rank(other)), f.Compare(&other.Identity))
+	if order == 0 && f.Pod != nil && other.Pod != nil { // These are two copies of one Pod, and the newer one counts.
+		order = podstate.CompareVersions(other.Pod.ResourceVersion, f.Pod.ResourceVersion)
 	}
-	isStuck := f.cause.Kind == NodeFault || f.cause.Kind.IsStall() && podstate.IsPending(pod)
-	if f.cause.Kind == "" || !f.hasFailed && !isStuck {
-		return failure{}
-	}
-	e.date(&f)
-	return f
-}
-
-func (f *failure) isBefore(other *failure) bool {
-	return other.pod == nil || cmp.Or(
-		byTime(f.at, other.at), cmp.Compare(f.rank(), other.rank()),
-		podstate.ByName(f.pod, other.pod), podstate.CompareVersions(other.pod.ResourceVersion, f.pod.ResourceVersion),
-	) < 0
+	return order < 0
 }
 
 // rank orders the causes of one second, by how likely each is to have brought about the others.
-func (f *failure) rank() int {
+func rank(f *podFinding) int {
 	switch {
-	case f.cause.Blame == Infrastructure:
+	case f.Cause.Blame == Infrastructure:
 		return 0
-	case !f.isPlain():
+	case !f.IsPlain:
 		return 1
-	case f.cause.Kind == Deleted:
+	case f.Cause.Kind == Deleted:
 		return 2
 	default:
 		return 3

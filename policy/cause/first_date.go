@@ -8,55 +8,45 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
-// How long before its date each kind of trouble may have begun.
-const (
-	// The cloud takes a while to delete a Node, and Pod GC waits for about a minute more.
-	collectingPods = 3 * time.Minute
-	// The runtime dates a container that died with its node at its own next start.
-	rebooting = 5 * time.Minute
-)
-
-// patienceWith is how long a Pod must have been stalled before its peers' exits are put down to that. It is longer if no error shows.
-func patienceWith(c *Cause) time.Duration {
+// harmsPeersAfter is how long a Pod must have been stalled before its peers' exits are put down to that.
+func harmsPeersAfter(c *Cause) time.Duration {
 	isOnlySlow := c.Blame == Unknown && (c.Kind == Unschedulable || c.Kind == SandboxNotReady || c.Kind == Starting)
 	if isOnlySlow || c.Kind == NodeSilent && c.Proof == "" {
-		return 5 * time.Minute
+		return window.SlowStartHarmsPeers
 	}
-	return 30 * time.Second
+	return window.ErrorHarmsPeers
 }
 
-// date sets the two times of a failure.
-func (e Evidence) date(f *failure) {
-	pod, c := f.pod, &f.cause
+// date sets when the trouble showed, and how early it may have begun.
+func (e Evidence) date(f *podFinding) {
+	pod, c := f.Pod, &f.Cause
 	at, lead := c.Since, time.Duration(0)
 	switch {
-	case c.Kind.IsStall() && (!f.hasFailed || c.isFromMark()):
-		if c.isFromMark() {
-			at = startTime(pod)
+	case c.Kind.IsStall() && (!f.HasFailed() || c.isFromMark()):
+		began := c.Since
+		if c.isFromMark() { // The cause has the time of the mark.
+			began = startTime(pod)
 		}
-		f.earliest = at.Add(patienceWith(c))
-		if f.hasFailed {
-			at = c.Since
-		}
-		f.at = at.Truncate(time.Second)
+		f.ShowedAt, f.Earliest = at.Truncate(time.Second), began.Add(harmsPeersAfter(c))
 		return
 	case c.Kind == NodeLost, c.Reason == condition.DeletionByTaintManager:
 		at, lead = e.dateLoss(pod, c)
-	case c.Reason == evicted, c.Kind == NodeShutdown, c.Kind == NodePressure, c.Reason == "Preempting", c.Reason == condition.TerminationByKubelet:
+	case c.Kind == NodeShutdown, c.Kind == NodePressure,
+		c.Reason == evicted, c.Reason == "Preempting", c.Reason == condition.TerminationByKubelet:
 		at, lead = e.dateStop(pod, c)
 	case c.Scope == NodeScope && c.Proof != "": // The program may have hung on the fault for a while.
-		lead = signal.DefaultWithin
+		lead = window.BlockedOnDevice
 	case c.Blame == Infrastructure, c.Kind == OutOfMemory:
-		lead = podstate.ClockSkew
+		lead = window.ClockSkew
 	}
-	f.at = at.Truncate(time.Second)
+	f.ShowedAt = at.Truncate(time.Second)
 	if isKnown(at) {
-		f.earliest = f.at.Add(-lead)
+		f.Earliest = f.ShowedAt.Add(-lead)
 	} else if c.Kind != NodeLost && c.Kind != NodeFault {
-		f.earliest = endOfTime()
+		f.Earliest = endOfTime()
 	}
 }
 
@@ -69,30 +59,32 @@ func (e Evidence) dateLoss(pod *corev1.Pod, c *Cause) (at time.Time, lead time.D
 	}
 	at = c.Since
 	switch {
-	case precedes(noticed, at.Add(-noticingSilence)), silent && !noticed.After(at), isKnown(noticed) && !isKnown(at):
-		return noticed, noticingSilence
+	case precedes(noticed, at.Add(-window.NoticingSilence)), silent && !noticed.After(at), isKnown(noticed) && !isKnown(at):
+		return noticed, window.NoticingSilence
 	case c.Reason == condition.DeletionByPodGC:
-		return at, collectingPods
+		return at, window.CollectingPods
 	case c.Container != "":
-		return at, rebooting
+		return at, window.Reboot
 	case c.Kind == NodeLost:
-		return at, noticingSilence
+		return at, window.NoticingSilence
 	}
-	return at, podstate.ClockSkew
+	return at, window.ClockSkew
 }
 
 // dateStop finds when the kubelet began to stop the Pod. Without an Event, that is up to a grace period before its first exit.
 func (e Evidence) dateStop(pod *corev1.Pod, c *Cause) (at time.Time, lead time.Duration) {
-	at, grace := c.Since, time.Duration(min(max(podstate.GraceSeconds(pod), 0), 24*60*60))*time.Second
+	at, grace := c.Since, window.OfSeconds(podstate.GraceSeconds(pod), window.LongestStop)
 	for status, role := range podstate.Containers(pod) {
-		if end := status.State.Terminated; end != nil && role == podstate.App && precedes(end.FinishedAt.Time, at) && c.Since.Sub(end.FinishedAt.Time) <= grace+time.Minute {
+		end := status.State.Terminated
+		if end != nil && role == podstate.App && precedes(end.FinishedAt.Time, at) && c.Since.Sub(end.FinishedAt.Time) <= grace+window.SlowStop {
 			at = end.FinishedAt.Time
 		}
 	}
-	lead, notBefore := grace+podstate.ClockSkew, at.Add(-grace-time.Minute)
+	lead, notBefore := grace+window.ClockSkew, at.Add(-grace-window.SlowStop)
 	for _, ev := range e.eventsOf(pod) {
-		if seen := time.Unix(event.LastSeen(ev), 0); (ev.Reason == evicted || ev.Reason == "Killing") && !seen.Before(notBefore) && !seen.After(at) {
-			at, lead = seen, podstate.ClockSkew
+		seen := time.Unix(event.LastSeen(ev), 0)
+		if (ev.Reason == evicted || ev.Reason == "Killing") && !seen.Before(notBefore) && !seen.After(at) {
+			at, lead = seen, window.ClockSkew
 		}
 	}
 	return at, lead

@@ -11,6 +11,7 @@ import (
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // interruption returns what told a succeeded Pod to stop before its work was done, or the zero Cause.
@@ -25,11 +26,12 @@ func (e Evidence) interruption(pod *corev1.Pod) Cause {
 	}
 	ended := main.State.Terminated.FinishedAt.Time
 	c := stoppedByKubelet(pod)
-	if c.Kind != "" {
-		if podOutlived(pod, &Cause{Since: ended}) {
-			return Cause{}
-		}
-	} else if c = e.deletionBefore(pod, ended); c.Kind == "" {
+	if c.Kind == "" {
+		c = e.deletionBefore(pod, ended)
+	} else if podOutlived(pod, &Cause{Since: ended}) {
+		return Cause{}
+	}
+	if c.Kind == "" {
 		return c
 	}
 	c.weighResources(pod)
@@ -58,7 +60,7 @@ func (e Evidence) deletionBefore(pod *corev1.Pod, ended time.Time) Cause {
 	default:
 		return Cause{}
 	}
-	skew := podstate.ClockSkew
+	skew := window.ClockSkew
 	if seen > 0 && !kubeletSawIt {
 		skew = 0
 	}

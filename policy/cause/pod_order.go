@@ -10,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // This file tells whether a container failed before its Pod was stopped from
@@ -49,9 +50,9 @@ func precedesDeletion(pod *corev1.Pod, exit *Cause) bool {
 		return seen < pod.Generation
 	}
 	// Kubelets before 1.34 do not report it. Their final delete follows their last report at once.
-	atOnce := 5 * time.Second
+	atOnce := window.FinalDelete
 	if podstate.IsSignal(exit.ExitCode) {
-		atOnce = time.Minute
+		atOnce = window.SlowStop
 	}
 	return requested.Sub(podstate.Later(lastSignOfLife(pod), falseSince(pod, corev1.PodReady))) > atOnce
 }
@@ -68,9 +69,8 @@ func podOutlived(pod *corev1.Pod, exit *Cause) bool {
 		return true
 	}
 	// And stopping a Pod takes its grace period, or not much longer.
-	const slowNode = time.Minute
 	grace := podstate.GraceSeconds(pod)
-	return !podstate.IsSignal(exit.ExitCode) && (end.Sub(exit.Since)-slowNode).Seconds() > float64(grace)
+	return !podstate.IsSignal(exit.ExitCode) && (end.Sub(exit.Since)-window.SlowStop).Seconds() > float64(grace)
 }
 
 // lastSignOfLife returns when the last container ended or the sandbox was removed, whichever is later.

@@ -7,11 +7,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // tellsOfRemoval picks the Events in which a scheduler or an autoscaler says that it deletes the Pod.
@@ -30,7 +32,7 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 	// The autoscaler writes its Event before it tries to evict, and may give up.
 	gaveUp := event.Latest(events, event.WithReason("ScaleDownFailed"))
 	if ev := event.Latest(events, func(ev *corev1.Event) bool {
-		return tellsOfRemoval(ev) && ledToDelete(ev, pod, c.Since) && (ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
+		return tellsOfRemoval(ev) && ledToDelete(ev, podstate.GraceSeconds(pod), c.Since) && (ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
 	}); ev != nil {
 		c.tell(ev, phrase.Unproven)
 		c.Kind, c.Blame = Drained, Infrastructure
@@ -38,19 +40,36 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 			c.Kind = Preempted
 		}
 	} else if stop := e.queueStop(pod, c.Since); stop != nil {
-		c.tell(stop, phrase.Unproven)
-		c.Kind = Disrupted
-		switch signal.OfStop(stop) {
-		case signal.Preemption:
-			c.Kind, c.Blame = Preempted, Infrastructure
-		case signal.ClustersFault:
-			c.Blame = Infrastructure
-		default:
-		}
+		c.tellOfQueueStop(stop)
 	} else if sign := e.removalSign(pod, c.Since); sign != "" {
 		c.Kind, c.Blame = Drained, Infrastructure
 		c.add("Node " + pod.Spec.NodeName + " is being removed: " + sign)
 	}
+}
+
+func (c *Cause) tellOfQueueStop(stop *corev1.Event) {
+	c.tell(stop, phrase.Unproven)
+	switch signal.OfStop(stop) {
+	case signal.Preemption:
+		c.Kind, c.Blame = Preempted, Infrastructure
+	case signal.ClustersFault:
+		c.Kind, c.Blame = Disrupted, Infrastructure
+	default:
+		c.Kind = Disrupted
+	}
+}
+
+// OfQueueStop returns the cause of the Pods that were deleted at that time because a queue stopped their owner.
+// It is zero if the stop came too long before.
+func (r finder) OfQueueStop(stop *corev1.Event, deleted time.Time) Cause {
+	if !ledToDelete(stop, corev1.DefaultTerminationGracePeriodSeconds, deleted) {
+		return Cause{}
+	}
+	c := Cause{Since: deleted}
+	c.tellOfQueueStop(stop)
+	r.evidence().matchSignature(&c)
+	c.finish()
+	return c
 }
 
 // queueStop returns the Event in which a queue stopped the Pod's owner, which then deleted the Pod.
@@ -60,17 +79,15 @@ func (e Evidence) queueStop(pod *corev1.Pod, deleted time.Time) *corev1.Event {
 		return nil
 	}
 	return event.Latest(e.index().Stops(pod.Namespace, owner.UID), func(ev *corev1.Event) bool {
-		return ledToDelete(ev, pod, deleted) && event.LastSeen(ev) >= pod.CreationTimestamp.Unix()
+		return ledToDelete(ev, podstate.GraceSeconds(pod), deleted) && event.LastSeen(ev) >= pod.CreationTimestamp.Unix()
 	})
 }
 
-// leadTime is how long before a delete the one who deletes may announce it.
-const leadTime = 5 * time.Minute
-
 // ledToDelete reports whether the Event came at about the time of the delete. That
 // time may be the one of the kubelet's final delete, which is up to a grace period late.
-func ledToDelete(ev *corev1.Event, pod *corev1.Pod, deleted time.Time) bool {
-	return event.FirstSeen(ev) <= deleted.Unix()+promptly && deleted.Unix()-event.LastSeen(ev)-int64(leadTime/time.Second) <= podstate.GraceSeconds(pod)
+func ledToDelete(ev *corev1.Event, graceSeconds int64, deleted time.Time) bool {
+	beganInTime := event.FirstSeen(ev) <= deleted.Add(window.KubeletStep).Unix()
+	return beganInTime && deleted.Add(-window.AnnouncingDelete).Unix()-event.LastSeen(ev) <= graceSeconds
 }
 
 // removalSign says what shows that the Pod's Node was being removed by that time.
@@ -89,7 +106,7 @@ func (e Evidence) removalSign(pod *corev1.Pod, by time.Time) string {
 			continue
 		}
 		// A taint with no time may have come long after a Pod that has ended, unless an Event dates it.
-		if added := index.TaintedAt(taint); isKnown(added) && !precedes(by, added) || !isKnown(added) && (!podstate.HasEnded(pod) || e.removalWasAnnounced(node.Name, by)) {
+		if added := index.TaintedAt(taint); isKnown(added) && !precedes(by, added) || !isKnown(added) && (!condition.HasEnded(pod) || e.removalWasAnnounced(node.Name, by)) {
 			return "it has the taint " + taint.Key
 		}
 	}
@@ -106,6 +123,6 @@ func isRemovalTaint(key string) bool {
 
 func (e Evidence) removalWasAnnounced(nodeName string, by time.Time) bool {
 	return slices.ContainsFunc([]string{"DisruptionTerminating", "SpotInterrupted", "InstanceTerminating", "SpotInterruption", "ASGLifecycle"}, func(reason string) bool {
-		return e.index().NodeEvent(nodeName, reason, by.Add(-leadTime), by.Add(promptly*time.Second)) != nil
+		return e.index().NodeEvent(nodeName, reason, by.Add(-window.AnnouncingDelete), by.Add(window.KubeletStep)) != nil
 	})
 }

@@ -11,10 +11,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
-
-// promptly is how many seconds a busy kubelet may take from one step of a kill to the next.
-const promptly = 10
 
 // explainKill finds out whether the container's last run was ended by the kubelet, or by a reboot.
 func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
@@ -87,11 +85,11 @@ func fatalProbe(pod *corev1.Pod, name string, run *corev1.ContainerStateTerminat
 
 func killFollowed(pod *corev1.Pod, failure, killing *corev1.Event, run *corev1.ContainerStateTerminated) bool {
 	if killing != nil {
-		return event.LastSeen(killing)-event.LastSeen(failure) <= promptly
+		return event.LastSeen(killing)-event.LastSeen(failure) <= window.Seconds(window.KubeletStep)
 	}
 	// The Killing Event may be lost. Then the exit has to show the signal.
 	grace := podstate.GraceSeconds(pod)
-	return podstate.IsSignal(run.ExitCode) && run.FinishedAt.Unix()-event.LastSeen(failure)-promptly <= grace
+	return podstate.IsSignal(run.ExitCode) && run.FinishedAt.Unix()-event.LastSeen(failure)-window.Seconds(window.KubeletStep) <= grace
 }
 
 // occurrences adds up the counts of the picked Events. Of an Event that is listed twice, it takes the higher.
@@ -112,7 +110,7 @@ func occurrences(events []*corev1.Event, picks event.Filter) (sum int64) {
 // rebootAround returns the Event of a reboot that explains the end of the run, or nil.
 // The runtime dates a lost container at its own restart, and the kubelet reports the reboot soon after.
 func (e Evidence) rebootAround(nodeName string, run *corev1.ContainerStateTerminated) *corev1.Event {
-	const soon = 2 * time.Minute
 	end := run.FinishedAt.Time
-	return e.index().NodeEvent(nodeName, "Rebooted", podstate.Later(end.Add(-soon), run.StartedAt.Add(time.Second)), end.Add(soon))
+	from := podstate.Later(end.Add(-window.ReportingReboot), run.StartedAt.Add(time.Second))
+	return e.index().NodeEvent(nodeName, "Rebooted", from, end.Add(window.ReportingReboot))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // explainPressure weighs what the evicted Pod used against the size of its Node. A Pod that took half of it would do so on the next node too.
@@ -35,7 +36,7 @@ func (e Evidence) explainOOM(pod *corev1.Pod, c *Cause) {
 	if c.Reason != podstate.OOMKilled || run == nil {
 		return
 	}
-	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", run.FinishedAt.Add(-signal.ReportDelay), run.FinishedAt.Add(signal.ReportDelay)); ev != nil {
+	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", run.FinishedAt.Add(-window.ReportDelay), run.FinishedAt.Add(window.ReportDelay)); ev != nil {
 		c.Blame = Unknown
 		c.add(event.Text(ev))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // reorder replaces the cause with an earlier one that the Pod hides, if the Events prove that it came first.
@@ -55,7 +56,7 @@ func (e Evidence) precedesStop(pod *corev1.Pod, exit *Cause) (proven bool) {
 	}
 	for _, ev := range e.eventsOf(pod) {
 		isKill := ev.Reason == "Killing"
-		if (isKill || tellsOfRemoval(ev)) && event.FirstSeen(ev)-exit.Since.Unix() <= promptly {
+		if (isKill || tellsOfRemoval(ev)) && event.FirstSeen(ev)-exit.Since.Unix() <= window.Seconds(window.KubeletStep) {
 			return false
 		}
 		proven = proven || isKill

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/internal/matcher"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Signatures are what a site knows about its own faults. They come before all that this package knows.
@@ -70,7 +71,7 @@ func (s Signatures) Compile() (*Catalog, error) {
 	}
 	for _, n := range s.Nodes {
 		c.Nodes = append(c.Nodes, signal.Node{
-			Kind:          signal.Kind{Name: n.Name, Device: signal.Device(n.Resource), Within: cmp.Or(time.Duration(n.WithinSeconds)*time.Second, signal.DefaultWithin)},
+			Kind:          signal.Kind{Name: n.Name, Device: signal.Device(n.Resource), Within: cmp.Or(time.Duration(n.WithinSeconds)*time.Second, window.BlockedOnDevice)},
 			ConditionType: n.ConditionType, Status: cmp.Or(n.Status, corev1.ConditionTrue), EventReason: n.EventReason, TaintKey: n.TaintKey,
 		})
 	}

@@ -82,7 +82,7 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 			continue
 		case t.isFirstOfItsKind(&trials[0]):
 			workloads++
-		case !t.isFurtherFluke():
+		case !t.countsAsAnotherIndex():
 			continue
 		}
 		score = min(score+math.Log(failureRateOfABadNode/rate), highestScore)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // trialsByNode returns each node's trials in the order that they began, with all of them recorded.
@@ -38,7 +39,7 @@ func (e Evidence) trialsByNode(pods []*corev1.Pod) map[string][]trial {
 	}
 	for node, trials := range byNode {
 		trials = slices.DeleteFunc(trials, func(t trial) bool {
-			return !t.failed && t.began > latest-provenAfterSeconds && t.pod.Status.Phase == corev1.PodRunning
+			return !t.failed && t.began > latest-window.Seconds(window.ProvingNode) && t.pod.Status.Phase == corev1.PodRunning
 		})
 		slices.SortFunc(trials, func(a, b trial) int { return a.compare(&b) })
 		trials = slices.CompactFunc(trials, func(a, b trial) bool { return a.began == b.began && podstate.ByName(a.pod, b.pod) == 0 })
@@ -58,7 +59,6 @@ func (e Evidence) trialsByNode(pods []*corev1.Pod) map[string][]trial {
 
 // group gives each workload its family and its period.
 func group(workloads map[types.UID]*workload) {
-	const periodSeconds = 600
 	families, periods := map[[2]string]*tally{}, map[int64]*period{}
 	for _, w := range workloads {
 		if w.first == nil {
@@ -68,7 +68,7 @@ func group(workloads map[types.UID]*workload) {
 		if containers := w.first.pod.Spec.Containers; len(containers) > 0 {
 			family[1] = containers[0].Image
 		}
-		w.family, w.period = tallyOf(families, family), tallyOf(periods, w.first.began/periodSeconds)
+		w.family, w.period = tallyOf(families, family), tallyOf(periods, w.first.began/window.Seconds(window.OnePeriod))
 		w.first.period = w.period
 		w.findFlukes()
 	}

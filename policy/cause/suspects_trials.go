@@ -10,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // trial is one Pod as a test of its node.
@@ -95,8 +96,8 @@ func (t *trial) isFirstOfItsKind(node *trial) bool {
 	return isFirst
 }
 
-// isFurtherFluke lets two more indexes of a workload count, if they failed on this node alone while others ran elsewhere.
-func (t *trial) isFurtherFluke() bool {
+// countsAsAnotherIndex lets two more indexes of a workload count, if they failed on this node alone while others ran elsewhere.
+func (t *trial) countsAsAnotherIndex() bool {
 	w := t.workload
 	if !t.isFluke || w.flukesOn != t.pod.Spec.NodeName || w.all == 0 {
 		return false
@@ -133,7 +134,7 @@ func (w *workload) findFlukes() {
 				f.failsAnywhere = true
 			}
 		}
-		first.isFluke = n == 1 && finishtime.Pod(first.pod).Time.Unix()-first.began < provenAfterSeconds
+		first.isFluke = n == 1 && finishtime.Pod(first.pod).Time.Unix()-first.began < window.Seconds(window.ProvingNode)
 		if first.isFluke {
 			nodes = append(nodes, first.pod.Spec.NodeName)
 		}
@@ -144,9 +145,6 @@ func (w *workload) findFlukes() {
 		w.flukesOn = nodes[0]
 	}
 }
-
-// provenAfterSeconds is how long a Pod must run to show that its node does not fail everything at once.
-const provenAfterSeconds = 90
 
 func (t *trial) compare(other *trial) int {
 	if t.began != other.began {

@@ -11,13 +11,14 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
 
 func (g *group) advise(m *member, f fit) string {
-	c, w := &m.cause, wordingOf(m.cause.Kind)
+	c, w := &m.Cause, wordingOf(m.Cause.Kind)
 	advice := cmp.Or(map[cause.Blame]string{cause.Workload: w.ifWorkload, cause.Infrastructure: w.ifInfrastructure}[c.Blame], w.advice)
 	switch {
 	case signal.IsOfSite(c.Proof):
@@ -28,11 +29,11 @@ func (g *group) advise(m *member, f fit) string {
 		advice = "Wait until other Pods have freed the quota, or ask for a larger one."
 	case c.Kind == cause.Unschedulable && c.Blame == cause.Unknown:
 		advice = cmp.Or(f.advice, advice)
-	case c.Kind == cause.PodDeadline && !podstate.HasAppRun(m.pod) && (!m.isGone || !c.Ran):
+	case c.Kind == cause.PodDeadline && m.Pod != nil && !podstate.HasAppRun(m.Pod):
 		advice = g.adviseOnWastedTime(m)
 	case c.Reason == podstate.OOMKilled && c.Blame == cause.Workload:
 		advice = wordingOf(cause.OutOfMemory).ifWorkload
-		next := retry.Advice{}.After(m.pod, *c, retry.Limits{MaxMemory: resource.MustParse("1Pi")})
+		next := retry.Advice{}.After(m.Pod, *c, retry.Limits{MaxMemory: resource.MustParse("1Pi")})
 		if memory, advised := next.Memory[c.Container]; advised {
 			advice = "Give {container} more memory, such as " + memory.String() + ", or make it use less."
 		}
@@ -50,24 +51,24 @@ func isConflict(message string) bool {
 // adviseOnWastedTime is for a Pod whose deadline ran out before its work began. More time would not have helped.
 func (g *group) adviseOnWastedTime(m *member) string {
 	stall := g.beforeItsEnd(m)
-	if stall == nil || !stall.cause.Kind.IsStall() {
+	if stall == nil || !stall.Cause.Kind.IsStall() {
 		return "The Pod's work never began, so find out what held it up."
 	}
-	return sentences("The Pod's work never began, because", fill(whatHappened(&stall.cause), stall)+".", g.advise(stall, g.fitOf(stall)))
+	return sentences("The Pod's work never began, because", fill(whatHappened(&stall.Cause), stall)+".", g.advise(stall, g.fitOf(stall)))
 }
 
 // adviseOnPolicy says how to keep a disruption from counting, unless the Job has that rule and it worked.
 func (g *group) adviseOnPolicy(m *member) string {
-	_, isDisrupted := condition.Disruption(m.pod)
-	if g.job == nil || !isDisrupted || m.isGone || m.cause.Blame != cause.Infrastructure || m.pod.Status.Phase == corev1.PodSucceeded {
+	_, isDisrupted := condition.Disruption(m.Pod)
+	if g.job == nil || !isDisrupted || m.Cause.Blame != cause.Infrastructure || m.State == finding.Interrupted {
 		return ""
 	}
-	s := g.Subject(m.pod)
+	s := g.Subject(m.Pod)
 	d, ignoring := g.Failure(&s), firstRuleOnDisruptions(g.Spec.FailurePolicy)
 	switch {
 	case d.Action == judge.Ignore:
 		return ""
-	case ignoring < 0 && m.pod.Spec.RestartPolicy != corev1.RestartPolicyNever:
+	case ignoring < 0 && m.Pod.Spec.RestartPolicy != corev1.RestartPolicyNever:
 		return "To keep such failures from counting, set restartPolicy to Never, and ignore DisruptionTarget in the Job's podFailurePolicy."
 	case ignoring < 0:
 		return "To keep such failures from counting, begin the Job's podFailurePolicy with a rule that ignores DisruptionTarget."

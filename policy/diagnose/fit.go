@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -20,13 +20,14 @@ type fit struct{ why, advice string }
 
 const orAddNodes = ", unless an autoscaler is going to add such a node."
 
-// fitOf is zero unless the Pod waits for a node and nobody is to blame. It then takes a pass over the Nodes.
+// fitOf is zero unless the Pod waits for a node and nobody is to blame.
 func (g *group) fitOf(m *member) fit {
-	if m.cause.Kind != cause.Unschedulable || m.cause.Blame != cause.Unknown {
+	if m.Cause.Kind != cause.Unschedulable || m.Cause.Blame != cause.Unknown {
 		return fit{}
 	}
-	all, required, requests := index.Index(g.Evidence).AllNodes(), requiredLabels(&m.pod.Spec), requestsOf(&m.pod.Spec)
-	lacksRoom := strings.Contains(m.cause.Message, "Insufficient") || strings.Contains(m.cause.Message, "Too many pods")
+	required, requests := requiredLabels(m.Spec), requestsOf(m.Spec)
+	all := finding.Open(g.Evidence).Index.NodeShapes(keysOf(required))
+	lacksRoom := strings.Contains(m.Cause.Message, "Insufficient") || strings.Contains(m.Cause.Message, "Too many pods")
 	switch {
 	case len(all) > 0 && !anyFits(all, required, requests):
 	case !lacksRoom:
@@ -36,7 +37,7 @@ func (g *group) fitOf(m *member) fit {
 	default:
 		return fit{"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes."}
 	}
-	nodes := slices.Collect(maps.Values(all))
+	nodes := slices.Clone(all)
 	for _, want := range required {
 		nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !want.Matches(labels.Set(node.Labels)) })
 		if len(nodes) > 0 {
@@ -52,7 +53,7 @@ func (g *group) fitOf(m *member) fit {
 }
 
 // anyFits reports whether some Node has the labels, and could hold the requests if it were empty.
-func anyFits(nodes map[string]*corev1.Node, required []labels.Selector, requests corev1.ResourceList) bool {
+func anyFits(nodes []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) bool {
 	for _, node := range nodes {
 		fits := !slices.ContainsFunc(required, func(want labels.Selector) bool { return !want.Matches(labels.Set(node.Labels)) })
 		for name, wanted := range requests {
@@ -84,6 +85,16 @@ func requiredLabels(spec *corev1.PodSpec) (required []labels.Selector) {
 		}
 	}
 	return required
+}
+
+func keysOf(selectors []labels.Selector) (keys []string) {
+	for _, selector := range selectors {
+		requirements, _ := selector.Requirements()
+		for _, requirement := range requirements {
+			keys = append(keys, requirement.Key())
+		}
+	}
+	return keys
 }
 
 // tooLarge names the request that none of the nodes could hold even if it were empty.

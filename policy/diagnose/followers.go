@@ -3,15 +3,12 @@ package diagnose
 import (
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
-
-// followWithin covers the longest default timeout with which the usual training libraries wait for a lost peer.
-const followWithin = 35 * time.Minute
 
 // story is a failure and what came of it.
 type story struct {
@@ -26,7 +23,7 @@ type story struct {
 func (g *group) storyOf(first *member, members []*member) story {
 	s, beside := story{lead: first}, 0
 	for _, m := range members {
-		if m.hasFinished() && !finishtime.Pod(m.pod).Time.Before(first.cause.Since) {
+		if m.State == finding.Finished && !m.EndedAt().Before(first.Cause.Since) {
 			return story{lead: first}
 		}
 		if m == first || !ranBeside(first, m) {
@@ -34,7 +31,7 @@ func (g *group) storyOf(first *member, members []*member) story {
 		}
 		beside++
 		switch {
-		case m.hasFinished():
+		case m.State == finding.Finished:
 		case tiesWith(first, m):
 			s.ties = append(s.ties, m)
 		case follows(first, m):
@@ -49,28 +46,28 @@ func (g *group) storyOf(first *member, members []*member) story {
 
 // ranBeside reports whether the Pod was there at some time between the first one's creation and its failure.
 func ranBeside(first, m *member) bool {
-	ended, at := finishtime.Pod(m.pod).Time, first.cause.Since
+	ended, at := m.EndedAt(), first.Cause.Since
 	if at.IsZero() {
 		return true
 	}
-	if first.cause.Kind.IsStall() { // The Pods of a gang are not all created in one second.
-		at = at.Add(settling)
+	if first.Cause.Kind.IsStall() { // The Pods of a gang are not all created in one second.
+		at = at.Add(window.Settling)
 	}
-	return !m.pod.CreationTimestamp.After(at) && (ended.IsZero() || !ended.Before(first.pod.CreationTimestamp.Time))
+	return !m.Created.After(at) && (ended.IsZero() || !ended.Before(first.Created))
 }
 
 // tiesWith is true of the same sort of failure in the same second. A fault that the cluster has confirmed needs no order.
 func tiesWith(first, m *member) bool {
-	a, b := &first.cause, &m.cause
+	a, b := &first.Cause, &m.Cause
 	return a.Kind == b.Kind && a.Blame != cause.Infrastructure && !a.Kind.IsStall() && (a.Since.Unix() == b.Since.Unix() || b.Since.IsZero())
 }
 
 // follows is true of a Pod that merely exited or was deleted. One that reports the very same error has the same problem.
 func follows(first, m *member) bool {
-	a, b := &first.cause, &m.cause
-	merelyEnded := (b.Kind == cause.ExitCode || b.Kind == cause.Deleted) && b.Blame != cause.Infrastructure
+	a, b := &first.Cause, &m.Cause
+	merelyEnded := m.IsPlain && b.Kind != cause.Unexplained
 	hasSameError := b.Message != "" && a.Kind == b.Kind && a.Blame == b.Blame && withoutDigits(a.Message) == withoutDigits(b.Message)
-	return merelyEnded && !hasSameError && (a.Since.IsZero() || b.Since.Sub(a.Since) <= followWithin)
+	return merelyEnded && !hasSameError && (a.Since.IsZero() || b.Since.Sub(a.Since) <= window.PeerTimeout)
 }
 
 // withoutDigits drops what differs from Pod to Pod in one message: ranks, times and addresses.
@@ -95,7 +92,7 @@ func (s story) aboutTheOthers() string {
 
 func those(members []*member) string {
 	if len(members) == 1 {
-		return "Pod " + members[0].pod.Name
+		return "Pod " + members[0].Name
 	}
 	return fmt.Sprintf("Another %d Pods", len(members))
 }

@@ -8,11 +8,14 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // group is the Pods that one diagnosis is about.
@@ -24,41 +27,46 @@ type group struct {
 	members []*member
 }
 
-// member is a Pod with its cause.
+type podFinding = finding.Of[cause.Cause]
+
+// member is the finding on one Pod, with what matters for telling of it. Its Pod is nil if that is gone.
 type member struct {
-	pod   *corev1.Pod
-	cause cause.Cause
+	podFinding
 	// isNew is true of a Pod that shows no error, and has not yet had the time to get further.
 	isNew bool
-	// isGone means that the Pod was rebuilt from its Events.
+	// isGone means that the Pod is known only from its Job's Events.
 	isGone bool
 	// isPast means that the cause is what the Pod showed before it was deleted.
 	isPast bool
 }
-
-// settling is how long a Pod may show no progress before that is worth a word.
-const settling = time.Minute
 
 func readGroup(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (*group, *census.Census, error) {
 	c, err := census.Take(judge.Evaluator(e), job, pods, now)
 	if err != nil {
 		return nil, nil, err
 	}
-	g, all := &group{Judge: &c.Judge, job: job, members: make([]*member, len(c.Pods))}, make([]member, len(c.Pods))
-	for i, p := range c.Pods {
-		all[i], g.members[i] = g.read(p.Pod), &all[i]
+	g, finder := &group{Judge: &c.Judge, job: job}, finding.Open(c.Judge.Evidence)
+	all := make([]member, 0, len(c.Pods)+len(finder.Gone()))
+	for _, p := range c.Pods {
+		all = append(all, g.memberOf(finder.Find(p.Pod)))
 	}
-	slices.SortFunc(g.members, func(a, b *member) int { return podstate.ByName(a.pod, b.pod) })
+	for _, f := range finder.Gone() {
+		all = append(all, g.memberOf(f))
+	}
+	g.members = make([]*member, len(all))
+	for i := range all {
+		g.members[i] = &all[i]
+	}
+	slices.SortFunc(g.members, func(a, b *member) int { return a.Compare(&b.Identity) })
 	return g, c, nil
 }
 
-func (g *group) read(pod *corev1.Pod) member {
-	m := member{pod: pod, cause: g.Evidence.Of(pod)}
-	if pod.Status.Phase == corev1.PodSucceeded && !isServer(pod) {
-		_, interruption := g.Evidence.First([]*corev1.Pod{pod})
-		m.cause = cmp.Or(interruption, m.cause)
+func (g *group) memberOf(f podFinding) member {
+	m := member{podFinding: f}
+	if m.State == finding.Interrupted && isServer(m.Pod) { // A server has no work to finish, so it is meant to stop when told to.
+		m.Cause, m.State = g.Evidence.Of(m.Pod), finding.Finished
 	}
-	m.isNew = m.isWaiting() && m.showsNoError() && g.Now.Sub(m.cause.Since) < settling
+	m.isNew = m.isWaiting() && m.showsNoError() && g.Now.Sub(m.Cause.Since) < window.Settling
 	return m
 }
 
@@ -66,12 +74,17 @@ func isServer(pod *corev1.Pod) bool { return pod.Spec.RestartPolicy == corev1.Re
 
 // isWaiting reports whether the Pod has not started, and nobody has given up on it.
 func (m *member) isWaiting() bool {
-	return podstate.IsWaitingToStart(m.pod) && (m.cause.Kind.IsStall() || m.cause.Kind == cause.SchedulingGated)
+	return m.State == finding.Stalled || m.Cause.Kind == cause.SchedulingGated
+}
+
+// isBeingDeleted reports whether the Pod has been deleted and has yet to end.
+func (m *member) isBeingDeleted() bool {
+	return m.Pod != nil && m.Pod.DeletionTimestamp != nil && !condition.HasEnded(m.Pod)
 }
 
 // showsNoError is true of the steps that every Pod goes through.
 func (m *member) showsNoError() bool {
-	switch c := &m.cause; c.Kind {
+	switch c := &m.Cause; c.Kind {
 	case cause.Starting, cause.SandboxNotReady, cause.Unschedulable, cause.NodeSilent:
 		return c.Message == "" || c.Blame == cause.Unknown && podstate.IsProgress(c.Reason)
 	default:
@@ -81,30 +94,25 @@ func (m *member) showsNoError() bool {
 
 // isOnItsWay is true of a Pod that is queued or starting. Only a node or a scheduler that stays silent is sure to be a fault.
 func (m *member) isOnItsWay() bool {
-	isOnlySlow := m.showsNoError() && (m.cause.Kind == cause.Starting || m.cause.Kind == cause.SandboxNotReady)
-	return m.isWaiting() && (m.isNew || isOnlySlow || m.cause.Kind == cause.SchedulingGated)
+	isOnlySlow := m.showsNoError() && (m.Cause.Kind == cause.Starting || m.Cause.Kind == cause.SandboxNotReady)
+	return m.isWaiting() && (m.isNew || isOnlySlow || m.Cause.Kind == cause.SchedulingGated)
 }
 
 // goesOn is true of a Pod that has not ended, and has a trouble now.
 func (m *member) goesOn() bool {
-	return m.cause.Kind != "" && m.cause.Kind != cause.OutOfMemory && !podstate.HasEnded(m.pod) && m.pod.DeletionTimestamp == nil
-}
-
-// hasFinished is true of a Pod that succeeded by itself.
-func (m *member) hasFinished() bool {
-	return m.pod.Status.Phase == corev1.PodSucceeded && (m.cause.Kind == "" || m.cause.Kind == cause.OutOfMemory)
+	if m.Pod == nil {
+		return m.State == finding.Stalled
+	}
+	return m.Cause.Kind != "" && m.Cause.Kind != cause.OutOfMemory && !condition.HasEnded(m.Pod) && !m.isBeingDeleted()
 }
 
 // first returns the member that failed first, or nil.
 func (g *group) first(members []*member) *member {
-	var pods []*corev1.Pod
-	for _, m := range members {
-		if m.cause.Kind != "" {
-			pods = append(pods, m.pod)
-		}
+	findings := make([]*podFinding, len(members))
+	for i, m := range members {
+		findings[i] = &m.podFinding
 	}
-	pod, _ := g.Evidence.First(pods)
-	if i := slices.IndexFunc(members, func(m *member) bool { return m.pod == pod }); i >= 0 {
+	if i := slices.Index(findings, finding.Open(g.Evidence).First(findings)); i >= 0 {
 		return members[i]
 	}
 	return nil
@@ -113,7 +121,7 @@ func (g *group) first(members []*member) *member {
 // mostTelling returns the member whose present trouble says the most, or nil. Of equals it takes the one that has waited longest.
 func mostTelling(members []*member) (best *member) {
 	for _, m := range members {
-		if (m.goesOn() || m.isPast) && (best == nil || cmp.Or(m.weight()-best.weight(), best.cause.Since.Compare(m.cause.Since)) > 0) {
+		if (m.goesOn() || m.isPast) && (best == nil || cmp.Or(m.weight()-best.weight(), best.Cause.Since.Compare(m.Cause.Since)) > 0) {
 			best = m
 		}
 	}
@@ -126,9 +134,9 @@ func (m *member) weight() int {
 		return 0
 	case m.isOnItsWay():
 		return 1
-	case m.cause.Blame != cause.Unknown:
+	case m.Cause.Blame != cause.Unknown:
 		return 4
-	case m.cause.Message != "":
+	case m.Cause.Message != "":
 		return 3
 	}
 	return 2

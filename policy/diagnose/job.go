@@ -16,6 +16,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Job explains the Job, whoever manages it. It returns the same errors as [policy.Evaluator.Job].
@@ -57,7 +58,7 @@ func (j *jobGroup) diagnose() Diagnosis {
 	case v.Outcome == policy.Undecided && j.Spec.Suspended:
 		return j.suspension()
 	case v.Cause.Kind == cause.CreateRefused:
-		refusal := &member{pod: &corev1.Pod{}, cause: v.Cause}
+		refusal := &member{podFinding: podFinding{Cause: v.Cause}}
 		return Diagnosis{Cause: v.Cause, Advice: j.advise(refusal, fit{}), Healthy: metav1.ConditionFalse, Summary: sentences(
 			"The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame), quote(&v.Cause), "Kubernetes will keep trying"+j.until())}
 	}
@@ -89,7 +90,7 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 		past, j.anyRan = j.goneMembers()
 	}
 	if v.Outcome == policy.Failed {
-		for _, m := range only(j.members, func(m *member) bool { return j.hasDeleted(m) || m.pod == v.Culprit && m.cause.Kind == "" }) {
+		for _, m := range only(j.members, func(m *member) bool { return j.hasDeleted(m) || m.is(v.Culprit) && m.Cause.Kind == "" }) {
 			if before := j.beforeItsEnd(m); before != nil {
 				past = append(past, before)
 			}
@@ -103,12 +104,12 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 	if v.Outcome == policy.Undecided {
 		present = mostTelling(own)
 	} else if v.Reason == batchv1.JobReasonDeadlineExceeded { // The time went on whatever was stuck at the end.
-		present = mostTelling(only(slices.Concat(own, past), func(m *member) bool { return m.cause.Kind.IsStall() }))
+		present = mostTelling(only(slices.Concat(own, past), func(m *member) bool { return m.Cause.Kind.IsStall() }))
 	}
 	switch {
 	case present == nil, present == s.lead, s.lead != nil && (present.isOnItsWay() || s.lead.goesOn()):
 		return s, nil
-	case s.lead == nil, s.lead.cause.Kind == present.cause.Kind:
+	case s.lead == nil, s.lead.Cause.Kind == present.Cause.Kind:
 		return story{lead: present}, nil
 	}
 	return story{lead: present}, s.lead
@@ -117,13 +118,13 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 // hasDeleted reports whether the Job deleted the Pod because it had already failed.
 func (j *jobGroup) hasDeleted(m *member) bool {
 	failure, recorded := condition.OfJob(j.job, batchv1.JobFailureTarget)
-	return m.cause.Kind == cause.Deleted && (j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.cause.Since.Before(failure.LastTransitionTime.Time))
+	return m.Cause.Kind == cause.Deleted && (j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.Cause.Since.Before(failure.LastTransitionTime.Time))
 }
 
 // culprit also finds a Pod that is gone, if the Job's message names it.
 func (j *jobGroup) culprit(members []*member) *member {
 	for _, m := range members {
-		if m.cause.Kind != "" && (m.pod == j.verdict.Culprit || m.isGone && strings.Contains(j.verdict.Message, "/"+m.pod.Name+" ")) {
+		if m.Cause.Kind != "" && (m.is(j.verdict.Culprit) || m.isGone && strings.Contains(j.verdict.Message, "/"+m.Name+" ")) {
 			return m
 		}
 	}
@@ -136,7 +137,7 @@ func (j *jobGroup) storyAround(failure *member, members []*member) story {
 		return story{lead: failure}
 	}
 	peers := only(members, func(m *member) bool {
-		return m.pod != failure.pod && !j.hasDeleted(m) && ranBeside(failure, m) && !m.isOutdated(failure)
+		return m != failure && !m.is(failure.Pod) && !j.hasDeleted(m) && ranBeside(failure, m) && !m.isOutdated(failure)
 	})
 	first := cmp.Or(j.first(append(peers, failure)), failure)
 	if s := j.storyOf(first, members); first == failure || slices.Contains(s.followers, failure) || slices.Contains(s.ties, failure) {
@@ -147,15 +148,15 @@ func (j *jobGroup) storyAround(failure *member, members []*member) story {
 
 // isOutdated is true of a Pod that is gone, and that met its cause too long before the failure to have led to it.
 func (m *member) isOutdated(failure *member) bool {
-	return m.isGone && failure.cause.Since.Sub(m.cause.Since) > followWithin
+	return m.isGone && failure.Cause.Since.Sub(m.Cause.Since) > window.PeerTimeout
 }
 
 func (m *member) isOnlySlow() bool {
-	return m.isPast && m.showsNoError() && m.cause.Kind == cause.Starting
+	return m.isPast && m.showsNoError() && m.Cause.Kind == cause.Starting
 }
 
 func (j *jobGroup) adviseOnDeadline() string {
-	if j.anyRan || slices.ContainsFunc(j.members, func(m *member) bool { return podstate.HasAppRun(m.pod) }) {
+	if j.anyRan || slices.ContainsFunc(j.members, func(m *member) bool { return podstate.HasAppRun(m.Pod) }) {
 		return "Raise the Job's activeDeadlineSeconds, or find out what was slow."
 	}
 	return "Nothing shows that the Job's work ever began, so find out what used up its time."
@@ -173,7 +174,7 @@ func (j *jobGroup) quoteTheRule() string {
 func (j *jobGroup) whatIsMissing(lead *member) string {
 	failed := int(j.verdict.Failed)
 	missing := failed - len(only(j.members, func(m *member) bool {
-		return m.pod.Status.Phase == corev1.PodFailed || m.pod.DeletionTimestamp != nil
+		return m.Pod.Status.Phase == corev1.PodFailed || m.Pod.DeletionTimestamp != nil
 	}))
 	switch {
 	case missing <= 0:
@@ -185,3 +186,6 @@ func (j *jobGroup) whatIsMissing(lead *member) string {
 	}
 	return fmt.Sprintf("The input is missing %d of its %d failed Pods, so this may not be the whole story.", missing, failed)
 }
+
+// is reports whether the member is about that Pod, which may be nil.
+func (m *member) is(pod *corev1.Pod) bool { return pod != nil && m.Pod == pod }

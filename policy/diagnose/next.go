@@ -33,9 +33,9 @@ func (j *jobGroup) whatNext(lead *member) string {
 		return ""
 	case lead.isPast || !lead.goesOn():
 		return j.retriesUsed()
-	case lead.cause.Kind == cause.CrashLoop:
+	case lead.Cause.Kind == cause.CrashLoop:
 		return "Kubernetes will keep restarting it until the Job has no retries left."
-	case lead.cause.Kind == cause.NodeLost:
+	case lead.Cause.Kind == cause.NodeLost:
 		return "Kubernetes cannot tell that the Pod has ended until the node comes back or is removed."
 	}
 	return "Kubernetes will keep waiting for it" + j.until()

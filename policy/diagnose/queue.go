@@ -8,7 +8,7 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
-	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 )
 
 // suspension tells a Job that waits in a queue from one that the queue has stopped.
@@ -32,7 +32,7 @@ func (j *jobGroup) suspension() Diagnosis {
 
 // queueStop returns the cause that the Job's Pods got when a queue suspended the Job. It is zero if no queue did.
 func (j *jobGroup) queueStop() cause.Cause {
-	x := index.Index(j.Evidence)
+	x := finding.Open(j.Evidence).Index
 	stop := event.Latest(x.Stops(j.job.Namespace, j.job.UID), func(ev *corev1.Event) bool { return ev.Message != "Not admitted by cluster queue" })
 	if stop == nil || event.LastSeenOf(x.Events(j.job.Namespace, j.job.UID), event.WithReason("Started", "Resumed")) > event.LastSeen(stop) {
 		return cause.Cause{}
@@ -41,10 +41,5 @@ func (j *jobGroup) queueStop() cause.Cause {
 	if suspended, _ := condition.OfJob(j.job, batchv1.JobSuspended); suspended.Status == corev1.ConditionTrue && at.Before(&suspended.LastTransitionTime) {
 		at = suspended.LastTransitionTime
 	}
-	owner := metav1.NewControllerRef(j.job, batchv1.SchemeGroupVersion.WithKind("Job"))
-	c := j.Evidence.Of(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: j.job.Namespace, DeletionTimestamp: &at, OwnerReferences: []metav1.OwnerReference{*owner}}})
-	if c.Reason != stop.Reason {
-		return cause.Cause{}
-	}
-	return c
+	return finding.Open(j.Evidence).OfQueueStop(stop, at.Time)
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
@@ -17,19 +18,19 @@ import (
 func (g *group) tell(s story) Diagnosis {
 	m := s.lead
 	if m.isNew {
-		return Diagnosis{Summary: sentences("Pod", m.pod.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown}
+		return Diagnosis{Summary: sentences("Pod", m.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown}
 	}
 	f := g.fitOf(m)
-	d := Diagnosis{Cause: m.cause, Summary: sentences(describe(m), f.why, quote(&m.cause), s.aboutTheOthers()), Advice: g.advise(m, f), Healthy: metav1.ConditionFalse}
-	if !m.isGone {
-		d.Pod = m.pod
+	d := Diagnosis{
+		Pod: m.Pod, Cause: m.Cause, Healthy: metav1.ConditionFalse,
+		Summary: sentences(describe(m), f.why, quote(&m.Cause), s.aboutTheOthers()), Advice: g.advise(m, f),
 	}
 	if m.isOnItsWay() && !m.isPast {
 		d.Healthy = metav1.ConditionUnknown
 	}
 	for _, follower := range s.followers {
-		if !follower.isGone {
-			d.Followers = append(d.Followers, follower.pod)
+		if follower.Pod != nil {
+			d.Followers = append(d.Followers, follower.Pod)
 		}
 	}
 	return d
@@ -37,28 +38,28 @@ func (g *group) tell(s story) Diagnosis {
 
 // describe says in one sentence what is wrong with the Pod, and whose fault that is.
 func describe(m *member) string {
-	state, name := "failed", m.pod.Name
+	state, name := "failed", m.Name
 	if m.isGone {
 		name += ", which is gone,"
 	}
 	switch {
-	case m.isPast && m.cause.Kind.IsStall():
+	case m.isPast && m.Cause.Kind.IsStall():
 		state = "was stuck"
 	case m.isPast:
-	case m.isOnItsWay() && m.cause.Kind == cause.SandboxNotReady && m.cause.Message == "": // Without Events, a missing volume looks the same.
+	case m.isOnItsWay() && m.Cause.Kind == cause.SandboxNotReady && m.Cause.Message == "": // Without Events, a missing volume looks the same.
 		state = "has not started"
 	case m.isOnItsWay():
-		return sentences("Pod", name, "has not started because", fill(whatHappened(&m.cause), m)+".")
+		return sentences("Pod", name, "has not started because", fill(whatHappened(&m.Cause), m)+".")
 	case m.isWaiting():
 		state = "is stuck"
-	case m.pod.Status.Phase == corev1.PodSucceeded:
+	case m.State == finding.Interrupted:
 		state = "exited with 0 before its work was done,"
-	case !podstate.HasEnded(m.pod) && m.pod.DeletionTimestamp != nil:
+	case m.isBeingDeleted():
 		state = "is ending"
-	case m.goesOn() && m.cause.Kind != cause.ExitCode:
+	case m.goesOn() && m.Cause.Kind != cause.ExitCode:
 		state = "is in trouble"
 	}
-	return sentences("Pod", name, state, "because", fill(whatHappened(&m.cause), m)+",", whoseFault(m.cause.Blame))
+	return sentences("Pod", name, state, "because", fill(whatHappened(&m.Cause), m)+",", whoseFault(m.Cause.Blame))
 }
 
 func whoseFault(blame cause.Blame) string {
@@ -88,20 +89,28 @@ func quote(c *cause.Cause) string {
 
 // fill replaces the words in braces.
 func fill(text string, m *member) string {
-	name := m.pod.Name
-	if m.pod.Namespace != "" {
-		name += " -n " + m.pod.Namespace
+	name := m.Name
+	if m.Namespace != "" {
+		name += " -n " + m.Namespace
 	}
 	node := "its node"
-	if m.pod.Spec.NodeName != "" {
-		node = "the node " + m.pod.Spec.NodeName
+	if m.Node != "" {
+		node = "the node " + m.Node
 	}
 	container := "a container"
-	if m.cause.Container != "" {
-		container = "the container " + m.cause.Container
+	if m.Cause.Container != "" {
+		container = "the container " + m.Cause.Container
 	}
-	logs := "kubectl logs " + name + " -c " + cmp.Or(m.cause.Container, podstate.MainContainer(m.pod))
-	return strings.NewReplacer("{pod}", name, "{node}", node, "{container}", container, "{logs}", logs, "{code}", fmt.Sprint(m.cause.ExitCode)).Replace(text)
+	logs := "kubectl logs " + name + " -c " + cmp.Or(m.Cause.Container, m.mainContainer())
+	code := fmt.Sprint(m.Cause.ExitCode)
+	return strings.NewReplacer("{pod}", name, "{node}", node, "{container}", container, "{logs}", logs, "{code}", code).Replace(text)
+}
+
+func (m *member) mainContainer() string {
+	if m.Pod != nil {
+		return podstate.MainContainer(m.Pod)
+	}
+	return podstate.MainInSpec(cmp.Or(m.Spec, &corev1.PodSpec{}))
 }
 
 func count[N int | int32](n N, noun string) string {

@@ -9,14 +9,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // warnings gives the first few of the Pods' own warnings, and says whether one node has most of the trouble.
 func (g *group) warnings() (warnings []string) {
 	for _, m := range g.members {
 		if warning := g.warning(m); warning != "" {
-			warnings = append(warnings, sentences("Pod", m.pod.Name, fill(warning, m)))
+			warnings = append(warnings, sentences("Pod", m.Name, fill(warning, m)))
 		}
 	}
 	const shown = 3
@@ -31,23 +33,28 @@ func (g *group) warnings() (warnings []string) {
 
 // warning tells of a Pod that looks well but may not be, in words that follow its name.
 func (g *group) warning(m *member) string {
-	switch phase := m.pod.Status.Phase; {
-	case phase == corev1.PodSucceeded && m.cause.Kind == cause.OutOfMemory:
+	switch {
+	case m.State == finding.Finished && m.Cause.Kind == cause.OutOfMemory:
 		return "counts as succeeded, but a process of {container} was killed for lack of memory, so its work may be incomplete."
-	case phase == corev1.PodSucceeded && m.cause.Kind != "":
-		return "counts as succeeded only because it exited with 0 when it was told to stop, so its work may be unfinished. Make the program exit with another code on SIGTERM."
-	case phase != corev1.PodRunning || m.pod.DeletionTimestamp != nil:
+	case m.State == finding.Interrupted:
+		return "counts as succeeded only because it exited with 0 when it was told to stop, so its work may be unfinished. " +
+			"Make the program exit with another code on SIGTERM."
+	case m.Pod == nil, m.Pod.Status.Phase != corev1.PodRunning, m.isBeingDeleted():
 		return ""
-	case m.cause.Kind == cause.OutOfMemory:
+	case m.Cause.Kind == cause.OutOfMemory:
 		return "is running, but {container} has run out of memory before."
 	}
-	main := podstate.MainStatus(m.pod)
-	if isServer(m.pod) || main == nil || main.State.Terminated == nil || main.State.Terminated.ExitCode != 0 || g.Now.Sub(main.State.Terminated.FinishedAt.Time) < settling/2 {
+	main := podstate.MainStatus(m.Pod)
+	if isServer(m.Pod) || main == nil {
 		return ""
 	}
-	for _, helper := range m.pod.Status.ContainerStatuses {
+	if end := main.State.Terminated; end == nil || end.ExitCode != 0 || g.Now.Sub(end.FinishedAt.Time) < window.HelperExit {
+		return ""
+	}
+	for _, helper := range m.Pod.Status.ContainerStatuses {
 		if helper.State.Running != nil {
-			return "has finished its work, but the container " + helper.Name + " keeps it running. If that is a helper, make it a sidecar: an init container with restartPolicy Always."
+			return "has finished its work, but the container " + helper.Name + " keeps it running. " +
+				"If that is a helper, make it a sidecar: an init container with restartPolicy Always."
 		}
 	}
 	return ""
@@ -56,10 +63,10 @@ func (g *group) warning(m *member) string {
 func (g *group) crowdedNode() string {
 	placed, hit, all, troubled := map[string]int{}, map[string]int{}, 0, 0
 	for _, m := range g.members {
-		if node := m.pod.Spec.NodeName; node != "" {
+		if node := m.Node; node != "" {
 			placed[node]++
 			all++
-			if m.cause.Kind != "" && m.cause.Kind != cause.Deleted && !m.isOnItsWay() {
+			if m.Cause.Kind != "" && m.Cause.Kind != cause.Deleted && !m.isOnItsWay() {
 				hit[node]++
 				troubled++
 			}

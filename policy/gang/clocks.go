@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
@@ -21,17 +19,18 @@ const mostClocks = 16
 // stall is a Pending Pod under the pending rules.
 type stall struct {
 	judge.Subject
+	found  podFinding
 	ruling judge.Ruling
 }
 
 // runClocks applies the pending rules. If one gives up on a Pod, that Pod becomes the culprit.
 func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.Time) {
 	var stalls []*stall
-	for _, pod := range l.pods.troubled {
-		if !podstate.IsWaitingToStart(pod) {
+	for _, f := range l.pods.troubled {
+		if !podstate.IsWaitingToStart(f.Pod) {
 			continue
 		}
-		s := &stall{Subject: l.judge.Subject(pod)}
+		s := &stall{Subject: l.judge.Subject(f.Pod), found: *f}
 		// Between two crashes an init container is Starting, and the clock of its loop goes on.
 		s.ruling = l.judge.RuleOnActive(&s.Subject, nil)
 		if s.ruling.Action != judge.None || s.Cause().Kind == cause.Starting && s.Cause().Ran {
@@ -43,10 +42,10 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 	})
 	if len(stalls) > 0 && stalls[0].ruling.Action == judge.MarkPendingFailed {
 		s := stalls[0]
-		c := s.CauseUnder(&s.ruling)
-		*d = l.diagnose([]*corev1.Pod{s.Pod})
+		s.found.Cause = s.CauseUnder(&s.ruling)
+		*d = l.diagnose([]*podFinding{&s.found})
 		d.Summary += " The rule " + s.ruling.Rule.String() + " has given up on it."
-		l.accuse(s.Pod, &c, d, l.chargeFor(l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod, &c, fatal))
+		l.setCulprit(&s.found, d, l.chargeFor(l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod, &s.found.Cause, fatal))
 		return true, time.Time{}
 	}
 	var next memory.State

@@ -13,6 +13,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
@@ -23,7 +24,7 @@ type culprit struct {
 	Charge charge     `json:"charge"`
 	// Advice is what the next attempt would get.
 	Advice retry.Advice `json:"advice,omitzero"`
-	SeenAt moment       `json:"seenAt"`
+	SeenAt storedTime   `json:"seenAt"`
 }
 
 // charge is what a failure costs. Its values are stored.
@@ -37,30 +38,31 @@ const (
 
 // findCulprit brings the culprit up to date, and notes when the attempt has ended. It returns the diagnosis, and when a clock runs out.
 func (l *look) findCulprit() (_ diagnose.Diagnosis, nextDue time.Time) {
-	k, evidence := &l.known, l.judge.Evidence
+	k := &l.known
 	suspects := slices.Concat(l.pods.troubled, l.vanishedPods())
-	// The stand-in lets a cause that was dated late take the place of a culprit that is gone, by the same rules as ever.
+	// A culprit that is gone stays among the suspects, so that a cause which was dated late can still take its place.
 	isGone := k.Culprit != nil && l.pods.byKey[k.Culprit.Pod] == nil && (l.pods.isShort || l.CacheBehind || !k.EndedAt.IsZero())
-	var standIn *corev1.Pod
+	var recalled *podFinding
 	if isGone {
-		standIn = l.standInFor(k.Told.cause())
-		suspects = append(suspects, standIn)
+		recalled = l.recall(k.Diagnosis.cause())
+		suspects = append(suspects, recalled)
 	} else if l.pods.isShort {
-		suspects = append(suspects, l.standInFor(cause.Cause{Kind: cause.Deleted, Since: cmp.Or(k.EndedAt.Time, l.Now)}))
+		suspects = append(suspects, l.recall(cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: cmp.Or(k.EndedAt.Time, l.Now)}))
 	}
-	first, c := evidence.First(suspects)
+	first := finding.Open(l.judge.Evidence).First(suspects)
 	var d diagnose.Diagnosis
 	switch {
-	case isGone && (first == standIn || !isPlain(k.Told.cause())), first == nil && !k.EndedAt.IsZero():
-		d = k.Told.diagnosis(l.Pods)
+	case isGone && (first == recalled || !recalled.IsPlain), first == nil && !k.EndedAt.IsZero():
+		d = k.Diagnosis.diagnosis(l.Pods)
 	case first == nil:
-		k.Culprit, k.Told, d = nil, nil, l.diagnose(suspects)
+		k.Culprit, k.Diagnosis, d = nil, nil, l.diagnose(suspects)
 	default:
 		d = l.diagnose(suspects)
-		if first.Name == "" && c.Kind == cause.Deleted {
-			d.Summary, d.Advice = "A Pod has vanished and left no trace, and nothing proves whose fault that is.", "Look in the audit log for who deleted it."
+		if first.Name == "" && first.Cause.Kind == cause.Deleted {
+			d.Summary = "A Pod has vanished and left no trace, and nothing proves whose fault that is."
+			d.Advice = "Look in the audit log for who deleted it."
 		}
-		l.accuse(first, &c, &d, l.chargeFor(first, &c, counted))
+		l.setCulprit(first, &d, l.chargeFor(first.Pod, &first.Cause, counted))
 	}
 	if k.EndedAt.IsZero() {
 		nextDue = l.checkWhetherEnded(&d)
@@ -69,26 +71,49 @@ func (l *look) findCulprit() (_ diagnose.Diagnosis, nextDue time.Time) {
 }
 
 func (l *look) checkWhetherEnded(d *diagnose.Diagnosis) (nextDue time.Time) {
-	failed, _ := l.judge.Evidence.First(slices.DeleteFunc(slices.Clone(l.pods.troubled), l.isOnlyOutOfReach))
+	hasFailed := slices.ContainsFunc(l.pods.troubled, func(f *podFinding) bool { return f.HasFailed() && !isOnlyOutOfReach(f) })
 	givenUpAt := l.whenOutOfReachEnds()
-	hasEnded := failed != nil || l.pods.isShort || !givenUpAt.IsZero() && !givenUpAt.After(l.Now)
+	hasEnded := hasFailed || l.pods.isShort || !givenUpAt.IsZero() && !givenUpAt.After(l.Now)
 	if !hasEnded {
 		hasEnded, nextDue = l.runClocks(d)
 	}
 	if hasEnded {
-		l.known.EndedAt, l.known.Clocks = moment{l.Now}, policy.Memory{}
+		l.known.EndedAt, l.known.Clocks = storedTime{l.Now}, policy.Memory{}
 	}
 	return podstate.Earliest(nextDue, givenUpAt)
 }
 
-// accuse makes the Pod the culprit.
-func (l *look) accuse(pod *corev1.Pod, c *cause.Cause, d *diagnose.Diagnosis, charge charge) {
-	next := &culprit{Pod: memory.PodKey(pod), Charge: charge, Advice: l.State.Advice.After(pod, *c, l.Limits), SeenAt: moment{l.Now}}
+// setCulprit remembers that Pod as the culprit, with its diagnosis and the advice that follows from it.
+func (l *look) setCulprit(f *podFinding, d *diagnose.Diagnosis, charge charge) {
+	// Advice reads only the spec, which is known also of a Pod that is gone.
+	placed := f.Pod
+	if placed == nil {
+		placed = &corev1.Pod{Spec: corev1.PodSpec{NodeName: f.Node}}
+	}
+	next := &culprit{Pod: memory.KeyOf(&f.Identity), Charge: charge, Advice: l.State.Advice.After(placed, f.Cause, l.Limits)}
+	next.SeenAt = storedTime{l.Now}
 	if before := l.known.Culprit; before != nil && before.Pod == next.Pod {
 		next.SeenAt = before.SeenAt
 	}
-	d.Cause, d.Healthy = *c, metav1.ConditionFalse
-	l.known.Culprit, l.known.Told = next, remember(d)
+	d.Cause, d.Healthy = f.Cause, metav1.ConditionFalse
+	l.known.Culprit, l.known.Diagnosis = next, remember(d)
+}
+
+// diagnose tells of the suspects. If there is none, any one Pod stands for all.
+func (l *look) diagnose(suspects []*podFinding) diagnose.Diagnosis {
+	var present []*corev1.Pod
+	var gone []podFinding
+	for _, f := range suspects {
+		if f.Pod != nil {
+			present = append(present, f.Pod)
+		} else {
+			gone = append(gone, *f)
+		}
+	}
+	if len(suspects) == 0 {
+		present = append(present, l.pods.sample)
+	}
+	return diagnose.Pods(l.Evaluator.WithEvidence(finding.Open(l.judge.Evidence).WithGone(gone)), present, l.Now)
 }
 
 // chargeFor lets a failure rule decide, and otherwise goes by the blame.
@@ -102,23 +127,4 @@ func (l *look) chargeFor(pod *corev1.Pod, c *cause.Cause, ifWorkloads charge) ch
 		return ifWorkloads
 	}
 	return counted
-}
-
-// diagnose tells of the suspects, and names only Pods that the caller has given. With no suspect, any one Pod stands for all.
-func (l *look) diagnose(suspects []*corev1.Pod) diagnose.Diagnosis {
-	if len(suspects) == 0 {
-		suspects = []*corev1.Pod{l.pods.sample}
-	}
-	d := diagnose.Pods(l.Evaluator, suspects, l.Now)
-	isMadeUp := func(pod *corev1.Pod) bool { return pod != nil && l.pods.byKey[memory.PodKey(pod)] != pod }
-	d.Followers = slices.DeleteFunc(d.Followers, isMadeUp)
-	if isMadeUp(d.Pod) {
-		d.Pod = nil
-	}
-	return d
-}
-
-// isPlain is true of a failure that may be no more than the answer to another one.
-func isPlain(c cause.Cause) bool {
-	return (c.Kind == cause.ExitCode || c.Kind == cause.Deleted || c.Kind == cause.Unexplained) && c.Blame != cause.Infrastructure
 }

@@ -90,9 +90,11 @@ func (s *simulation) create(most int) {
 	}
 	for i := range s.in.Size {
 		after := begins + rapid.IntRange(1, 20).Draw(s.t, "lag")
-		if skew := rapid.IntRange(-4, 4).Draw(s.t, "skew"); s.fault.peersFailAt < 0 {
+		skew := rapid.IntRange(-4, 4).Draw(s.t, "skew")
+		if s.fault.peersFailAt < 0 {
 			s.schedule(after, name(i)+" succeeded")
-		} else if after += s.fault.peersFailAt; i != victim {
+		} else if i != victim {
+			after += s.fault.peersFailAt
 			s.schedule(after, fmt.Sprint(name(i), " at=", s.now+after+skew, " exit"))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Next returns the verdict on the gang. It returns an error for a Size that is not positive, and
@@ -53,11 +54,11 @@ type look struct {
 func (l *look) decide() Verdict {
 	k := &l.known
 	if k.Outcome != "" {
-		return Verdict{Action: k.Outcome, Diagnosis: k.Told.diagnosis(l.Pods)}
+		return Verdict{Action: k.Outcome, Diagnosis: k.Diagnosis.diagnosis(l.Pods)}
 	}
 	l.pods = l.readPods()
 	if len(l.pods.byKey) == 0 && k.NotBefore.After(l.Now) {
-		return Verdict{Action: Wait, RecheckAt: k.NotBefore.Time, Diagnosis: k.Told.diagnosis(nil)}
+		return Verdict{Action: Wait, RecheckAt: k.NotBefore.Time, Diagnosis: k.Diagnosis.diagnosis(nil)}
 	}
 	l.updateRoll()
 	d, nextDue := l.findCulprit()
@@ -100,14 +101,14 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 	}
 	s.Attempt, s.Advice = s.Attempt+1, k.Culprit.Advice
 	streak, delay := l.backoff(isFree)
-	*k = stored{Streak: streak, NotBefore: moment{k.EndedAt.Add(delay)}, Told: remember(&d)}
+	*k = stored{Streak: streak, NotBefore: storedTime{k.EndedAt.Add(delay)}, Diagnosis: remember(&d)}
 	return Verdict{Action: Restart, RecheckAt: podstate.Later(k.NotBefore.Time, l.Now.Add(time.Second)), Diagnosis: d}
 }
 
 // backoff returns the failures in a row and the delay after them. As in the kubelet, ten good minutes end a streak.
 func (l *look) backoff(isFree bool) (streak int32, delay time.Duration) {
 	k := &l.known
-	if k.Roll.Seen == 0 || k.EndedAt.Sub(k.Roll.Since.Time) < 10*time.Minute {
+	if k.Roll.Seen == 0 || k.EndedAt.Sub(k.Roll.Since.Time) < window.GoodRun {
 		streak = k.Streak
 	}
 	if isFree && l.judge.Rules.SkipIgnored {
@@ -117,6 +118,6 @@ func (l *look) backoff(isFree bool) (streak int32, delay time.Duration) {
 }
 
 func (l *look) end(outcome Action, d diagnose.Diagnosis) Verdict {
-	l.known = stored{Outcome: outcome, Told: remember(&d)}
+	l.known = stored{Outcome: outcome, Diagnosis: remember(&d)}
 	return Verdict{Action: outcome, Diagnosis: d}
 }

@@ -4,18 +4,24 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/finishtime"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
+
+type podFinding = finding.Of[cause.Cause]
 
 // attempt is the Pods that one look sees.
 type attempt struct {
 	byKey map[memory.Key]*corev1.Pod
 	// finished are those that have done their work, and troubled those of the others that are not simply running.
-	finished, troubled []*corev1.Pod
-	unfinished         int
+	finished   []*corev1.Pod
+	troubled   []*podFinding
+	unfinished int
 	// sample is the first of the Pods by name, or nil.
 	sample *corev1.Pod
 	// isShort means that a Pod has vanished before it had finished.
@@ -50,37 +56,34 @@ func (l *look) sort(pod *corev1.Pod, a *attempt) {
 	if a.sample == nil || podstate.ByName(pod, a.sample) < 0 {
 		a.sample = pod
 	}
-	if l.hasFinished(pod) {
+	f := finding.Open(l.judge.Evidence).Find(pod)
+	// A Pod that was seen to have finished stays so, even if it is drained afterwards.
+	if f.State == finding.Finished || f.State == finding.Interrupted && l.known.Roll.has(memberOf(pod)|isFinished) {
 		a.finished = append(a.finished, pod)
 		return
 	}
 	a.unfinished++
-	hasEndedHelperOrMain := len(pod.Status.ContainerStatuses) > 1 && slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil })
-	if pod.Status.Phase != corev1.PodRunning || hasEndedHelperOrMain || l.judge.Evidence.Of(pod).Kind != "" {
-		a.troubled = append(a.troubled, pod)
+	if pod.Status.Phase != corev1.PodRunning || f.Cause.Kind != "" || hasPartlyEnded(pod) {
+		a.troubled = append(a.troubled, ptr.To(f))
 	}
 }
 
-// hasFinished is false of a Pod that exited 0 because it was told to stop. One that was seen to have finished stays so.
-func (l *look) hasFinished(pod *corev1.Pod) bool {
-	if pod.Status.Phase != corev1.PodSucceeded {
-		return false
-	}
-	interrupted, _ := l.judge.Evidence.First([]*corev1.Pod{pod})
-	return interrupted == nil || l.known.Roll.has(memberOf(pod)|isFinished)
+func hasPartlyEnded(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 1 && slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil })
 }
 
 // roll is what is remembered of an attempt's Pods. It tells a Pod that has vanished from one that was removed after it had finished.
 type roll struct {
 	// Seen is how many Pods there were when all had been seen, and Since is when that was.
-	Seen  int    `json:"seen,omitempty"`
-	Since moment `json:"since,omitzero"`
+	Seen  int        `json:"seen,omitempty"`
+	Since storedTime `json:"since,omitzero"`
 	// Done counts the Pods that have finished, and Present those of them that were there at the last look.
 	Done    int `json:"done,omitempty"`
 	Present int `json:"present,omitempty"`
 	// LastFinish is the latest end of a Pod that has finished.
-	LastFinish moment `json:"lastFinish,omitzero"`
-	Namespace  string `json:"namespace,omitempty"`
+	LastFinish storedTime `json:"lastFinish,omitzero"`
+	Namespace  string     `json:"namespace,omitempty"`
 	// Members has the Pods of the last look in ascending order, unless there were too many.
 	Members []member `json:"members,omitempty"`
 }
@@ -107,7 +110,7 @@ func (l *look) updateRoll() {
 	case r.Seen < l.Size && len(a.byKey) < l.Size: // The caller creates whatever is missing.
 		return
 	case r.Seen < l.Size:
-		next.Seen, next.Since, next.Done = len(a.byKey), moment{l.Now}, len(a.finished)
+		next.Seen, next.Since, next.Done = len(a.byKey), storedTime{l.Now}, len(a.finished)
 	case next.Done+a.unfinished < l.Size:
 		a.isShort = !l.CacheBehind
 		return

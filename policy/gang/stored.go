@@ -27,16 +27,16 @@ type stored struct {
 	// Outcome is Fail or Succeed once the gang has ended.
 	Outcome Action `json:"outcome,omitempty"`
 	// Streak counts the failed attempts in a row, and NotBefore is when their delay ends.
-	Streak    int32  `json:"streak,omitempty"`
-	NotBefore moment `json:"notBefore,omitzero"`
-	Roll      roll   `json:"roll,omitzero"`
+	Streak    int32      `json:"streak,omitempty"`
+	NotBefore storedTime `json:"notBefore,omitzero"`
+	Roll      roll       `json:"roll,omitzero"`
 	// Clocks has the stalls that are timed.
 	Clocks  policy.Memory `json:"clocks,omitzero"`
 	Culprit *culprit      `json:"culprit,omitempty"`
 	// EndedAt is when the attempt was first seen to have ended.
-	EndedAt moment `json:"endedAt,omitzero"`
-	// Told is the diagnosis of the culprit, or of the outcome.
-	Told *told `json:"told,omitempty"`
+	EndedAt storedTime `json:"endedAt,omitzero"`
+	// Diagnosis is the diagnosis of the culprit, or of the outcome.
+	Diagnosis *storedDiagnosis `json:"told,omitempty"`
 }
 
 func (s *stored) text() (string, error) {
@@ -56,7 +56,7 @@ func (s *stored) parse(text string) error {
 		return fmt.Errorf("the gang's memory begins with %.20q, and this release reads only %s; a later release may have written it", version, formatVersion)
 	}
 	err := json.Unmarshal([]byte(body), s)
-	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil || s.Culprit != nil && s.Told == nil) {
+	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil || s.Culprit != nil && s.Diagnosis == nil) {
 		err = errors.New("its parts do not fit together")
 	}
 	if err != nil {
@@ -65,20 +65,20 @@ func (s *stored) parse(text string) error {
 	return nil
 }
 
-// moment is a time that is stored as Unix milliseconds, so that any year can be written.
-type moment struct{ time.Time }
+// storedTime is a time that is stored as Unix milliseconds, so that any year can be written.
+type storedTime struct{ time.Time }
 
-func (m moment) MarshalJSON() ([]byte, error) { return json.Marshal(m.UnixMilli()) }
+func (m storedTime) MarshalJSON() ([]byte, error) { return json.Marshal(m.UnixMilli()) }
 
-func (m *moment) UnmarshalJSON(text []byte) error {
+func (m *storedTime) UnmarshalJSON(text []byte) error {
 	var milliseconds int64
 	err := json.Unmarshal(text, &milliseconds)
 	m.Time = time.UnixMilli(milliseconds).UTC()
 	return err
 }
 
-// told is a diagnosis without its Pods, and with its texts cut short.
-type told struct {
+// storedDiagnosis is a diagnosis without its Pods, and with its texts cut short.
+type storedDiagnosis struct {
 	Pod       memory.Key  `json:"pod,string,omitempty"`
 	Summary   string      `json:"summary"`
 	Advice    string      `json:"advice,omitempty"`
@@ -92,17 +92,17 @@ type told struct {
 	Message   string      `json:"message,omitempty"`
 	ExitCode  int32       `json:"exitCode,omitempty"`
 	Ran       bool        `json:"ran,omitempty"`
-	Since     moment      `json:"since,omitzero"`
+	Since     storedTime  `json:"since,omitzero"`
 }
 
-func remember(d *diagnose.Diagnosis) *told {
+func remember(d *diagnose.Diagnosis) *storedDiagnosis {
 	const longestSummary = 1500
 	short := func(text string) string { return strings.TrimPrefix(oneline.Detail(text), ": ") }
 	c := &d.Cause
-	t := &told{
+	t := &storedDiagnosis{
 		Summary: strings.ToValidUTF8(d.Summary[:min(len(d.Summary), longestSummary)], ""), Advice: short(d.Advice), IsHealthy: d.Healthy == metav1.ConditionTrue,
 		Kind: c.Kind, Blame: c.Blame, Scope: c.Scope, Proof: c.Proof, Container: short(c.Container),
-		Reason: short(c.Reason), Message: short(c.Message), ExitCode: c.ExitCode, Ran: c.Ran, Since: moment{c.Since},
+		Reason: short(c.Reason), Message: short(c.Message), ExitCode: c.ExitCode, Ran: c.Ran, Since: storedTime{c.Since},
 	}
 	if d.Pod != nil {
 		t.Pod = memory.PodKey(d.Pod)
@@ -110,7 +110,7 @@ func remember(d *diagnose.Diagnosis) *told {
 	return t
 }
 
-func (t *told) cause() cause.Cause {
+func (t *storedDiagnosis) cause() cause.Cause {
 	return cause.Cause{
 		Kind: t.Kind, Blame: t.Blame, Scope: t.Scope, Proof: t.Proof, Container: t.Container,
 		Reason: t.Reason, Message: t.Message, ExitCode: t.ExitCode, Ran: t.Ran, Since: t.Since.Time,
@@ -118,7 +118,7 @@ func (t *told) cause() cause.Cause {
 }
 
 // diagnosis has the Pod again if it is among these.
-func (t *told) diagnosis(pods []*corev1.Pod) diagnose.Diagnosis {
+func (t *storedDiagnosis) diagnosis(pods []*corev1.Pod) diagnose.Diagnosis {
 	if t == nil {
 		return diagnose.Diagnosis{Healthy: metav1.ConditionUnknown}
 	}

@@ -1,47 +1,34 @@
 package gang
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
-	"github.com/jobverdict/jobverdict/policy/internal/gone"
-	"github.com/jobverdict/jobverdict/policy/internal/index"
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 )
 
-// vanishedPods rebuilds from their Events the Pods that are gone although they had not finished.
-func (l *look) vanishedPods() (pods []*corev1.Pod) {
+// vanishedPods reads from their Events the Pods that are gone although they had not finished.
+func (l *look) vanishedPods() (findings []*podFinding) {
 	r := &l.known.Roll
 	if !l.pods.isShort || r.Members == nil {
 		return nil
 	}
-	spec := ptr.Deref(l.pods.sample, corev1.Pod{}).Spec
-	for uid, events := range index.Index(l.judge.Evidence).EventsOfPods(r.Namespace) {
-		known := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: uid}}
-		if !r.has(memberOf(known)) || l.pods.byKey[memory.PodKey(known)] != nil {
+	spec, finder := ptr.Deref(l.pods.sample, corev1.Pod{}).Spec, finding.Open(l.judge.Evidence)
+	for uid, events := range finder.Index.EventsOfPods(r.Namespace) {
+		key := memory.KeyOf(&finding.Identity{UID: uid})
+		if !r.has(member(key)&^isFinished) || l.pods.byKey[key] != nil {
 			continue
 		}
-		if pod, _ := gone.Pod(l.judge.Evidence, &spec, events); pod != nil {
-			pods = append(pods, pod)
+		if f, found := finder.FindGone(&spec, events); found {
+			findings = append(findings, &f)
 		}
 	}
-	slices.SortFunc(pods, podstate.ByName)
-	return pods
+	return findings
 }
 
-// standInFor returns a Pod with no name that was deleted, or that exited, at the time of the cause.
-func (l *look) standInFor(c cause.Cause) *corev1.Pod {
-	pod, at := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodFailed}}, metav1.NewTime(c.Since)
-	if c.Kind != cause.Deleted {
-		end := &corev1.ContainerStateTerminated{ExitCode: 1, FinishedAt: at}
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: end}}}
-		return pod
-	}
-	pod.DeletionTimestamp = &at
-	return pod
+// recall returns the finding on a Pod that is gone, and of which only the cause is known.
+func (l *look) recall(c cause.Cause) *podFinding {
+	return ptr.To(finding.Open(l.judge.Evidence).Recall(finding.Identity{}, c))
 }

@@ -275,7 +275,10 @@ func (l *life) runToTheEnd(t *rapid.T) {
 		}
 		if i := slices.IndexFunc(l.pods, func(pod *corev1.Pod) bool { return !isFinished(pod) }); i >= 0 {
 			l.tell(l.pods[i], "succeeded")
-		} else if l.now = p.RecheckAt; l.now.IsZero() {
+			continue
+		}
+		l.now = p.RecheckAt
+		if l.now.IsZero() {
 			t.Fatalf("nothing runs and nothing is due: %+v", l.job.Status)
 		}
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 
-	"github.com/jobverdict/jobverdict/policy/plan"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	batchv1 "k8s.io/api/batch/v1"
@@ -13,6 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/plan"
 )
 
 // The names are kube-controller-manager's, so that its dashboards carry over.
@@ -45,7 +47,7 @@ func countTerminated(finalizer string) predicate.Predicate {
 	awaitsRelease := func(object client.Object) bool {
 		pod, ok := object.(*corev1.Pod)
 		return ok && slices.Contains(pod.Finalizers, finalizer) &&
-			(pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed)
+			(pod.DeletionTimestamp != nil || condition.HasEnded(pod))
 	}
 	count := func(before, after client.Object) bool {
 		if !awaitsRelease(before) && awaitsRelease(after) {

@@ -10,14 +10,16 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/jobverdict/jobverdict/examples/internal/input"
-	"github.com/jobverdict/jobverdict/examples/internal/slim"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/internal/input"
+	"github.com/jobverdict/jobverdict/examples/internal/slim"
 )
 
 // MaxBytes is the most input that is read. It fits 100,000 Pods and their Events as kubectl indents them.
@@ -83,7 +85,7 @@ func (o *Objects) Settle() {
 		if o.Deleted[pod.UID] {
 			pod.Finalizers = nil // A watch shows the version from before the last finalizer was removed, which would be counted again.
 		}
-		return o.Deleted[pod.UID] && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded
+		return o.Deleted[pod.UID] && !condition.HasEnded(pod)
 	})
 	o.Deployments, o.ReplicaSets, o.StatefulSets = newest(o.Deployments, o.Deleted), newest(o.ReplicaSets, o.Deleted), newest(o.StatefulSets, o.Deleted)
 	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.Deleted), newest(o.Revisions, o.Deleted), newest(o.Nodes, o.Deleted)

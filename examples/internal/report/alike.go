@@ -1,7 +1,11 @@
 package report
 
 import (
+	"slices"
 	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
@@ -28,7 +32,7 @@ func byCause(r *Report) (classes [][]*jobReport) {
 		case d.Pod != nil && (d.Cause.Scope == cause.NodeScope || isBad[d.Pod.Spec.NodeName] && job.Cause == cause.ExitCode):
 			k.node, k.message = d.Pod.Spec.NodeName, d.Cause.Proof
 		case job.Cause == cause.Unschedulable: // The scheduler's words are the same for requests that differ.
-			k.message += strings.Join(strings.Fields(job.Summary)[2:], " ")
+			k.message += job.Advice + demandsOf(job.job)
 		case job.Evidence == "":
 			k.message = job.String()
 		}
@@ -53,4 +57,15 @@ func (p *page) sameCause(jobs []*jobReport) {
 	}
 	p.wrap("  ", "The same goes for "+count(len(jobs), "more Job")+": "+strings.Join(names, ", ")+".")
 	p.linef("")
+}
+
+// demandsOf is equal for two Jobs whose Pods ask the same of a node, and that wait equally long for one.
+func demandsOf(job *batchv1.Job) string {
+	spec := &job.Spec.Template.Spec
+	demands := corev1.PodSpec{NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Resources: spec.Resources, Tolerations: spec.Tolerations}
+	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
+		demands.Containers = append(demands.Containers, corev1.Container{Resources: c.Resources})
+	}
+	demands.ActiveDeadlineSeconds = job.Spec.ActiveDeadlineSeconds
+	return demands.String()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
+	"github.com/jobverdict/jobverdict/finishtime"
 )
 
 // whyNoRun has the reasons of the Events in which the CronJob controller says that it has started no Job, with what to try.
@@ -56,7 +57,7 @@ func (j *judge) explainCronJob(g *groupReport) {
 func (j *judge) latestObstacle(cron *dump.Owner, lastRun time.Time) *corev1.Event {
 	for _, ev := range j.eventsAbout(cron) {
 		switch _, isObstacle := whyNoRun[ev.Reason]; {
-		case ev.Reason == "SuccessfulCreate", lastSeen(ev).Before(lastRun):
+		case ev.Reason == "SuccessfulCreate", finishtime.Event(ev).Before(lastRun):
 			return nil
 		case isObstacle && (ev.Reason != "JobAlreadyActive" || len(cron.Status.Active) > 0):
 			return ev

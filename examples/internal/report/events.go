@@ -3,10 +3,11 @@ package report
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/finishtime"
 )
 
 // indexEvents sorts each object's Events with the latest first. As in the library, an Event counts only in its object's namespace.
@@ -23,7 +24,7 @@ func indexEvents(events []*corev1.Event) map[string][]*corev1.Event {
 		}
 	}
 	for _, list := range index {
-		slices.SortStableFunc(list, func(a, b *corev1.Event) int { return lastSeen(b).Compare(lastSeen(a)) })
+		slices.SortStableFunc(list, func(a, b *corev1.Event) int { return finishtime.Event(b).Compare(finishtime.Event(a)) })
 	}
 	return index
 }
@@ -33,11 +34,4 @@ func (j *judge) eventsAbout(object metav1.Object) []*corev1.Event {
 		return nil
 	}
 	return j.eventsOf[object.GetNamespace()+"/"+string(object.GetUID())]
-}
-
-func lastSeen(ev *corev1.Event) time.Time {
-	if ev.Series != nil {
-		return ev.Series.LastObservedTime.Time
-	}
-	return cmp.Or(ev.LastTimestamp.Time, ev.EventTime.Time, ev.FirstTimestamp.Time, ev.CreationTimestamp.Time)
 }

@@ -71,7 +71,7 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 		FirstFailure: j.firstFailure(pods, &d), Cause: d.Cause.Kind, Blame: d.Cause.Blame, Evidence: display.Printable(d.Cause.Message),
 		Active: v.Active, Terminating: v.Terminating, Succeeded: v.Succeeded, Failed: v.Failed, Suspended: ptr.Deref(job.Spec.Suspend, false), Deleted: isDeleted,
 		CompletedIndexes: v.CompletedIndexes, FailedIndexes: v.FailedIndexes,
-		FinishedAt: moment(finishtime.Job(job).Time), ExpiresAt: moment(finishtime.JobExpiry(job)), RetryAt: moment(v.RetryAt), RecheckAt: moment(v.RecheckAt),
+		FinishedAt: inUTC(finishtime.Job(job).Time), ExpiresAt: inUTC(finishtime.JobExpiry(job)), RetryAt: inUTC(v.RetryAt), RecheckAt: inUTC(v.RecheckAt),
 		Pods: make([]*podReport, len(pods)), job: job, diagnosis: d, isOverdue: len(v.Overdue) > 0,
 	}
 	if stock.Outcome != v.Outcome || stock.Reason != v.Reason {
@@ -93,19 +93,14 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 // asItEnded adds the outcome that a deleted Job's Events tell. With a TTL of zero, a Job is gone as soon as it has one.
 func (j *judge) asItEnded(job *batchv1.Job) *batchv1.Job {
 	for _, ev := range j.eventsAbout(job) {
-		c := batchv1.JobCondition{Type: batchv1.JobFailed, Status: corev1.ConditionTrue, Reason: ev.Reason, Message: ev.Message}
-		switch ev.Reason {
-		case "Completed":
-			c.Type, c.Reason = batchv1.JobComplete, batchv1.JobReasonCompletionsReached
-		case batchv1.JobReasonBackoffLimitExceeded, batchv1.JobReasonDeadlineExceeded, batchv1.JobReasonPodFailurePolicy,
-			batchv1.JobReasonFailedIndexes, batchv1.JobReasonMaxFailedIndexesExceeded:
-		default:
+		c, isOutcome := condition.InJobEvent(ev)
+		if !isOutcome {
 			continue
 		}
 		if !condition.JobHas(job, c.Type) {
 			job = job.DeepCopy()
 			job.Status.Active = 0
-			job.Status.Conditions, _ = condition.SetForJob(job.Status.Conditions, c, lastSeen(ev))
+			job.Status.Conditions, _ = condition.SetForJob(job.Status.Conditions, c, finishtime.Event(ev))
 		}
 		break
 	}

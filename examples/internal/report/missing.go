@@ -65,12 +65,12 @@ func namespaceFlag(namespaces []string) string {
 
 func (r *podReport) eventsWouldHelp() bool {
 	const killed, terminated = 137, 143 // A failed probe or hook ends a container with these codes.
-	return r.Cause.IsStall() && !hasEnded(r.pod) && r.Blame == cause.Unknown && !r.isNew ||
+	return r.Cause.IsStall() && !condition.HasEnded(r.pod) && r.Blame == cause.Unknown && !r.isNew ||
 		(r.Cause == cause.ExitCode || r.Cause == cause.CrashLoop) && (r.ExitCode == killed || r.ExitCode == terminated)
 }
 
 func (r *podReport) nodesWouldHelp() bool {
 	unready, _ := condition.OfPod(r.pod, "Ready")
 	return r.Node != "" && !r.Follower && (r.Cause == cause.Deleted || r.Cause == cause.TaintEviction || r.Cause == cause.NodeSilent && !r.isNew ||
-		r.Cause == "" && !hasEnded(r.pod) && unready.Status == "False")
+		r.Cause == "" && !condition.HasEnded(r.pod) && unready.Status == "False")
 }

@@ -9,7 +9,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
@@ -44,12 +46,12 @@ func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
 	for _, name := range j.nodeNames() {
 		if c := j.evidence.OfNode(name); c.Kind != "" {
 			n := add(name, strings.TrimSuffix(display.Short(c.Message, maxMessage), ".")+".")
-			n.Cause, n.Since = c.Kind, moment(c.Since)
+			n.Cause, n.Since = c.Kind, inUTC(c.Since)
 		}
 	}
 	for _, suspect := range j.evidence.Suspects(j.objects.Pods) {
 		n := add(suspect.Node, suspect.Message)
-		n.Suspect, n.Since = true, cmp.Or(n.Since, moment(suspect.Since))
+		n.Suspect, n.Since = true, cmp.Or(n.Since, inUTC(suspect.Since))
 	}
 	for _, node := range j.objects.Nodes {
 		if !j.named[node.UID] {
@@ -85,10 +87,7 @@ func (j *judge) signalsOf(node *corev1.Node) (signals []string) {
 		signals = append(signals, display.Short(fmt.Sprintf(format, args...), maxMessage))
 	}
 	for _, c := range node.Status.Conditions {
-		// Some conditions are named for a fault, and some for its absence. The library's package signal has the same rule.
-		name := string(c.Type)
-		isNamedForHealth := strings.HasSuffix(name, "Ready") && !strings.HasSuffix(name, "NotReady") || strings.HasSuffix(name, "Healthy") || strings.HasSuffix(name, "Health")
-		if c.Status == corev1.ConditionUnknown || (c.Status == corev1.ConditionTrue) != isNamedForHealth {
+		if c.Status == corev1.ConditionUnknown || condition.IsBadForNode(c) {
 			say("Condition %s=%s since %s: %s %s", c.Type, c.Status, clock(c.LastTransitionTime.Time, j.now), c.Reason, c.Message)
 		}
 	}
@@ -98,7 +97,7 @@ func (j *judge) signalsOf(node *corev1.Node) (signals []string) {
 	const mostEvents = 10
 	events := j.eventsOf[node.Name]
 	for _, ev := range events[:min(len(events), mostEvents)] {
-		say("Event %s at %s: %s", ev.Reason, clock(lastSeen(ev), j.now), ev.Message)
+		say("Event %s at %s: %s", ev.Reason, clock(finishtime.Event(ev), j.now), ev.Message)
 	}
 	return signals
 }

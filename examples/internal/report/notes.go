@@ -16,7 +16,7 @@ func (r *Report) addNotes(o *dump.Objects) {
 	}
 	const skew = 5 * time.Second
 	if newest := newestTime(o); newest.After(r.Now.Add(skew)) {
-		r.Notes = append(r.Notes, "Warning: some objects changed as late as "+moment(newest).Format(time.RFC3339)+
+		r.Notes = append(r.Notes, "Warning: some objects changed as late as "+inUTC(newest).Format(time.RFC3339)+
 			", which is after the time of this report. They are not taken back to that time, so durations and verdicts may be wrong.")
 	}
 }
@@ -33,7 +33,7 @@ func newestTime(o *dump.Objects) time.Time {
 		}
 	}
 	for _, ev := range o.Events {
-		times = append(times, lastSeen(ev))
+		times = append(times, finishtime.Event(ev))
 	}
 	return slices.MaxFunc(times, time.Time.Compare)
 }

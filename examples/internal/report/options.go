@@ -9,12 +9,12 @@ import (
 	"os"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/diagnose"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // Options are the flags that both commands have.
@@ -91,7 +91,7 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 	evidence := cause.Gather(cause.Sources{Events: objects.Events, Nodes: objects.Nodes, Pods: objects.Pods, AllNodes: allNodes, Catalog: o.catalog})
 	j := &judge{
 		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence, now: cmp.Or(o.Now, time.Now().Truncate(time.Second)),
-		objects: objects, named: named, eventsOf: indexEvents(objects.Events), memories: o.memories, unscheduled: map[[2]string]diagnose.Diagnosis{},
+		objects: objects, named: named, eventsOf: indexEvents(objects.Events), memories: o.memories,
 	}
 	r, err := j.report()
 	r.addMissing(objects)

@@ -4,13 +4,15 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 type podReport struct {
@@ -51,17 +53,17 @@ type podReport struct {
 
 func (j *judge) pod(job *batchv1.Job, pod *corev1.Pod) *podReport {
 	v := j.evaluator.Pod(job, pod, j.now)
-	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), j.diagnosisOf(pod, &v.Cause)
+	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
 	r := &podReport{
 		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)), Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),
 		Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
 		Cause: c.Kind, Reason: display.Printable(c.Reason), Blame: c.Blame, Container: display.Printable(c.Container), ExitCode: c.ExitCode,
-		Node: display.Printable(pod.Spec.NodeName), Since: moment(c.Since), FinishedAt: moment(v.FinishedAt), RecheckAt: moment(v.RecheckAt),
+		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since), FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
 		Message: display.Printable(v.Message()), Evidence: display.Printable(c.Message), Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
 		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown && d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)
-	if !hasEnded(pod) && !inGracePeriod && !r.isNew && c.Kind != "" && !c.Since.IsZero() && age > 0 {
+	if !condition.HasEnded(pod) && !inGracePeriod && !r.isNew && c.Kind != "" && !c.Since.IsZero() && age > 0 {
 		r.StuckSeconds = int64(age / time.Second)
 	}
 	if job == nil && jobNameOf(pod) == "" { // No Job counts this Pod or gives up on it.
@@ -72,29 +74,12 @@ func (j *judge) pod(job *batchv1.Job, pod *corev1.Pod) *podReport {
 	return r
 }
 
-func (j *judge) diagnosisOf(pod *corev1.Pod, c *cause.Cause) diagnose.Diagnosis {
-	key := [2]string{string(ownerOf(pod).UID) + pod.GenerateName, c.Message}
-	if d, found := j.unscheduled[key]; found && c.Kind == cause.Unschedulable {
-		d.Summary, d.Pod = strings.Replace(d.Summary, display.Printable("Pod "+d.Pod.Name), display.Printable("Pod "+pod.Name), 1), pod
-		return d
-	}
-	d := diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
-	if c.Kind == cause.Unschedulable && c.Message != "" && pod.GenerateName != "" && d.Pod != nil && pod.DeletionTimestamp == nil {
-		j.unscheduled[key] = d
-	}
-	return d
-}
-
 func printable(labels map[string]string) map[string]string {
 	safe := make(map[string]string, len(labels))
 	for key, value := range labels {
 		safe[display.Printable(key)] = display.Printable(value)
 	}
 	return safe
-}
-
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 }
 
 func (r *podReport) stuckFor() time.Duration { return time.Duration(r.StuckSeconds) * time.Second }

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
@@ -76,14 +77,12 @@ type judge struct {
 	eventsOf map[string][]*corev1.Event
 	// memories has one Memory for each Job, and one under the empty UID for all other Pods. It is nil if none is kept.
 	memories map[types.UID]policy.Memory
-	// unscheduled has the diagnosis of one Pod for all that are alike, because each takes a pass over the Nodes.
-	unscheduled map[[2]string]diagnose.Diagnosis
 }
 
 // report also returns an error for the Jobs that cannot be judged, so that one such Job does not hide the others.
 func (j *judge) report() (*Report, error) {
 	o := j.objects
-	r, podsByOwner := &Report{Now: moment(j.now)}, podsByJob(o)
+	r, podsByOwner := &Report{Now: inUTC(j.now)}, podsByJob(o)
 	var unjudged []error
 	for _, job := range o.Jobs {
 		if !j.wants(job) {
@@ -124,7 +123,7 @@ type looseReport struct {
 // explainUnrelated tells of one Pod only, because these are no gang. One that has a blame comes first, and of those one that has not ended.
 func (j *judge) explainUnrelated(pods []*podReport) (a answer) {
 	weight := func(r *podReport) int {
-		return slices.IndexFunc([]bool{r.Cause == "" || r.isNew, r.Blame == cause.Unknown, hasEnded(r.pod), true}, func(holds bool) bool { return holds })
+		return slices.IndexFunc([]bool{r.Cause == "" || r.isNew, r.Blame == cause.Unknown, condition.HasEnded(r.pod), true}, func(holds bool) bool { return holds })
 	}
 	if len(pods) > 0 {
 		lead := slices.MaxFunc(pods, func(a, b *podReport) int { return weight(a) - weight(b) })
@@ -162,8 +161,8 @@ func (j *judge) remembering(job *batchv1.Job, pods []*corev1.Pod) *judge {
 	return &with
 }
 
-// moment returns the time in UTC, within the years that JSON can hold.
-func moment(t time.Time) time.Time {
+// inUTC returns the time in UTC, within the years that JSON can hold.
+func inUTC(t time.Time) time.Time {
 	t = t.UTC()
 	switch {
 	case t.Year() > 9999:
@@ -176,7 +175,7 @@ func moment(t time.Time) time.Time {
 
 // clock leaves out the date if it is today's.
 func clock(t, now time.Time) string {
-	t = moment(t)
+	t = inUTC(t)
 	switch {
 	case t.IsZero():
 		return ""

@@ -9,11 +9,13 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"k8s.io/apimachinery/pkg/util/duration"
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // maxRows is the most Pods that are listed one by one, and the most classes of them.
@@ -44,7 +46,7 @@ func classesOf(pods []*podReport) (classes [][]*podReport) {
 	}
 	position := map[key]int{}
 	for _, r := range pods {
-		k := key{r.trouble(), r.Action, r.Rule, string(r.Blame), r.Follower, hasEnded(r.pod)}
+		k := key{r.trouble(), r.Action, r.Rule, string(r.Blame), r.Follower, condition.HasEnded(r.pod)}
 		if _, seen := position[k]; !seen {
 			position[k], classes = len(classes), append(classes, nil)
 		}

@@ -121,7 +121,7 @@ func (p *page) job(job *jobReport) {
 	}
 	p.heading(colourOf(job.Outcome, job.answer), strings.TrimSpace(head))
 	p.answer(job.answer)
-	if job.Cause != "" && strings.Contains(job.Summary, "The message is") {
+	if job.Summary == job.diagnosis.Summary { // A diagnosis quotes the message of its cause.
 		p.quoted = job.Evidence
 	}
 	p.linef("")

@@ -9,22 +9,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobverdict/jobverdict/finishtime"
 )
 
 // LastSeen returns when the Event last happened, in Unix seconds, as most times have no more. It is zero for nil.
-func LastSeen(event *corev1.Event) int64 {
-	if event == nil {
-		return 0
-	}
-	last := event.LastTimestamp.Unix()
-	if event.Series != nil {
-		last = max(last, event.Series.LastObservedTime.Unix())
-	}
-	if last > 0 {
-		return last
-	}
-	return FirstSeen(event)
-}
+func LastSeen(event *corev1.Event) int64 { return max(finishtime.Event(event).Unix(), 0) }
 
 // LastTime is LastSeen as the time of an object.
 func LastTime(event *corev1.Event) metav1.Time {

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
@@ -64,7 +63,10 @@ func (x Index) Events(namespace string, uid types.UID) []*corev1.Event {
 // EventsOfPods yields the Events of each Pod in the namespace that has any, with its UID. It takes a pass over all objects.
 func (x Index) EventsOfPods(namespace string) iter.Seq2[types.UID, []*corev1.Event] {
 	return func(yield func(types.UID, []*corev1.Event) bool) {
-		for _, key := range ptr.Deref(x.all, contents{}).podsByName {
+		if x.all == nil {
+			return
+		}
+		for _, key := range x.all.podsByName {
 			if key.namespace == namespace && !yield(key.uid, x.all.events[key]) {
 				return
 			}
@@ -97,20 +99,20 @@ func (x Index) NodeEvent(node, reason string, from, to time.Time) *corev1.Event 
 }
 
 // timeline has Events by time, so that a Node with many Events does not slow down each of its Pods.
-type timeline []moment
+type timeline []timedEvent
 
-type moment struct {
+type timedEvent struct {
 	seconds int64
 	event   *corev1.Event
 }
 
 // with adds the two times of an Event that are known: its first and its last.
 func (t timeline) with(ev *corev1.Event) timeline {
-	return append(t, moment{event.FirstSeen(ev), ev}, moment{event.LastSeen(ev), ev})
+	return append(t, timedEvent{event.FirstSeen(ev), ev}, timedEvent{event.LastSeen(ev), ev})
 }
 
 func (t timeline) sort() {
-	slices.SortFunc(t, func(a, b moment) int {
+	slices.SortFunc(t, func(a, b timedEvent) int {
 		if a.seconds != b.seconds {
 			return cmp.Compare(a.seconds, b.seconds)
 		}
@@ -118,10 +120,10 @@ func (t timeline) sort() {
 	})
 }
 
-func (t timeline) lastWithin(from, to time.Time) moment {
+func (t timeline) lastWithin(from, to time.Time) timedEvent {
 	after := sort.Search(len(t), func(i int) bool { return t[i].seconds > to.Unix() })
 	if after == 0 || t[after-1].seconds < from.Unix() {
-		return moment{}
+		return timedEvent{}
 	}
 	return t[after-1]
 }

@@ -3,10 +3,12 @@
 package index
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
@@ -37,6 +39,8 @@ type contents struct {
 	stops    map[object][]*corev1.Event
 	allNodes bool
 	catalog  signal.Catalog
+	// shapes keeps the answers of NodeShapes. It changes no answer, and goroutines may share it.
+	shapes sync.Map
 }
 
 // Sources is a cause.Sources.
@@ -90,7 +94,7 @@ func (x Index) AllNodes() map[string]*corev1.Node {
 // HasLostItsNode reports whether the Pod has not ended, and the Node whose kubelet reported on it has been deleted.
 func (x Index) HasLostItsNode(pod *corev1.Pod) bool {
 	wasReported := pod.Status.StartTime != nil || len(pod.Status.ContainerStatuses) > 0
-	return x.AllNodes() != nil && wasReported && pod.Spec.NodeName != "" && !podstate.HasEnded(pod) && x.Node(pod.Spec.NodeName) == nil
+	return x.AllNodes() != nil && wasReported && pod.Spec.NodeName != "" && !condition.HasEnded(pod) && x.Node(pod.Spec.NodeName) == nil
 }
 
 // MessageSignatures returns the site's own signatures of messages.

@@ -8,29 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
-
-// SilentSince reports whether the Node has stopped answering, and when the control plane noticed.
-func SilentSince(node *corev1.Node) (time.Time, bool) {
-	if node == nil {
-		return time.Time{}, false
-	}
-	for i := range node.Status.Conditions {
-		if c := &node.Status.Conditions[i]; c.Type == corev1.NodeReady {
-			if c.Status != corev1.ConditionUnknown {
-				return time.Time{}, false // The taint is removed a moment after the node is back.
-			}
-			return c.LastTransitionTime.Time, true
-		}
-	}
-	for _, taint := range node.Spec.Taints {
-		if taint.Key == corev1.TaintNodeUnreachable {
-			return TaintedAt(&taint), true
-		}
-	}
-	return time.Time{}, false
-}
 
 // TaintedAt returns when the taint was added, or zero if it does not say. The autoscaler writes that time as the taint's value.
 func TaintedAt(taint *corev1.Taint) time.Time {
@@ -53,8 +33,8 @@ func isNewer(node, other *corev1.Node) bool {
 	if order := podstate.CompareVersions(node.ResourceVersion, other.ResourceVersion); order != 0 {
 		return order > 0
 	}
-	since, silent := SilentSince(node)
-	otherSince, otherSilent := SilentSince(other)
+	since, silent := condition.SilentSince(node)
+	otherSince, otherSilent := condition.SilentSince(other)
 	if silent != otherSilent {
 		return otherSilent
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
 )
 
 type zone struct{ region, name string }
@@ -18,7 +20,7 @@ func (all *contents) findDownZones() {
 	type tally struct{ nodes, unready int }
 	tallies := map[zone]tally{}
 	for _, node := range all.nodes {
-		if _, silent := SilentSince(node); silent {
+		if _, silent := condition.SilentSince(node); silent {
 			tallies[zoneOf(node)] = tally{}
 		}
 	}

@@ -69,15 +69,18 @@ func Spec(spec *corev1.PodSpec, name string) (_ *corev1.Container, position int)
 // MainContainer names the container that does the Pod's work: the one that
 // kubectl picks by annotation, or else the one called main, or else the first.
 func MainContainer(pod *corev1.Pod) string {
-	for _, name := range [...]string{pod.Annotations["kubectl.kubernetes.io/default-container"], "main"} {
-		if container, _ := Spec(&pod.Spec, name); container != nil {
-			return name
-		}
+	if container, _ := Spec(&pod.Spec, pod.Annotations["kubectl.kubernetes.io/default-container"]); container != nil {
+		return container.Name
 	}
-	if len(pod.Spec.Containers) == 0 {
+	return MainInSpec(&pod.Spec)
+}
+
+// MainInSpec is MainContainer for a Pod of which only the spec is known.
+func MainInSpec(spec *corev1.PodSpec) string {
+	if container, _ := Spec(spec, "main"); container != nil || len(spec.Containers) == 0 {
 		return "main"
 	}
-	return pod.Spec.Containers[0].Name
+	return spec.Containers[0].Name
 }
 
 // MainStatus returns the status of the main container, or nil.

@@ -36,6 +36,3 @@ func Earliest(a, b time.Time) time.Time {
 	}
 	return a
 }
-
-// ClockSkew is how far the clocks of two nodes are taken to differ.
-const ClockSkew = 5 * time.Second

@@ -34,11 +34,6 @@ func IsBareBackOff(reason, message string) bool {
 // IsWaitingToStart reports whether the Pod is Pending, and nobody has deleted it.
 func IsWaitingToStart(pod *corev1.Pod) bool { return IsPending(pod) && pod.DeletionTimestamp == nil }
 
-// HasEnded reports whether the Pod has succeeded or failed.
-func HasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
 // GraceSeconds returns how long the Pod's containers get to answer SIGTERM.
 func GraceSeconds(pod *corev1.Pod) int64 {
 	return ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)

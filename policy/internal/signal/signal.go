@@ -7,7 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Kind is one sort of fault that is reported of a node.
@@ -24,12 +26,6 @@ type Kind struct {
 
 // BuiltIn begins the name of each proof that is not a site's own.
 const BuiltIn = "builtin/"
-
-// DefaultWithin covers the usual time for which a program blocks on a failed device before it exits.
-const DefaultWithin = 2 * time.Minute
-
-// ReportDelay is how long after a fault an agent may report it.
-const ReportDelay = 30 * time.Second
 
 // IsOfSite reports whether the name of a proof is that of one of the site's own signatures.
 func IsOfSite(proof string) bool { return proof != "" && !strings.HasPrefix(proof, BuiltIn) }
@@ -55,7 +51,7 @@ func faultyConditions(conditionType corev1.NodeConditionType) (harms Device, kno
 
 // OfCondition returns the fault that a condition of a Node reports, if it reports one.
 func OfCondition(c *corev1.NodeCondition) (Kind, bool) {
-	if c.Type == corev1.NodeReady || !isBad(c) {
+	if c.Type == corev1.NodeReady || !condition.IsBadForNode(*c) {
 		return Kind{}, false
 	}
 	// Some agents set their condition for codes that prove nothing, so a quoted code decides.
@@ -63,16 +59,7 @@ func OfCondition(c *corev1.NodeCondition) (Kind, bool) {
 		return ofXid(code)
 	}
 	harms, known := faultyConditions(c.Type)
-	return Kind{Name: BuiltIn + string(c.Type), Device: harms, Within: DefaultWithin}, known
-}
-
-// isBad goes by the name, because some conditions are named for the fault and some for its absence.
-func isBad(c *corev1.NodeCondition) bool {
-	name := string(c.Type)
-	if strings.HasSuffix(name, "Ready") && !strings.HasSuffix(name, "NotReady") || strings.HasSuffix(name, "Healthy") || strings.HasSuffix(name, "Health") {
-		return c.Status == corev1.ConditionFalse
-	}
-	return c.Status == corev1.ConditionTrue
+	return Kind{Name: BuiltIn + string(c.Type), Device: harms, Within: window.BlockedOnDevice}, known
 }
 
 // OfEvent returns the fault that an Event on a Node or a Pod reports, if it reports one.

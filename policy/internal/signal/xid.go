@@ -3,6 +3,8 @@ package signal
 import (
 	"strconv"
 	"strings"
+
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // ofXid has the codes with which NVIDIA's driver reports broken hardware. A program
@@ -11,7 +13,7 @@ func ofXid(code int) (Kind, bool) {
 	const containedMemoryError = 94
 	switch code {
 	case 48, 64, 74, 79, 95, 119, 120, containedMemoryError:
-		return Kind{Name: BuiltIn + "xid-" + strconv.Itoa(code), Device: GPU, Within: DefaultWithin, IsContained: code == containedMemoryError}, true
+		return Kind{Name: BuiltIn + "xid-" + strconv.Itoa(code), Device: GPU, Within: window.BlockedOnDevice, IsContained: code == containedMemoryError}, true
 	}
 	return Kind{}, false
 }

@@ -2,12 +2,12 @@ package evidence
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
@@ -31,8 +31,10 @@ func (w Watcher) About(pods []*corev1.Pod) cause.Evidence {
 			continue
 		}
 		// Only the whole list shows whether a Node was deleted, or is one of many that have gone silent.
-		if node, found, _ := w.nodes.GetByKey(pod.Spec.NodeName); found && !isSilent(node.(*corev1.Node)) { // A store in memory cannot fail.
-			sources.Nodes = append(sources.Nodes, node.(*corev1.Node))
+		cached, _, _ := w.nodes.GetByKey(pod.Spec.NodeName) // A store in memory cannot fail.
+		node, found := cached.(*corev1.Node)
+		if _, silent := condition.SilentSince(node); found && !silent {
+			sources.Nodes = append(sources.Nodes, node)
 		} else {
 			sources.AllNodes = true
 		}
@@ -57,12 +59,6 @@ func (w Watcher) addEvents(list []*corev1.Event, key string) []*corev1.Event {
 	return list
 }
 
-func isSilent(node *corev1.Node) bool {
-	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
-	}) || slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeUnreachable })
-}
-
 // ConfirmSilence asks the API server whether the Pod's Node has really not answered since the cache saw it go
 // silent. The cache can be minutes behind after an outage of the API server. Call it before a Pod is failed by force.
 func (w Watcher) ConfirmSilence(ctx context.Context, pod *corev1.Pod) (confirmed bool, _ error) {
@@ -74,6 +70,6 @@ func (w Watcher) ConfirmSilence(ctx context.Context, pod *corev1.Pod) (confirmed
 		return false, err
 	}
 	cachedSince, _ := w.About([]*corev1.Pod{pod}).Unreachable(pod.Spec.NodeName)
-	since, silent := cause.Gather(cause.Sources{Nodes: []*corev1.Node{&live.Items[0]}}).Unreachable(pod.Spec.NodeName)
+	since, silent := condition.SilentSince(&live.Items[0])
 	return silent && since.Equal(cachedSince), nil
 }

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
-	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 )
 
@@ -61,7 +61,7 @@ func (j *Judge) asFirstJudged(pod *corev1.Pod, d Decision) Decision {
 
 // ResultsRestOnEvidence reports whether a failed Pod could be judged differently later, although it has not changed.
 func (j *Judge) ResultsRestOnEvidence() bool {
-	return len(j.Rules.Failures) > 0 && !index.Index(j.Evidence).IsZero()
+	return len(j.Rules.Failures) > 0 && !finding.Open(j.Evidence).Index.IsZero()
 }
 
 // FreeRetriesLeft returns how many failures beyond those in Memory the failure rules may still ignore.

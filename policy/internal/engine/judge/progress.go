@@ -8,7 +8,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
-	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -47,5 +47,5 @@ func (j *Judge) isMovingOn(s *Subject, history *memory.History, next *memory.Sta
 }
 
 func (j *Judge) eventsOf(pod *corev1.Pod) []*corev1.Event {
-	return index.Index(j.Evidence).Events(pod.Namespace, pod.UID)
+	return finding.Open(j.Evidence).Index.Events(pod.Namespace, pod.UID)
 }

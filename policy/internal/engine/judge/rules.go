@@ -12,6 +12,7 @@ import (
 )
 
 // MatchFailureRules returns what the first failure rule that matches says. The decision is zero if none does.
+// The Pod is nil if it is gone. Only its cause can then match.
 func (j *Judge) MatchFailureRules(pod *corev1.Pod, c *cause.Cause) Decision {
 	for i := range j.Rules.Failures {
 		if rule := &j.Rules.Failures[i]; rule.matches(pod, c) {
@@ -22,8 +23,8 @@ func (j *Judge) MatchFailureRules(pod *corev1.Pod, c *cause.Cause) Decision {
 }
 
 func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
-	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) && r.matchesConditions(pod) &&
-		(r.matchesExit(c.Container, c.ExitCode, c.Message) || r.matchesAnotherExit(pod, c))
+	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) &&
+		r.matchesConditions(pod) && (r.matchesExit(c.Container, c.ExitCode, c.Message) || pod != nil && r.matchesAnotherExit(pod, c))
 }
 
 func (r *FailureRule) matchesConditions(pod *corev1.Pod) bool {

@@ -9,7 +9,7 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
-	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -68,7 +68,7 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 		return Ruling{Action: None}
 	}
 	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
-	if r.Action == ForceFail && index.Index(j.Evidence).IsInDownZone(pod.Spec.NodeName) {
+	if r.Action == ForceFail && finding.Open(j.Evidence).Index.IsInDownZone(pod.Spec.NodeName) {
 		r.Action, r.IsHeldBack = Wait, true
 	}
 	return r

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Result is how a Pod ended, as far as counting goes.
@@ -61,11 +63,8 @@ func Lists(list []Key, pod Key) bool {
 	return found
 }
 
-// A Pod that is gone is kept for an hour. The latest of them are kept for longer, because that costs little.
-const (
-	keptGoneFor = time.Hour
-	keptGone    = 1000
-)
+// keptGone is how many of the Pods that went last are remembered for longer than window.StaleList, because that costs little.
+const keptGone = 1000
 
 // KeepGone adds the results of the earlier state that this one lacks, if they are wanted.
 func (s *State) KeepGone(before *State, now time.Time, wanted func(Result) bool) {
@@ -89,7 +88,7 @@ func (s *State) KeepGone(before *State, now time.Time, wanted func(Result) bool)
 		keep(gone)
 	}
 	slices.SortFunc(s.Gone, latestFirst)
-	recent := sort.Search(len(s.Gone), func(i int) bool { return s.Gone[i].Since < now.Add(-keptGoneFor).Unix() })
+	recent := sort.Search(len(s.Gone), func(i int) bool { return s.Gone[i].Since < now.Add(-window.StaleList).Unix() })
 	s.Gone = s.Gone[:max(recent, min(len(s.Gone), keptGone))]
 }
 

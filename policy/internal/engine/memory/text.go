@@ -23,45 +23,45 @@ const formatVersion = "v1"
 
 // stored is version 1. The lists of bytes hold big-endian records, which JSON writes in base64.
 type stored struct {
-	Job              types.UID `json:"job,omitempty"`
-	Streak           int32     `json:"streak,omitempty"`
-	LastFailure      *moment   `json:"lastFailure,omitempty"`
-	Succeeded        int64     `json:"succeeded,omitempty"`
-	Failed           int64     `json:"failed,omitempty"`
-	Ignored          int64     `json:"ignored,omitempty"`
-	Ended            []byte    `json:"ended,omitempty"`
-	Stalls           []byte    `json:"stalls,omitempty"`
-	CompletedIndexes string    `json:"completedIndexes,omitempty"`
-	FailedIndexes    string    `json:"failedIndexes,omitempty"`
-	FatalReason      string    `json:"fatalReason,omitempty"`
-	FatalMessage     string    `json:"fatalMessage,omitempty"`
+	Job              types.UID   `json:"job,omitempty"`
+	Streak           int32       `json:"streak,omitempty"`
+	LastFailure      *storedTime `json:"lastFailure,omitempty"`
+	Succeeded        int64       `json:"succeeded,omitempty"`
+	Failed           int64       `json:"failed,omitempty"`
+	Ignored          int64       `json:"ignored,omitempty"`
+	Ended            []byte      `json:"ended,omitempty"`
+	Stalls           []byte      `json:"stalls,omitempty"`
+	CompletedIndexes string      `json:"completedIndexes,omitempty"`
+	FailedIndexes    string      `json:"failedIndexes,omitempty"`
+	FatalReason      string      `json:"fatalReason,omitempty"`
+	FatalMessage     string      `json:"fatalMessage,omitempty"`
 
 	// Earlier releases do not write all of these.
-	SuccessReason  string    `json:"successReason,omitempty"`
-	SuccessMessage string    `json:"successMessage,omitempty"`
-	DecidedAt      *moment   `json:"decidedAt,omitempty"`
-	BlameEnds      []byte    `json:"blameEnds,omitempty"`
-	GivenUp        []GivenUp `json:"givenUp,omitempty"`
-	Free           int64     `json:"free,omitempty"`
-	Gone           []byte    `json:"gone,omitempty"`
-	Escalated      []byte    `json:"escalated,omitempty"`
-	HeldBack       []byte    `json:"heldBack,omitempty"`
-	Notes          []byte    `json:"notes,omitempty"`
-	LastEnd        *moment   `json:"lastEnd,omitempty"`
-	Forgotten      *moment   `json:"forgotten,omitempty"`
+	SuccessReason  string      `json:"successReason,omitempty"`
+	SuccessMessage string      `json:"successMessage,omitempty"`
+	DecidedAt      *storedTime `json:"decidedAt,omitempty"`
+	BlameEnds      []byte      `json:"blameEnds,omitempty"`
+	GivenUp        []GivenUp   `json:"givenUp,omitempty"`
+	Free           int64       `json:"free,omitempty"`
+	Gone           []byte      `json:"gone,omitempty"`
+	Escalated      []byte      `json:"escalated,omitempty"`
+	HeldBack       []byte      `json:"heldBack,omitempty"`
+	Notes          []byte      `json:"notes,omitempty"`
+	LastEnd        *storedTime `json:"lastEnd,omitempty"`
+	Forgotten      *storedTime `json:"forgotten,omitempty"`
 }
 
-// moment is a time as Unix seconds and nanoseconds. A nil moment is the zero time.
-type moment [2]int64
+// storedTime is a time as Unix seconds and nanoseconds. A nil storedTime is the zero time.
+type storedTime [2]int64
 
-func momentOf(t time.Time) *moment {
+func storedTimeOf(t time.Time) *storedTime {
 	if t.IsZero() {
 		return nil
 	}
-	return &moment{t.Unix(), int64(t.Nanosecond())}
+	return &storedTime{t.Unix(), int64(t.Nanosecond())}
 }
 
-func (m *moment) time() time.Time {
+func (m *storedTime) time() time.Time {
 	if m == nil {
 		return time.Time{}
 	}
@@ -75,8 +75,8 @@ func (m Memory) Text() ([]byte, error) {
 		Job: m.job, Streak: s.Streak.Failures,
 		Succeeded: s.Totals[Succeeded], Failed: s.Totals[Failed], Ignored: s.Totals[Ignored],
 		CompletedIndexes: s.CompletedIndexes.String(), FailedIndexes: s.FailedIndexes.String(),
-		LastFailure: momentOf(s.Streak.Last), DecidedAt: momentOf(s.Outcome.At), GivenUp: s.GivenUp,
-		Free: s.Free, LastEnd: momentOf(s.LastEnd), Forgotten: momentOf(s.Forgotten),
+		LastFailure: storedTimeOf(s.Streak.Last), DecidedAt: storedTimeOf(s.Outcome.At), GivenUp: s.GivenUp,
+		Free: s.Free, LastEnd: storedTimeOf(s.LastEnd), Forgotten: storedTimeOf(s.Forgotten),
 	}
 	if s.Outcome.Succeeded {
 		out.SuccessReason, out.SuccessMessage = s.Outcome.Reason, s.Outcome.Message

@@ -1,4 +1,4 @@
-package gone
+package cause
 
 import (
 	"strings"
@@ -9,8 +9,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// stalled rebuilds a Pod that was still Pending, from the last step that its Events show.
-func stalled(pod *corev1.Pod, events []*corev1.Event) bool {
+// restoreStall rebuilds a Pod that was still Pending, from the last step that its Events show.
+func restoreStall(pod *corev1.Pod, events []*corev1.Event) bool {
 	pod.Status.Phase = corev1.PodPending
 	if failure := event.Latest(events, func(ev *corev1.Event) bool { return waitingFor(ev) != nil }); failure != nil && !startedSince(events, failure) {
 		waiting := waitingFor(failure)
@@ -21,7 +21,7 @@ func stalled(pod *corev1.Pod, events []*corev1.Event) bool {
 		return true
 	}
 	switch {
-	case HasRun(events):
+	case event.HasRun(events):
 		return false
 	case pod.Spec.NodeName == "" && event.Latest(events, event.WithReason("FailedScheduling")) != nil:
 		return true
@@ -57,8 +57,8 @@ func waitingFor(ev *corev1.Event) *corev1.ContainerStateWaiting {
 		return nil
 	case strings.HasPrefix(text, "Failed to pull image"):
 		waiting.Reason = podstate.ErrImagePull
-	case strings.Contains(text, "failed to create container"), strings.Contains(text, "failed to generate"), strings.Contains(text, "failed to start"),
-		strings.Contains(text, "failed to reserve"), strings.Contains(text, "container create failed"), strings.Contains(text, "Error response from daemon"):
+	case containsAny(text, "failed to create container", "failed to generate", "failed to start", "failed to reserve",
+		"container create failed", "Error response from daemon"):
 		waiting.Reason = "CreateContainerError"
 	default:
 		waiting.Reason = "CreateContainerConfigError"

@@ -1,0 +1,75 @@
+package cause
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+)
+
+// podFinding is the one record that is read of each Pod.
+type podFinding = finding.Of[Cause]
+
+// finder is what an Evidence holds. The packages of this module reach it through finding.Open.
+type finder struct {
+	Index index.Index
+	// gone is a pointer, because an Evidence is copied for each Pod that is judged.
+	gone *[]podFinding
+}
+
+func (r finder) evidence() Evidence { return Evidence(finding.Seal(r)) }
+
+// WithGone returns the evidence with findings on Pods that are gone. A diagnosis of Pods takes those in.
+func (r finder) WithGone(gone []podFinding) Evidence {
+	r.gone = &gone
+	return r.evidence()
+}
+
+// Gone returns what WithGone was given.
+func (r finder) Gone() []podFinding { return ptr.Deref(r.gone, nil) }
+
+// Find reads the Pod, which must not be nil.
+func (r finder) Find(pod *corev1.Pod) podFinding {
+	e := r.evidence()
+	f := podFinding{Identity: finding.IdentityOf(pod), Pod: pod, Cause: e.Of(pod)}
+	switch c := &f.Cause; {
+	case pod.Status.Phase == corev1.PodSucceeded:
+		f.State = finding.Finished
+		if interruption := e.interruption(pod); interruption.Kind != "" {
+			f.Cause, f.State = interruption, finding.Interrupted
+		}
+	case c.Kind == "":
+	case pod.Status.Phase == corev1.PodFailed, pod.DeletionTimestamp != nil:
+		f.State = finding.Failed
+	case c.Kind == NodeLost, c.Reason == evicted, finalFailure(pod).Kind != "":
+		f.State = finding.Failed
+	case c.Kind == NodeFault:
+		f.State = finding.Hung
+	case c.Kind.IsStall() && podstate.IsPending(pod):
+		f.State = finding.Stalled
+	}
+	if f.MayHarmPeers() {
+		f.IsPlain = f.Cause.isPlain()
+		e.date(&f)
+	}
+	return f
+}
+
+// Recall makes the finding on a failed Pod that is gone, from a cause that was written down while the Pod existed.
+func (finder) Recall(id finding.Identity, c Cause) podFinding {
+	f := podFinding{Identity: id, Cause: c, State: finding.Failed, IsPlain: c.isPlain(), Earliest: endOfTime()}
+	if isKnown(c.Since) {
+		f.ShowedAt = c.Since.Truncate(time.Second)
+		f.Earliest = f.ShowedAt
+	}
+	return f
+}
+
+// isPlain is true of a failure that may be no more than the answer to another one.
+func (c *Cause) isPlain() bool {
+	return (c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained) && c.Blame != Infrastructure
+}

@@ -1,0 +1,110 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+)
+
+// This file reads the Events of a Pod that is gone. The kubelet writes into its Events what it writes into the
+// Pod's status, so each reader here restores that part of the status, and the usual stages read it. The restored
+// status never leaves this file: the result is a finding that has no Pod.
+
+// FindGone returns the finding on a Pod that is gone, if its Events tell a cause. The spec is the one that the Pod was made from.
+func (r finder) FindGone(spec *corev1.PodSpec, events []*corev1.Event) (_ podFinding, found bool) {
+	if len(events) == 0 {
+		return podFinding{}, false
+	}
+	id := event.IdentityIn(events, spec)
+	for _, restore := range [...]func(*corev1.Pod, []*corev1.Event) bool{restoreRefusal, restoreRemoval, restoreKill, restoreStall} {
+		pod := &corev1.Pod{Spec: *spec}
+		pod.Namespace, pod.Name, pod.UID, pod.CreationTimestamp.Time = id.Namespace, id.Name, id.UID, id.Created
+		pod.Spec.SchedulingGates, pod.Spec.NodeName = nil, id.Node
+		if !restore(pod, events) {
+			continue
+		}
+		switch f := r.Find(pod); f.Cause.Kind {
+		case "", Deleted, ExitCode, Unexplained:
+		default:
+			f.Pod, f.Identity = nil, id
+			f.Cause.ExitCode, f.Cause.Ran = 0, event.HasRun(events) // No Event tells an exit code.
+			return f, true
+		}
+	}
+	return podFinding{}, false
+}
+
+// restoreRefusal reads the Event that the kubelet writes with the same reason as the status of a Pod that it fails.
+func restoreRefusal(pod *corev1.Pod, events []*corev1.Event) bool {
+	ev := event.Latest(events, func(ev *corev1.Event) bool {
+		kind, _ := ofPodReason(ev.Reason, event.Text(ev))
+		return kind != "" && (kind != NodePressure || strings.Contains(ev.Message, "node was low")) // Karpenter says Evicted too.
+	})
+	if ev != nil {
+		pod.Status = corev1.PodStatus{Phase: corev1.PodFailed, Reason: ev.Reason, Message: event.Text(ev)}
+		setState(pod, "", corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: event.LastTime(ev)}})
+	}
+	return ev != nil
+}
+
+// restoreRemoval reads the Event of whoever deleted the Pod.
+func restoreRemoval(pod *corev1.Pod, events []*corev1.Event) bool {
+	ev := event.Latest(events, func(ev *corev1.Event) bool {
+		return event.WithReason("Preempted", "Evict", "ScaleDown", "Disrupted")(ev) ||
+			ev.Reason == "TaintManagerEviction" && strings.HasPrefix(ev.Message, "Marking")
+	})
+	if ev == nil {
+		return false
+	}
+	at := event.LastTime(ev)
+	pod.DeletionTimestamp, pod.Status.Phase = &at, corev1.PodFailed
+	if ev.Reason == "TaintManagerEviction" {
+		pod.Status.Conditions = []corev1.PodCondition{{
+			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: condition.DeletionByTaintManager, LastTransitionTime: at,
+		}}
+	}
+	return true
+}
+
+// restoreKill makes up an exit at the time of the last kill, so that the evidence can tell whether a probe or a hook caused it.
+func restoreKill(pod *corev1.Pod, events []*corev1.Event) bool {
+	ev := event.Latest(events, event.WithReason("Killing"))
+	if ev == nil || !slices.ContainsFunc(events, event.WithReason("Unhealthy", "FailedPostStartHook")) {
+		return false
+	}
+	const terminated = 143
+	pod.Status.Phase = corev1.PodFailed
+	end := &corev1.ContainerStateTerminated{ExitCode: terminated, FinishedAt: event.LastTime(ev)}
+	setState(pod, event.Container(ev), corev1.ContainerState{Terminated: end})
+	return true
+}
+
+func setState(pod *corev1.Pod, container string, state corev1.ContainerState) {
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: container, State: state}}
+}
+
+// StallBeforeEnd returns the stall that a Pod had when a deadline or its Job ended it. It is zero if the Pod had none.
+func (r finder) StallBeforeEnd(ended *corev1.Pod) Cause {
+	pod := ended.DeepCopy()
+	pod.DeletionTimestamp, pod.Status.Reason = nil, ""
+	for status := range podstate.Containers(pod) {
+		if last := status.LastTerminationState.Terminated; status.RestartCount > 0 && last != nil && last.ExitCode != 0 {
+			pod.Status.Phase = corev1.PodRunning
+			status.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: crashLoopBackOff}}
+		}
+	}
+	if c := r.evidence().Of(pod); c.Kind.IsStall() {
+		return c
+	}
+	// The kubelet has wiped the waiting states, so only the Events are left.
+	events := slices.DeleteFunc(slices.Clone(r.evidence().eventsOf(pod)), event.WithReason("DeadlineExceeded"))
+	if f, _ := r.FindGone(&pod.Spec, events); f.Cause.Kind.IsStall() {
+		return f.Cause
+	}
+	return Cause{}
+}
