@@ -63,11 +63,33 @@ func EvaluatePod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 //
 // One Pod does not show whether its Job can afford to lose it. So a Pod is [JobVerdict].HeldBack here only
 // under [Evaluator.With], with a Memory that has just observed all the Job's Pods. Its action is then Wait.
+// [Evaluator.Pods] needs no Memory for that.
 func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 	if pod == nil {
 		return PodVerdict{Action: None}
 	}
 	j := judge.Evaluator(e).For(job, now)
+	return verdictOn(&j, pod)
+}
+
+// Pods returns the verdict on each of the Pods, in their order. Unlike [Evaluator.Pod], it sees all the Job's Pods,
+// so it applies the guard with or without a Memory. It returns the same errors as [Evaluator.Job].
+func (e Evaluator) Pods(job *batchv1.Job, pods []*corev1.Pod, now time.Time) ([]PodVerdict, error) {
+	c, err := census.Take(judge.Evaluator(e), job, pods, now)
+	if err != nil {
+		return nil, err
+	}
+	j, verdicts := c.JudgeWithGuard(), make([]PodVerdict, len(pods))
+	for i, pod := range pods {
+		verdicts[i].Action = None
+		if pod != nil {
+			verdicts[i] = verdictOn(&j, pod)
+		}
+	}
+	return verdicts, nil
+}
+
+func verdictOn(j *judge.Judge, pod *corev1.Pod) PodVerdict {
 	subject := j.Subject(pod)
 	v := PodVerdict{FinishedAt: finishtime.Pod(pod).Time, namespace: pod.Namespace, name: pod.Name}
 	ruling := judge.Ruling{Action: judge.None}

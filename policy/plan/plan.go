@@ -1,5 +1,6 @@
 // Package plan is the whole Job controller as one pure function. It is for a
-// controller that runs Jobs itself, under spec.managedBy.
+// controller that runs Jobs itself, under spec.managedBy. A controller that only
+// gives up on stuck Pods, beside the stock Job controller, calls [Beside] instead.
 //
 // [Next] does no I/O. It returns a [Plan], and the caller has these duties, in this order:
 //

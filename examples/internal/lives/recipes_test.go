@@ -46,6 +46,8 @@ func (r *replayed) SetConditions(pod *corev1.Pod, conditions []corev1.PodConditi
 	return r.note("mark")
 }
 
+func (r *replayed) ForceFail(*corev1.Pod, []corev1.PodCondition) error { return r.note("force") }
+
 func lastOf(t *testing.T, name string) scene {
 	scenes := replay(t, name)
 	return scenes[len(scenes)-1]

@@ -21,6 +21,8 @@ type Cluster interface {
 	DeleteIfUnchanged(pod *corev1.Pod) error
 	Release(pod *corev1.Pod) error
 	SetConditions(pod *corev1.Pod, conditions []corev1.PodCondition) error
+	// ForceFail sets the conditions and the phase Failed, and then deletes the Pod with no grace period.
+	ForceFail(pod *corev1.Pod, conditions []corev1.PodCondition) error
 	UpdateStatus(job *batchv1.Job, status *batchv1.JobStatus) error
 	UpdateTraining(t *Training) error
 }

@@ -75,20 +75,20 @@ func ReconcileGang(api Cluster, e policy.Evaluator, t *Training, now time.Time) 
 	return v.RequeueAfter(now), err
 }
 
-// GiveUp runs pending rules beside the stock Job controller.
+// GiveUp runs pending rules and timeouts beside the stock Job controller.
 func GiveUp(api Cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
-	e = e.WithEvidence(api.Evidence(pods))
-	*memory = e.Observe(*memory, job, pods, now)
-	e = e.With(*memory)
-	verdict, err := e.Job(job, pods, now)
-	for _, pod := range pods {
-		if v := e.Pod(job, pod, now); len(v.Conditions) > 0 {
-			err = errors.Join(err, api.SetConditions(pod, v.Conditions))
-		} else if v.Action == policy.MarkPendingFailed {
-			err = errors.Join(err, api.DeleteIfUnchanged(pod))
-		}
+	next, err := plan.Beside(plan.Input{Evaluator: e.WithEvidence(api.Evidence(pods)), Job: job, Pods: pods, Memory: *memory, Now: now})
+	*memory = next.Memory
+	for _, mark := range next.Mark {
+		err = errors.Join(err, api.SetConditions(mark.Pod, mark.Conditions))
 	}
-	return verdict.RequeueAfter(now), err
+	for _, pod := range slices.Concat(next.Delete, next.Stop) {
+		err = errors.Join(err, api.DeleteIfUnchanged(pod))
+	}
+	for _, mark := range next.ForceFail {
+		err = errors.Join(err, api.ForceFail(mark.Pod, mark.Conditions))
+	}
+	return next.RequeueAfter(now), err
 }
 
 // Own runs a Job.

@@ -77,17 +77,15 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 	if stock.Outcome != v.Outcome || stock.Reason != v.Reason {
 		r.Kubernetes = sentences(string(stock.Outcome), stock.Reason)
 	}
-	if j.memories == nil && len(v.HeldBack) > 0 { // Only a Memory brings the guard to the verdict on one Pod.
-		r.Warnings = append(r.Warnings, "A controller would leave "+count(len(v.HeldBack), "Pod")+" of those past a rule's limit alone, to spare the Job's running Pods.")
-	}
-	for i, pod := range pods {
-		r.Pods[i] = j.pod(job, pod)
+	verdicts, podsErr := j.evaluator.Pods(job, pods, j.now)
+	for i, verdict := range verdicts {
+		r.Pods[i] = j.podWith(job, pods[i], &verdict)
 	}
 	markFollowers(r.Pods, d.Followers)
 	if isDeleted && !v.Decided() {
 		r.answer, r.RetryAt, r.RecheckAt = answer{Summary: "The Job was deleted before it had finished, so it never will."}, time.Time{}, time.Time{}
 	}
-	return r, errors.Join(stockErr, err)
+	return r, errors.Join(stockErr, err, podsErr)
 }
 
 // asItEnded adds the outcome that a deleted Job's Events tell. With a TTL of zero, a Job is gone as soon as it has one.

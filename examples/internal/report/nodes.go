@@ -62,7 +62,7 @@ func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
 	}
 	for _, pod := range j.objects.Pods {
 		if n := byName[pod.Spec.NodeName]; n != nil && n.isNamed {
-			n.Pods = append(n.Pods, j.pod(nil, pod))
+			n.Pods = append(n.Pods, j.pod(pod))
 		}
 	}
 	return slices.DeleteFunc(nodes, func(n *nodeReport) bool { return j.named != nil && !n.isNamed && !isUsed[n.Name] })

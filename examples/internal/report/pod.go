@@ -51,8 +51,13 @@ type podReport struct {
 	isNew, isOverdue bool
 }
 
-func (j *judge) pod(job *batchv1.Job, pod *corev1.Pod) *podReport {
-	v := j.evaluator.Pod(job, pod, j.now)
+// pod judges a Pod whose Job is not known.
+func (j *judge) pod(pod *corev1.Pod) *podReport {
+	v := j.evaluator.Pod(nil, pod, j.now)
+	return j.podWith(nil, pod, &v)
+}
+
+func (j *judge) podWith(job *batchv1.Job, pod *corev1.Pod, v *policy.PodVerdict) *podReport {
 	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
 	r := &podReport{
 		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)), Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),

@@ -98,7 +98,7 @@ func (j *judge) report() (*Report, error) {
 	others.addRollouts(r, podsByOwner[nil], inRollout)
 	for _, pod := range podsByOwner[nil] {
 		if !inRollout[pod] && j.wants(pod) {
-			r.PodsWithoutJob = append(r.PodsWithoutJob, others.pod(nil, pod))
+			r.PodsWithoutJob = append(r.PodsWithoutJob, others.pod(pod))
 		}
 	}
 	r.Groups, r.Nodes, r.Skipped = j.groups(r), j.nodes(r), o.Skipped()

@@ -90,7 +90,7 @@ func (j *judge) rollout(workload metav1.Object, status condition.RolloutStatus, 
 		r.OldPods = append(r.OldPods, display.Printable(pod.Name))
 	}
 	for _, pod := range status.UnreadyPods {
-		r.UnreadyPods = append(r.UnreadyPods, j.pod(nil, pod))
+		r.UnreadyPods = append(r.UnreadyPods, j.pod(pod))
 	}
 	if len(status.UnreadyPods) > 0 {
 		d := display.Unready(j.evaluator, status.UnreadyPods, j.now)

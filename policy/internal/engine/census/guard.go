@@ -84,3 +84,10 @@ func (c *Census) byClaimToRetries() (pods []*Due) {
 	slices.SortStableFunc(pods, func(a, b *Due) int { return cmp.Compare(rank(a), rank(b)) })
 	return pods
 }
+
+// JudgeWithGuard returns a Judge that knows which Pods this census has spared.
+func (c *Census) JudgeWithGuard() judge.Judge {
+	j := c.Judge
+	j.Memory.HeldBack = c.next.HeldBack
+	return j
+}

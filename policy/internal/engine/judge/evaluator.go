@@ -105,6 +105,12 @@ func (e Evaluator) WithEvidence(evidence cause.Evidence) Evaluator {
 	return e
 }
 
+// WithOnlyClocks drops the rules that only the controller which runs a Job can enforce.
+func (e Evaluator) WithOnlyClocks() Evaluator {
+	e.rules = Rules{Pending: e.rules.Pending, Timeouts: e.rules.Timeouts, Guard: e.rules.Guard}
+	return e
+}
+
 // Finalizer returns the finalizer that marks a Pod as not yet counted.
 func (e Evaluator) Finalizer() string {
 	return cmp.Or(e.rules.Finalizer, batchv1.JobTrackingFinalizer)
