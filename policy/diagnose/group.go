@@ -74,7 +74,7 @@ func isServer(pod *corev1.Pod) bool { return pod.Spec.RestartPolicy == corev1.Re
 
 // isWaiting reports whether the Pod has not started, and nobody has given up on it.
 func (m *member) isWaiting() bool {
-	return m.State == finding.Stalled || m.Cause.Kind == cause.SchedulingGated
+	return m.State == finding.Stalled || m.Cause.Kind == cause.SchedulingGated && podstate.IsWaitingToStart(m.Pod)
 }
 
 // isBeingDeleted reports whether the Pod has been deleted and has yet to end.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -12,7 +11,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
-	"github.com/jobverdict/jobverdict/policy/internal/mark"
+	"github.com/jobverdict/jobverdict/policy/internal/note"
 )
 
 // This file finds what Pods showed before they were deleted.
@@ -27,65 +26,42 @@ func (g *group) beforeItsEnd(m *member) *member {
 	return before
 }
 
-// goneMembers returns the Pods that the Job's Events name, that are not there, and whose cause is known. anyRan says whether any such Pod had started.
+// goneMembers returns the Pods that the Job's Events name, that are not there, and whose cause is known.
+// anyRan says whether any such Pod had started.
 func (g *group) goneMembers() (members []*member, anyRan bool) {
-	x, named := finding.Open(g.Evidence).Index, map[string]*corev1.Event{}
-	for _, ev := range x.Events(g.job.Namespace, g.job.UID) {
-		// Of a Pod's Events, the last one that has its cause is kept.
-		if name := podNamedIn(ev); name != "" && (named[name] == nil || tellsCause(ev) && (!tellsCause(named[name]) || event.ByRecency(ev, named[name]) > 0)) {
-			named[name] = ev
+	x, noted := finding.Open(g.Evidence).Index, map[string]cause.Cause{}
+	for _, ev := range slices.SortedFunc(slices.Values(x.Events(g.job.Namespace, g.job.UID)), event.ByRecency) {
+		if name := note.PodIn(ev); name != "" { // Of the notes on one Pod, the last that has a cause counts.
+			noted[name] = cmp.Or(note.Read(ev), noted[name])
 		}
 	}
 	for _, m := range g.members {
-		delete(named, m.Name)
+		delete(noted, m.Name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
+	for _, name := range slices.Sorted(maps.Keys(noted)) {
 		events := x.EventsOfPodNamed(types.NamespacedName{Namespace: g.job.Namespace, Name: name})
-		m := &member{isGone: true, isPast: true}
 		anyRan = anyRan || event.HasRun(events)
-		if tellsCause(named[name]) {
-			m.podFinding = g.givenUp(name, named[name], events)
-		} else {
-			m.podFinding, _ = finding.Open(g.Evidence).FindGone(&g.job.Spec.Template.Spec, events)
-		}
-		if m.Cause.Kind != "" {
-			members = append(members, m)
+		if f := g.findGone(name, noted[name], events); f.Cause.Kind != "" {
+			members = append(members, &member{podFinding: f, isGone: true, isPast: true})
 		}
 	}
 	return members, anyRan
 }
 
-// podNamedIn returns the Pod that an Event of a Job is about, or nothing. Only ten or so of a wide Job's Pods are named.
-func podNamedIn(ev *corev1.Event) string {
-	if tellsCause(ev) {
-		return ev.Related.Name
+// findGone believes a controller's note that has a blame. Otherwise the Pod's own Events come first.
+func (g *group) findGone(name string, noted cause.Cause, events []*corev1.Event) podFinding {
+	finder, spec := finding.Open(g.Evidence), &g.job.Spec.Template.Spec
+	if noted.Blame == "" {
+		if f, found := finder.FindGone(spec, events); found {
+			return f
+		}
+		noted.Blame = cause.Unknown
 	}
-	if _, name, isNamed := strings.Cut(event.Text(ev), "ed pod: "); isNamed && (ev.Reason == "SuccessfulCreate" || ev.Reason == "SuccessfulDelete") {
-		return name
-	}
-	return ""
-}
-
-// tellsCause picks the Events in which a controller says that it has deleted a Pod. Their note begins as a mark does.
-func tellsCause(ev *corev1.Event) bool {
-	if ev.Related == nil || ev.Reason != "DeletedStuckPod" && ev.Reason != "StoppedPod" && ev.Reason != "ForceFailedPod" {
-		return false
-	}
-	m := mark.Parse(ev.Message)
-	return m.Blame != "" && slices.Contains(cause.Kinds(), cause.Kind(m.Kind))
-}
-
-func (g *group) givenUp(name string, ev *corev1.Event, events []*corev1.Event) podFinding {
-	m, at, spec := mark.Parse(ev.Message), event.LastTime(ev).Time, &g.job.Spec.Template.Spec
-	id := finding.Identity{Namespace: g.job.Namespace, Name: name, Spec: spec, Created: at}
+	id := finding.Identity{Namespace: g.job.Namespace, Name: name, Spec: spec, Created: noted.Since}
 	if len(events) > 0 {
 		id = event.IdentityIn(events, spec)
 	}
-	_, message, _ := strings.Cut(ev.Message, beforeMessage+": ")
-	return finding.Open(g.Evidence).Recall(id, cause.Cause{
-		Kind: cause.Kind(m.Kind), Blame: cause.Blame(m.Blame), Scope: cause.Scope(m.Scope), Container: m.Container,
-		Since: at, Reason: ev.Reason, Message: strings.TrimSuffix(message, "."),
-	})
+	return finder.Recall(id, noted)
 }
 
 // latest returns the member whose cause came last. One that has a blame comes before one that has none.

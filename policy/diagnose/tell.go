@@ -73,8 +73,6 @@ func whoseFault(blame cause.Blame) string {
 	}
 }
 
-const beforeMessage = "The message is"
-
 // quote gives the cause's message. It shortens a long one, except that it keeps every reason of a scheduler.
 func quote(c *cause.Cause) string {
 	text := oneline.Detail(c.Message)
@@ -84,7 +82,7 @@ func quote(c *cause.Cause) string {
 	if text == "" {
 		return ""
 	}
-	return beforeMessage + strings.TrimRight(text, ". ") + "."
+	return "The message is" + strings.TrimRight(text, ". ") + "."
 }
 
 // fill replaces the words in braces.

@@ -3,21 +3,32 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
-	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/plan"
 )
 
 // carryOut takes the plan's steps in their order.
-func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.Plan, state *jobState) error {
-	expected := &state.expected
+func (r *reconciler) carryOut(ctx context.Context, in *plan.Input, next *plan.Plan, state *jobState) error {
+	job, expected := in.Job, &state.expected
+	announceGivingUp := func(pod *corev1.Pod, taken policy.Action, err error) error {
+		if err == nil {
+			ev := diagnose.EventOf(in.Evaluator.With(next.Memory), job, pod, taken, in.Now)
+			r.events.Eventf(job, pod, ev.Type, ev.Reason, string(taken), "%s", podops.FitNote(ev.Note))
+		}
+		return podops.UnlessStale(err)
+	}
 	// The status subresource also takes annotations, so one write stores both.
 	updated := job.DeepCopy()
 	if changed := state.memory.annotate(updated); changed || next.Status != nil {
@@ -40,6 +51,8 @@ func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.
 	})
 	deleteErr := inParallel(next.Delete, func(pod *corev1.Pod) error {
 		switch err, wasInRelease := releaseErrs.Load(pod); {
+		case !wasInRelease && slices.Contains(next.Verdict.Overdue, pod):
+			return announceGivingUp(pod, policy.MarkPendingFailed, expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
 		case !wasInRelease:
 			return podops.UnlessStale(expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
 		case err == nil:
@@ -49,16 +62,16 @@ func (r *reconciler) carryOut(ctx context.Context, job *batchv1.Job, next *plan.
 	})
 	createErr := r.create(ctx, next.Create, expected)
 	stopErr := inParallel(next.Stop, func(pod *corev1.Pod) error {
-		return r.announceTimeout(job, pod, "Stopped", expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
+		return announceGivingUp(pod, policy.Stop, expected.note(deleted, pod, podops.DeleteUnchanged(ctx, r, pod)))
 	})
 	forceErr := inParallel(next.ForceFail, func(mark plan.Mark) error {
 		if confirmed, err := r.evidence.ConfirmSilence(ctx, mark.Pod); !confirmed {
 			return err
 		}
-		return r.announceTimeout(job, mark.Pod, "ForceFailed", podops.ForceFail(ctx, r, mark.Pod, mark.Conditions))
+		return announceGivingUp(mark.Pod, policy.ForceFail, podops.ForceFail(ctx, r, mark.Pod, mark.Conditions))
 	})
-	r.announce(job, "Delete", len(next.Delete), deleteErr)
-	r.announce(job, "Create", len(next.Create), createErr)
+	r.announce(job, "Delete", next.Delete, deleteErr)
+	r.announce(job, "Create", next.Create, createErr)
 	return errors.Join(markErr, releaseErr, deleteErr, createErr, stopErr, forceErr)
 }
 
@@ -83,19 +96,16 @@ func inParallel[T any](items []T, do func(T) error) (first error) {
 	return first
 }
 
-func (r *reconciler) announce(job *batchv1.Job, verb string, pods int, err error) {
+// announce names the first few Pods, as the stock controller does. A diagnosis finds the Pods that are gone by those names.
+func (r *reconciler) announce(job *batchv1.Job, verb string, pods []*corev1.Pod, err error) {
 	if err != nil {
-		r.events.Eventf(job, nil, corev1.EventTypeWarning, "Failed"+verb, verb, "%.900s", err.Error())
-	} else if pods > 0 {
-		r.events.Eventf(job, nil, corev1.EventTypeNormal, "Successful"+verb, verb, "%sd %d Pod(s)", verb, pods)
+		r.events.Eventf(job, nil, corev1.EventTypeWarning, "Failed"+verb, verb, "%s", podops.FitNote(err.Error()))
+		return
 	}
-}
-
-func (r *reconciler) announceTimeout(job *batchv1.Job, pod *corev1.Pod, what string, err error) error {
-	if err == nil {
-		r.events.Eventf(job, pod, corev1.EventTypeWarning, what+"Pod", "Delete", "Pod %s is past its timeout", pod.Name)
+	const mostNamed = 10
+	for _, pod := range pods[:min(len(pods), mostNamed)] {
+		r.events.Eventf(job, pod, corev1.EventTypeNormal, "Successful"+verb, verb, "%sd pod: %s", verb, pod.Name)
 	}
-	return podops.UnlessStale(err)
 }
 
 func (r *reconciler) announceConditions(before, after *batchv1.Job) {

@@ -60,15 +60,16 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, r.releaseOrphans(ctx, name, job, pods)
 	}
 
-	next, err := plan.Next(plan.Input{
+	in := plan.Input{
 		Evaluator: r.evaluator.WithEvidence(r.evidence.About(pods)), Job: job, Pods: pods, Now: now,
 		Memory: state.memory.load(ctx, job), ManagedBy: r.name, CacheBehind: cacheBehind,
-	})
+	}
+	next, err := plan.Next(in)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
 	state.memory.keep(next.Memory)
-	err = r.carryOut(ctx, job, &next, state)
+	err = r.carryOut(ctx, &in, &next, state)
 	if next.Verdict.Foreign > 0 {
 		err = errors.Join(err, r.releaseOrphans(ctx, name, job, pods))
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/plan"
 )
 
 type jobReconciler struct {
@@ -88,34 +89,43 @@ func (r *jobReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ct
 	return ctrl.Result{}, err
 }
 
-// apply takes the steps that are due. It adds the Pods that a rule is timing to stalled.
+// apply carries out the policy's plan for the Job. It adds the Pods that a rule is timing to stalled.
 func (l *look) apply(ctx context.Context, known cause.Evidence, stalled map[types.UID]bool) error {
-	name, remembered := client.ObjectKeyFromObject(l.job), l.memory
-	judge := func() (policy.JobVerdict, error) {
-		informed := l.policy.evaluator.WithEvidence(known)
-		l.memory = informed.Observe(remembered, l.job, l.pods, l.now)
-		l.evaluator = informed.With(l.memory)
-		return l.evaluator.Job(l.job, l.pods, l.now)
-	}
-	verdict, err := judge()
-	if err == nil && !l.policy.spec.DryRun && len(verdict.Overdue)+len(verdict.Stop) > 0 {
+	name := client.ObjectKeyFromObject(l.job)
+	in := plan.Input{Evaluator: l.policy.evaluator.WithEvidence(known), Job: l.job, Pods: l.pods, Memory: l.memory, Now: l.now}
+	next, err := plan.Beside(in)
+	if err == nil && !l.policy.spec.DryRun && len(next.Verdict.Overdue)+len(next.Stop) > 0 {
 		// The cached Job may not yet count a Pod that the Pod cache already shows as gone.
-		l.job = &batchv1.Job{}
-		if err = l.live.Get(ctx, name, l.job); err == nil {
-			verdict, err = judge()
+		in.Job = &batchv1.Job{}
+		if err = l.live.Get(ctx, name, in.Job); err == nil {
+			next, err = plan.Beside(in)
 		}
 	}
 	if err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	l.alarm.Set(ctrl.Request{NamespacedName: name}, verdict.RequeueAfter(l.now))
-	l.alarm.WhileHeldBack(ctrl.Request{NamespacedName: name}, &verdict)
+	l.job, l.memory, l.evaluator = in.Job, next.Memory, in.Evaluator.With(next.Memory)
+	l.alarm.Set(ctrl.Request{NamespacedName: name}, next.RequeueAfter(l.now))
+	l.alarm.WhileHeldBack(ctrl.Request{NamespacedName: name}, &next.Verdict)
 	l.forgetWhatIsGone()
-	for _, s := range l.steps(&verdict, stalled) {
-		err = errors.Join(err, l.take(ctx, &s))
+	l.findStalled(stalled)
+	l.reportHeldBack(ctx, next.Verdict.HeldBack)
+	if l.policy.spec.DryRun {
+		in.Evaluator = l.policy.cautious.WithEvidence(known)
+		return l.reportDryRun(ctx, &next.Verdict, in)
 	}
-	l.reportStarts(ctx)
-	return err
+	return l.carryOut(ctx, &next)
+}
+
+func (l *look) findStalled(stalled map[types.UID]bool) {
+	for _, pod := range l.pods {
+		if pod.Status.Phase != corev1.PodPending {
+			continue
+		}
+		if v := l.evaluator.Pod(l.job, pod, l.now); v.Rule.Source == policy.PendingRules || v.Action == policy.MarkPendingFailed {
+			stalled[pod.UID] = true
+		}
+	}
 }
 
 func (l *look) forgetWhatIsGone() {

@@ -38,7 +38,9 @@ type compiledPolicy struct {
 	selector  labels.Selector
 	rules     policy.Rules
 	evaluator policy.Evaluator
-	invalid   error
+	// cautious has the same rules under HoldBack. The Pods that only it spares are those that would fail their Job.
+	cautious policy.Evaluator
+	invalid  error
 }
 
 func compile(stored *unstructured.Unstructured) *compiledPolicy {
@@ -49,6 +51,9 @@ func compile(stored *unstructured.Unstructured) *compiledPolicy {
 	c.rules = input.PolicyRules(c.spec.Pending, c.spec.Timeouts, policy.WhenJobWouldFail(c.spec.WhenJobWouldFail))
 	if c.invalid == nil {
 		c.evaluator, c.invalid = policy.New(c.rules)
+	}
+	if c.invalid == nil {
+		c.cautious, c.invalid = policy.New(input.PolicyRules(c.spec.Pending, c.spec.Timeouts, policy.HoldBack))
 	}
 	var err error
 	c.selector, err = metav1.LabelSelectorAsSelector(&c.spec.JobSelector)

@@ -1,26 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/plan"
 )
 
-// The reasons of the Events that are named in more than one place.
-const (
-	marked      = "PendingTimeout"
-	stallPassed = "StallPassed"
-	dryRun      = "DryRun"
-)
+const dryRun = "DryRun"
 
 type report struct {
 	about  types.UID
@@ -34,40 +30,51 @@ func (l *look) isFirst(about types.UID, reason string) bool {
 	return isFirst
 }
 
-func (l *look) reportAction(ctx context.Context, s *step, reason string) {
-	switch c := &s.verdict.Cause; reason {
-	case stallPassed:
-		l.record(ctx, s, corev1.EventTypeNormal, reason, s.verdict.Message())
-	case marked:
-		l.record(ctx, s, corev1.EventTypeWarning, reason, l.note(s, "Rule %s has marked the Pod.", s.verdict.Rule))
-	default:
-		givenUp.WithLabelValues(l.job.Namespace, string(s.action), string(c.Kind), string(c.Blame)).Inc()
-		l.record(ctx, s, corev1.EventTypeWarning, reason, l.note(s, "Rule %s has deleted the Pod (expect %s).", s.verdict.Rule, cmp.Or(s.verdict.AfterDeletion, s.verdict.Action)))
+func (l *look) reportAction(ctx context.Context, pod *corev1.Pod, action policy.Action, isDelete bool) {
+	if isDelete {
+		c := l.evaluator.Pod(l.job, pod, l.now).Cause
+		givenUp.WithLabelValues(l.job.Namespace, string(action), string(c.Kind), string(c.Blame)).Inc()
+	}
+	l.record(ctx, pod, action, diagnose.EventOf(l.evaluator, l.job, pod, action, l.now))
+}
+
+func (l *look) reportHeldBack(ctx context.Context, pods []*corev1.Pod) {
+	for _, pod := range pods {
+		if l.isFirst(pod.UID, string(policy.Wait)) {
+			l.reportAction(ctx, pod, policy.Wait, false)
+		}
 	}
 }
 
-func (l *look) reportHeldBack(ctx context.Context, s *step) {
-	why := "giving up on it would cost the Job too much"
-	if s.pod.DeletionTimestamp != nil {
-		why = "most Nodes of its zone are not ready"
+// reportDryRun says what the verdict would do. cautiously is the same look under HoldBack.
+func (l *look) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, cautiously plan.Input) error {
+	l.reportStarts(ctx)
+	due := map[*corev1.Pod]bool{}
+	for _, pod := range slices.Concat(verdict.ForceFail, verdict.Overdue, verdict.Stop) {
+		if condition.PodHas(pod, condition.PendingTimeout) { // That is the live policy's business.
+			continue
+		}
+		due[pod] = true
+		if l.isFirst(pod.UID, dryRun) {
+			v := l.evaluator.Pod(l.job, pod, l.now)
+			l.isFirst(pod.UID, string(v.Action))
+			note := fmt.Sprintf("Would %s under rule %s of policy %s. %s", v.Action, v.Rule, l.policy.name,
+				diagnose.Pods(l.evaluator, []*corev1.Pod{pod}, l.now).Summary)
+			l.record(ctx, pod, v.Action, diagnose.Event{Type: corev1.EventTypeWarning, Reason: dryRun, Note: note})
+		}
 	}
-	if l.isFirst(s.pod.UID, "HeldBack") {
-		l.record(ctx, s, corev1.EventTypeWarning, "HeldBack", l.note(s, "Its time is up, but policy %s leaves the Pod alone, because %s.", l.policy.name, why))
+	if len(due) == 0 {
+		return nil
 	}
-}
-
-// reportDryRun says nothing of a Pod that has a mark. That is the live policy's business.
-func (l *look) reportDryRun(ctx context.Context, s *step) {
-	if condition.PodHas(s.pod, condition.PendingTimeout) {
-		return
+	spared, err := plan.Beside(cautiously)
+	for _, pod := range spared.Verdict.HeldBack {
+		if due[pod] && l.isFirst(l.job.UID, "DryRunWouldFailJob") {
+			note := "Giving up on Pod " + pod.Name + " would fail the Job or its index. Set whenJobWouldFail to HoldBack to prevent that."
+			action := l.evaluator.Pod(l.job, pod, l.now).Action
+			l.record(ctx, pod, action, diagnose.Event{Type: corev1.EventTypeWarning, Reason: "DryRunWouldFailJob", Note: note})
+		}
 	}
-	if l.isFirst(s.pod.UID, dryRun) {
-		l.reported[report{s.pod.UID, string(s.action)}] = true
-		l.record(ctx, s, corev1.EventTypeWarning, dryRun, l.note(s, "Would %s under rule %s of policy %s.", s.action, s.verdict.Rule, l.policy.name))
-	}
-	if s.failsJob != "" && l.isFirst(l.job.UID, "DryRunWouldFailJob") {
-		l.record(ctx, s, corev1.EventTypeWarning, "DryRunWouldFailJob", "Giving up on Pod "+s.pod.Name+" would fail the Job, because "+s.failsJob+". Set whenJobWouldFail to HoldBack to prevent that")
-	}
+	return err
 }
 
 // reportStarts tells of the Pods that a dry run would have deleted, and that have started after all.
@@ -75,23 +82,16 @@ func (l *look) reportStarts(ctx context.Context) {
 	for _, pod := range l.pods {
 		hasStarted := pod.Status.Phase == corev1.PodRunning || pod.Status.Phase == corev1.PodSucceeded
 		if hasStarted && l.reported[report{pod.UID, string(policy.MarkPendingFailed)}] && l.isFirst(pod.UID, "DryRunPodStarted") {
-			l.record(ctx, &step{pod: pod, action: policy.None}, corev1.EventTypeNormal, "DryRunPodStarted",
-				"Pod "+pod.Name+" has started, although policy "+l.policy.name+" would have deleted it. That rule may be too strict.")
+			note := "Pod " + pod.Name + " has started, although policy " + l.policy.name + " would have deleted it. That rule may be too strict."
+			l.record(ctx, pod, policy.None, diagnose.Event{Type: corev1.EventTypeNormal, Reason: "DryRunPodStarted", Note: note})
 		}
 	}
 }
 
-// note begins with the blame and the cause, in the words of a mark. Package diagnose reads them back once the Pod is gone.
-func (l *look) note(s *step, format string, args ...any) string {
-	c := &s.verdict.Cause
-	return fmt.Sprintf("Blame: %s. %s. %s %s", c.Blame, c, fmt.Sprintf(format, args...), diagnose.Pods(l.evaluator, []*corev1.Pod{s.pod}, l.now).Summary)
-}
-
 // record writes an Event on the Job, and a line in the log.
-func (l *look) record(ctx context.Context, s *step, eventType, reason, note string) {
-	const longestNote = 1024
-	c := &s.verdict.Cause
-	l.events.Eventf(l.job, s.pod, eventType, reason, string(s.action), "%s", strings.ToValidUTF8(note[:min(len(note), longestNote)], ""))
-	ctrl.LoggerFrom(ctx).Info(reason, "pod", s.pod.Name, "uid", s.pod.UID, "node", s.pod.Spec.NodeName, "action", s.action,
-		"policy", l.policy.name, "dryRun", l.policy.spec.DryRun, "rule", s.verdict.Rule.String(), "kind", c.Kind, "blame", c.Blame, "note", note)
+func (l *look) record(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
+	v := l.evaluator.Pod(l.job, pod, l.now)
+	l.events.Eventf(l.job, pod, ev.Type, ev.Reason, string(action), "%s", podops.FitNote(ev.Note))
+	ctrl.LoggerFrom(ctx).Info(ev.Reason, "pod", pod.Name, "uid", pod.UID, "node", pod.Spec.NodeName, "action", action,
+		"policy", l.policy.name, "dryRun", l.policy.spec.DryRun, "rule", v.Rule.String(), "kind", v.Cause.Kind, "blame", v.Cause.Blame, "note", ev.Note)
 }

@@ -42,6 +42,11 @@ type Mark struct {
 
 // Message returns the condition's message. The exit code and the detail are for people, and are never read back.
 func (m Mark) Message(exitCode int32, limit time.Duration, detail string) string {
+	return m.Opening(exitCode) + " lasted " + limit.String() + beforeRule + m.Rule + oneline.Detail(detail)
+}
+
+// Opening returns the blame and the cause, with which both a mark and the note of an Event begin.
+func (m Mark) Opening(exitCode int32) string {
 	stall := m.Kind
 	if m.Container != "" {
 		stall += beforeContainer + m.Container
@@ -55,7 +60,7 @@ func (m Mark) Message(exitCode int32, limit time.Duration, detail string) string
 	if m.Signature != "" {
 		stall += beforeSignature + m.Signature + ")"
 	}
-	return beforeBlame + m.Blame + ". " + stall + " lasted " + limit.String() + beforeRule + m.Rule + oneline.Detail(detail)
+	return beforeBlame + m.Blame + ". " + stall
 }
 
 // On returns the Pod's mark and the condition that holds it, if that condition is True.

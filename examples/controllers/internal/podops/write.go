@@ -4,12 +4,14 @@ package podops
 import (
 	"context"
 	"fmt"
+	"strings"
 
-	"github.com/jobverdict/jobverdict/condition"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobverdict/jobverdict/condition"
 )
 
 // SetConditions writes the conditions, unless the Pod has changed since it was judged.
@@ -53,4 +55,10 @@ func DeleteUnchanged(ctx context.Context, c client.Client, pod *corev1.Pod) erro
 func Release(ctx context.Context, c client.Client, pod *corev1.Pod, finalizer string) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"$deleteFromPrimitiveList/finalizers":[%q]}}`, pod.UID, finalizer)
 	return client.IgnoreNotFound(c.Patch(ctx, pod.DeepCopy(), client.RawPatch(types.StrategicMergePatchType, patch)))
+}
+
+// FitNote cuts the text to the length that the API server allows in an Event.
+func FitNote(note string) string {
+	const longestNote = 1024
+	return strings.ToValidUTF8(note[:min(len(note), longestNote)], "")
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
+	"github.com/jobverdict/jobverdict/policy/internal/note"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // Conditions returns those that the Pod still lacks for the ruling's action.
@@ -39,10 +39,8 @@ func (j *Judge) marking(s *Subject, r *Ruling) (lacking []corev1.PodCondition) {
 		if !c.Kind.IsStall() { // The limit on the whole start takes a Pending Pod whatever it shows.
 			c = cause.Cause{Kind: cause.Starting, Blame: cause.Unknown}
 		}
-		m := mark.Mark{Kind: string(c.Kind), Blame: string(c.Blame), Scope: string(c.Scope), Container: c.Container, Rule: r.Rule.String()}
-		if signal.IsOfSite(c.Proof) {
-			m.Signature = c.Proof
-		}
+		m := note.MarkOf(c)
+		m.Rule = r.Rule.String()
 		holder = j.newCondition(condition.PendingTimeout, corev1.ConditionTrue, m.Kind, m.Message(c.ExitCode, rule.After, c.Message))
 		lacking = append(lacking, holder)
 	}
