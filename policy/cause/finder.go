@@ -9,6 +9,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // podFinding is the one record that is read of each Pod.
@@ -53,7 +54,7 @@ func (r finder) Find(pod *corev1.Pod) podFinding {
 		f.State = finding.Stalled
 	}
 	if f.MayHarmPeers() {
-		f.IsPlain = f.Cause.isPlain()
+		f.IsPlain, f.AwaitsProof = f.Cause.isPlain(), f.HasFailed() && f.Cause.isOpenToProof()
 		e.date(&f)
 	}
 	return f
@@ -61,7 +62,7 @@ func (r finder) Find(pod *corev1.Pod) podFinding {
 
 // Recall makes the finding on a failed Pod that is gone, from a cause that was written down while the Pod existed.
 func (finder) Recall(id finding.Identity, c Cause) podFinding {
-	f := podFinding{Identity: id, Cause: c, State: finding.Failed, IsPlain: c.isPlain(), Earliest: endOfTime()}
+	f := podFinding{Identity: id, Cause: c, State: finding.Failed, IsPlain: c.isPlain(), AwaitsProof: c.isOpenToProof(), Earliest: endOfTime()}
 	if isKnown(c.Since) {
 		f.ShowedAt = c.Since.Truncate(time.Second)
 		f.Earliest = f.ShowedAt
@@ -72,4 +73,19 @@ func (finder) Recall(id finding.Identity, c Cause) podFinding {
 // isPlain is true of a failure that may be no more than the answer to another one.
 func (c *Cause) isPlain() bool {
 	return (c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained) && c.Blame != Infrastructure
+}
+
+// isOpenToProof is false if the cluster is blamed already, and for a stall, which has lasted long enough for any report.
+func (c *Cause) isOpenToProof() bool { return c.Blame != Infrastructure && !c.Kind.IsStall() }
+
+// SettlesAt returns when the blame for the Pod's failure can be taken as final. Until then, a node's agent may still
+// report a fault that explains the failure. It is zero if the Pod has not failed, and if there is nothing to wait for.
+func (e Evidence) SettlesAt(pod *corev1.Pod) time.Time {
+	if pod == nil {
+		return time.Time{}
+	}
+	if f := finding.Open(e).Find(pod); f.AwaitsProof && isKnown(f.ShowedAt) {
+		return f.ShowedAt.Add(window.LateProof)
+	}
+	return time.Time{}
 }

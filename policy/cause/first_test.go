@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
@@ -93,6 +94,21 @@ func TestFirstFindsWhatWasDatedLate(t *testing.T) {
 		pod, why := cause.Gather(sources).First(fixture.Pods(c[0]))
 		if got := strings.Join(append(fixture.Names(pod), string(why.Kind)), " "); got != c[3] {
 			t.Errorf("%q: %s", c, got)
+		}
+	}
+}
+
+func TestSettlesAt(t *testing.T) {
+	for words, want := range map[string]time.Time{
+		"at=0 exit":              fixture.In(35),
+		"at=0 running deleted":   fixture.In(35),
+		"at=0 preempted":         {},
+		"running":                {},
+		"waiting=ErrImagePull":   {},
+		"at=0 running succeeded": {},
+	} {
+		if got := (cause.Evidence{}).SettlesAt(fixture.Pod("p " + words)); !got.Equal(want) {
+			t.Errorf("%s: %v, want %v", words, got, want)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package cause
 import (
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // explainStart finds the step that holds up a Pod which shows no error itself.
@@ -49,7 +49,7 @@ func (e Evidence) rebootBeforeStart(pod *corev1.Pod) *corev1.Event {
 	lost := falseSince(pod, corev1.PodReadyToStartContainers)
 	for status := range podstate.Containers(pod) {
 		if status.ContainerID != "" && status.State.Waiting != nil && pod.Spec.RestartPolicy == corev1.RestartPolicyNever && isKnown(lost) {
-			return e.index().NodeEvent(pod.Spec.NodeName, "Rebooted", startTime(pod), lost.Add(time.Minute))
+			return e.index().NodeEvent(pod.Spec.NodeName, "Rebooted", startTime(pod), lost.Add(window.ReportingReboot))
 		}
 	}
 	return nil

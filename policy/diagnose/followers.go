@@ -62,12 +62,11 @@ func tiesWith(first, m *member) bool {
 	return a.Kind == b.Kind && a.Blame != cause.Infrastructure && !a.Kind.IsStall() && (a.Since.Unix() == b.Since.Unix() || b.Since.IsZero())
 }
 
-// follows is true of a Pod that merely exited or was deleted. One that reports the very same error has the same problem.
+// follows is true of a Pod that has only a plain failure. One that reports the very same error has the same problem.
 func follows(first, m *member) bool {
 	a, b := &first.Cause, &m.Cause
-	merelyEnded := m.IsPlain && b.Kind != cause.Unexplained
 	hasSameError := b.Message != "" && a.Kind == b.Kind && a.Blame == b.Blame && withoutDigits(a.Message) == withoutDigits(b.Message)
-	return merelyEnded && !hasSameError && (a.Since.IsZero() || b.Since.Sub(a.Since) <= window.PeerTimeout)
+	return m.IsPlain && !hasSameError && (a.Since.IsZero() || b.Since.Sub(a.Since) <= window.PeerTimeout)
 }
 
 // withoutDigits drops what differs from Pod to Pod in one message: ranks, times and addresses.

@@ -17,7 +17,7 @@ import (
 
 // patience returns how long after the end of the attempt more may be learned about its cause.
 func (l *look) patience() time.Duration {
-	c, pod := l.known.Diagnosis.cause(), l.pods.byKey[l.known.Culprit.Pod]
+	culprit, pod := l.recall(l.known.Diagnosis.cause()), l.pods.byKey[l.known.Culprit.Pod]
 	awaitsExitCode := pod != nil && l.judge.Classify(pod) == judge.Awaited
 	ended := 0
 	for _, f := range l.pods.troubled {
@@ -26,10 +26,10 @@ func (l *look) patience() time.Duration {
 		}
 	}
 	switch {
-	case awaitsExitCode, l.recall(c).IsPlain && (ended < l.pods.unfinished || l.CacheBehind):
+	case awaitsExitCode, culprit.IsPlain && (ended < l.pods.unfinished || l.CacheBehind):
 		grace := window.OfSeconds(podstate.GraceSeconds(cmp.Or(l.pods.sample, &corev1.Pod{})), window.LongestAwaitedStop)
 		return max(window.LateProofOfLostNode, grace+window.LateProof)
-	case c.Blame == cause.Infrastructure, c.Kind.IsStall():
+	case !culprit.AwaitsProof:
 		return 0
 	}
 	return window.LateProof

@@ -12,8 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-
-	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 var (
@@ -61,22 +59,14 @@ func (r *jobReconciler) countFailures() predicate.Predicate {
 	}
 }
 
-// countFailure gives a plain exit or delete half a minute, in which an agent or an Event may still explain it.
+// countFailure waits until the blame is settled, because an agent or an Event may still explain the failure.
 func (r *jobReconciler) countFailure(pod *corev1.Pod) {
 	if pod.Status.Phase != corev1.PodFailed && pod.DeletionTimestamp == nil {
 		pod = pod.DeepCopy()
 		pod.DeletionTimestamp = new(metav1.Now())
 	}
-	counter := func() (_ prometheus.Counter, isPlain bool) {
+	time.AfterFunc(time.Until(r.evidence.About([]*corev1.Pod{pod}).SettlesAt(pod)), func() {
 		c := r.evidence.About([]*corev1.Pod{pod}).Of(pod)
-		return failedPods.WithLabelValues(pod.Namespace, string(c.Kind), string(c.Blame)), (c.Kind == cause.ExitCode || c.Kind == cause.Deleted) && c.Blame != cause.Infrastructure
-	}
-	if atOnce, isPlain := counter(); !isPlain {
-		atOnce.Inc()
-		return
-	}
-	time.AfterFunc(30*time.Second, func() {
-		later, _ := counter()
-		later.Inc()
+		failedPods.WithLabelValues(pod.Namespace, string(c.Kind), string(c.Blame)).Inc()
 	})
 }

@@ -43,6 +43,8 @@ type Of[C comparable] struct {
 	ShowedAt time.Time
 	// Earliest is when the trouble may have begun to harm other Pods. It is zero if that can have been at any time.
 	Earliest time.Time
+	// AwaitsProof is true of a failure whose blame an agent's report may still change, for window.LateProof after it.
+	AwaitsProof bool
 }
 
 // Identity is what is known of a Pod whether or not it still exists. Any part may be empty for a Pod that is gone.

@@ -41,6 +41,9 @@ const (
 	ToleratingSilence = 5 * time.Minute
 	// LongestToleration bounds a Pod's own toleration, because a spec can ask for any number.
 	LongestToleration = 365 * 24 * time.Hour
+	// RecheckZone is how often a zone that is down is looked at again. The Nodes that end the outage may have none of
+	// the caller's Pods, so no change wakes the caller. It is three of the node controller's checks.
+	RecheckZone = 15 * time.Second
 	// CollectingPods is how long after a machine is lost its Pods may be deleted. The cloud takes a minute or two to
 	// delete the Node. Pod garbage collection then waits for 40 seconds, and runs every 20.
 	CollectingPods = 3 * time.Minute
@@ -75,7 +78,7 @@ const (
 	// LateProof is how long a verdict waits for an agent's report.
 	LateProof = ReportDelay + ClockSkew
 	// LateProofOfLostNode is how long a gang's verdict waits to learn that a node was lost or has rebooted.
-	LateProofOfLostNode = 2 * time.Minute
+	LateProofOfLostNode = max(NoticingSilence, ReportingReboot)
 	// LongestAwaitedStop bounds how much of a grace period a gang's verdict waits for. The kubelet reports an eviction
 	// or a shutdown only after that period. The cluster autoscaler waits this long for a Pod to stop.
 	LongestAwaitedStop = 10 * time.Minute
