@@ -36,6 +36,9 @@ type Diagnosis struct {
 	Warnings []string
 	// Healthy is True if all is well, False if something has failed or is stuck, and Unknown while the work is queued or starting.
 	Healthy metav1.ConditionStatus
+	// Verdict is the verdict that the summary of a Job tells of. It is zero for the Pods of any other owner.
+	// If no Pod was given, its counts of active and terminating Pods are those in the Job's status.
+	Verdict policy.JobVerdict
 }
 
 // Condition converts the diagnosis to a valid condition of that type, for the status of your own resource.

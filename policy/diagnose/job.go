@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy"
@@ -29,18 +30,25 @@ func Job(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 		return Diagnosis{}, err
 	}
 	j := jobGroup{group: g, verdict: policy.JobVerdict(census.VerdictOf[policy.Outcome, policy.Stage](c))}
-	if len(g.members) == 0 { // The caller may have left the Pods out.
-		j.verdict.Active = job.Status.Active
-		if j.verdict.Active > 0 && j.verdict.Stage == policy.Predicted && j.verdict.Outcome == policy.Succeeded {
-			j.verdict.Outcome = policy.Undecided
-		}
+	if len(g.members) == 0 {
+		believeStatus(&j.verdict, &job.Status)
 	}
 	d := j.diagnose()
+	d.Verdict = j.verdict
 	d.Warnings = append(g.warnings(), Lint(job)...)
 	if job.UID == "" && len(d.Followers) > 0 {
 		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. If these Pods live and die together, judge them with package gang.")
 	}
 	return d, nil
+}
+
+// believeStatus is for a caller that may have left the Pods out. Reaching the completions also
+// needs every active Pod gone. A success policy does not, so its outcome stands.
+func believeStatus(v *policy.JobVerdict, status *batchv1.JobStatus) {
+	v.Active, v.Terminating = status.Active, ptr.Deref(status.Terminating, 0)
+	if v.Active > 0 && v.Stage == policy.Predicted && v.Reason == batchv1.JobReasonCompletionsReached {
+		v.Outcome, v.Stage, v.Reason, v.Message = policy.Undecided, "", "", ""
+	}
 }
 
 type jobGroup struct {

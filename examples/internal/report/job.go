@@ -60,12 +60,14 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 		job, pods = asStored(job, pods)
 	}
 	j = j.remembering(job, pods)
-	v, err := verdictOn(j.evaluator, job, pods, j.now)
+	d, err := diagnose.Job(j.evaluator, job, pods, j.now)
 	if err != nil {
 		return nil, err
 	}
-	stock, stockErr := verdictOn(policy.Evaluator{}, job, pods, j.now)
-	d, err := diagnose.Job(j.evaluator, job, pods, j.now)
+	v, stock := d.Verdict, d.Verdict
+	if len(pods) > 0 { // Rules act only on Pods.
+		stock, err = policy.EvaluateJob(job, pods, j.now)
+	}
 	r := &jobReport{
 		objectName: nameOf(job), answer: answerOf(&d), Outcome: v.Outcome, Stage: v.Stage, Reason: display.Printable(v.Reason), Message: display.Printable(v.Message),
 		FirstFailure: j.firstFailure(pods, &d), Cause: d.Cause.Kind, Blame: d.Cause.Blame, Evidence: display.Printable(d.Cause.Message),
@@ -85,7 +87,7 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 	if isDeleted && !v.Decided() {
 		r.answer, r.RetryAt, r.RecheckAt = answer{Summary: "The Job was deleted before it had finished, so it never will."}, time.Time{}, time.Time{}
 	}
-	return r, errors.Join(stockErr, err, podsErr)
+	return r, errors.Join(err, podsErr)
 }
 
 // asItEnded adds the outcome that a deleted Job's Events tell. With a TTL of zero, a Job is gone as soon as it has one.
@@ -103,16 +105,4 @@ func (j *judge) asItEnded(job *batchv1.Job) *batchv1.Job {
 		break
 	}
 	return job
-}
-
-// verdictOn goes by the Job's own status if its Pods were left out of the dump.
-func verdictOn(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (policy.JobVerdict, error) {
-	v, err := e.Job(job, pods, now)
-	if len(pods) == 0 {
-		v.Active, v.Terminating = job.Status.Active, ptr.Deref(job.Status.Terminating, 0)
-		if v.Active > 0 && v.Stage == policy.Predicted && v.Reason == batchv1.JobReasonCompletionsReached {
-			v.Outcome, v.Stage, v.Reason, v.Message = policy.Undecided, "", "", ""
-		}
-	}
-	return v, err
 }
