@@ -50,7 +50,8 @@ type JobVerdict struct {
 	// constants, MaxIgnoredExceeded, or PodFailurePolicy_<name> for a [FailureRule].
 	Reason, Message string
 	// RecheckAt is when time alone changes the verdict, through the deadline, a retry,
-	// a pending rule or a timeout. It is zero if that never happens.
+	// a pending rule or a timeout. It is zero if that never happens. While a Pod is held back for a zone
+	// that is down, it is a few seconds ahead, because no change to the Job's own objects tells of the end of that.
 	RecheckAt time.Time
 	// RetryAt is when the next delayed replacement is due. It is zero if none is being
 	// delayed. Without Memory it rests only on failures that are not yet counted.

@@ -104,7 +104,7 @@ func verdictOn(j *judge.Judge, pod *corev1.Pod) PodVerdict {
 	case judge.Succeeded:
 		v.decision.Action, v.succeeded = judge.None, true
 	case judge.Awaited:
-		v.decision = judge.Decision{Action: judge.Wait, Rule: judge.Rule{Source: judge.PodReplacementPolicy}}
+		v.decision = judge.Decision{Action: judge.Wait, Rule: j.AwaitingRule()}
 	case judge.Failed, judge.WrittenOff:
 		v.decision = j.Failure(&subject)
 		if j.Spec.Indexed && j.Spec.Index(pod) == jobspec.NoIndex && v.decision.Action != judge.FailJob {

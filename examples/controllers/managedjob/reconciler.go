@@ -78,7 +78,6 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		wait = expectationTimeout
 	}
 	r.alarm.Set(request, wait)
-	r.alarm.WhileHeldBack(request, &next.Verdict)
 	return ctrl.Result{}, err
 }
 

@@ -106,7 +106,6 @@ func (l *look) apply(ctx context.Context, known cause.Evidence, stalled map[type
 	}
 	l.job, l.memory, l.evaluator = in.Job, next.Memory, in.Evaluator.With(next.Memory)
 	l.alarm.Set(ctrl.Request{NamespacedName: name}, next.RequeueAfter(l.now))
-	l.alarm.WhileHeldBack(ctrl.Request{NamespacedName: name}, &next.Verdict)
 	l.forgetWhatIsGone()
 	l.findStalled(stalled)
 	l.reportHeldBack(ctx, next.Verdict.HeldBack)

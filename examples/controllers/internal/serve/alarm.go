@@ -2,11 +2,8 @@ package serve
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/jobverdict/jobverdict/policy"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 )
@@ -28,12 +25,5 @@ func (a *Alarm) Start(_ context.Context, queue workqueue.TypedRateLimitingInterf
 func (a *Alarm) Set(request ctrl.Request, wait time.Duration) {
 	if wait > 0 {
 		a.queue.AddAfter(request, wait)
-	}
-}
-
-// WhileHeldBack keeps a Job coming back while it has a Pod in a zone that is down. The Nodes that end that have none of its Pods.
-func (a *Alarm) WhileHeldBack(request ctrl.Request, verdict *policy.JobVerdict) {
-	if slices.ContainsFunc(verdict.HeldBack, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil }) {
-		a.Set(request, 15*time.Second)
 	}
 }

@@ -146,6 +146,18 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	j.isStandIn = owner == ""
 	// The cause of a deleted Pod is known at once, and only its exit code is not. Under a limit
 	// for each index the replacement inherits the counts, so it could not be made without the result.
-	j.awaitsResult = j.Spec.AwaitsResult || !j.Spec.PerIndex && slices.ContainsFunc(e.rules.Failures, func(rule FailureRule) bool { return rule.ExitCodes != nil })
+	j.awaitsResult = j.Spec.AwaitsResult || !j.Spec.PerIndex && j.firstRuleOnExitCodes() >= 0
 	return j
+}
+
+func (j *Judge) firstRuleOnExitCodes() int {
+	return slices.IndexFunc(j.Rules.Failures, func(rule FailureRule) bool { return rule.ExitCodes != nil })
+}
+
+// AwaitingRule returns the rule that makes the Job wait for the result of an Awaited Pod.
+func (j *Judge) AwaitingRule() Rule {
+	if i := j.firstRuleOnExitCodes(); i >= 0 && !j.Spec.AwaitsResult {
+		return Rule{FailureRules, i, j.Rules.Failures[i].Name}
+	}
+	return Rule{Source: PodReplacementPolicy}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // The timeouts need no Memory, because the objects show when each of these states began.
@@ -69,7 +70,7 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 	}
 	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
 	if r.Action == ForceFail && finding.Open(j.Evidence).Index.IsInDownZone(pod.Spec.NodeName) {
-		r.Action, r.IsHeldBack = Wait, true
+		r.Action, r.IsHeldBack, r.Due = Wait, true, j.Now.Add(window.RecheckZone)
 	}
 	return r
 }

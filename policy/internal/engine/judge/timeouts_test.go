@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
 
@@ -116,8 +117,17 @@ func TestNoPodIsFailedByForceInAZoneThatIsDown(t *testing.T) {
 		held          bool
 	}{{1, 0, false}, {2, 0, true}, {2, 1, false}, {3, 2, true}, {3, 3, false}, {11, 9, true}, {11, 10, false}} {
 		v, err := e.WithEvidence(fixture.Evidence("", nodes(c.silent, c.ready))).Job(fixture.Job("", ""), pods, fixture.Now)
-		if err != nil || (len(v.HeldBack) == 1) != c.held || len(v.HeldBack)+len(v.ForceFail) != 1 {
+		if err != nil || (len(v.HeldBack) == 1) != c.held || v.RecheckAt.Equal(fixture.In(15)) != c.held || len(v.HeldBack)+len(v.ForceFail) != 1 {
 			t.Errorf("%+v: %#v, %v", c, v, err)
+		}
+	}
+}
+
+func TestADeletedPodNamesTheRuleThatItWaitsFor(t *testing.T) {
+	e := fixture.Evaluator("failures: [{causes: [Drained], action: Ignore}, {name: fatal, exitCodes: {operator: In, values: [9]}, action: FailJob}]")
+	for spec, want := range map[string]string{"": "failures[1] fatal", "podReplacementPolicy: Failed": "podReplacementPolicy"} {
+		if v := e.Pod(fixture.Job(spec, ""), fixture.Pod("p running deleted"), fixture.Now); v.Action != policy.Wait || v.Rule.String() != want {
+			t.Errorf("%s: %s under %s, want %s", spec, v.Action, v.Rule, want)
 		}
 	}
 }
