@@ -90,7 +90,9 @@ func TestDisruption(t *testing.T) {
 func TestSetIsPureAndSettles(t *testing.T) {
 	conditions := rapid.Custom(func(t *rapid.T) corev1.PodCondition {
 		word := rapid.SampledFrom([]string{"True", "False", ""})
-		return corev1.PodCondition{Type: corev1.PodConditionType(word.Draw(t, "type")), Status: corev1.ConditionStatus(word.Draw(t, "status")), Reason: word.Draw(t, "reason")}
+		return corev1.PodCondition{
+			Type: corev1.PodConditionType(word.Draw(t, "type")), Status: corev1.ConditionStatus(word.Draw(t, "status")), Reason: word.Draw(t, "reason"),
+		}
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		before, c := rapid.SliceOf(conditions).Draw(t, "before"), conditions.Draw(t, "c")

@@ -94,7 +94,9 @@ func TestDeploymentRollout(t *testing.T) {
 		}},
 		{"not observed", "GenerationNotObserved", func(w *world) { w.d.Generation = 3 }},
 		{"the report names the Pod, whatever a webhook did to it", done, func(w *world) { w.pods[0].Spec.Containers[0].Image = "other" }},
-		{"no report, but the Pod is like the template", done, func(w *world) { w.d.Status.Conditions, w.pods[0].Spec.Containers[0].Image = nil, "mirror/v2@sha256:1" }},
+		{"no report, but the Pod is like the template", done, func(w *world) {
+			w.d.Status.Conditions, w.pods[0].Spec.Containers[0].Image = nil, "mirror/v2@sha256:1"
+		}},
 		{"a report from before an undo", done, func(w *world) { w.reports("NewReplicaSetAvailable", "old") }},
 		{"a stale cache shows only the old Pod", "PreviousGenPodsPresent old=b", func(w *world) { w.pods = nil; w.live("b", "old", "v1", 0) }},
 		{"or one without the template's annotation", moving, func(w *world) { w.d.Status.Conditions, w.d.Spec.Template.Annotations = nil, revision("x") }},

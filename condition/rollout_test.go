@@ -39,8 +39,10 @@ func revision(n string) map[string]string {
 
 func replicaSet(hash, image, n string) *appsv1.ReplicaSet {
 	return &appsv1.ReplicaSet{
-		ObjectMeta: metav1.ObjectMeta{Name: "web-" + hash, UID: types.UID(hash), Labels: labelled(hash), Annotations: revision(n), OwnerReferences: controlledBy("web")},
-		Spec:       appsv1.ReplicaSetSpec{Template: template(image, labelled(hash))},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: "web-" + hash, UID: types.UID(hash), Labels: labelled(hash), Annotations: revision(n), OwnerReferences: controlledBy("web"),
+		},
+		Spec: appsv1.ReplicaSetSpec{Template: template(image, labelled(hash))},
 	}
 }
 

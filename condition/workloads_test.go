@@ -91,8 +91,10 @@ func TestStatefulSetRollout(t *testing.T) {
 		{"a terminating Pod is not available", "", "", "web-0 new deleted; web-1 new", moving},
 		{"held back", partition, "updatedReplicas: 1", "web-0 old; web-1 new", done},
 		{"but not above the partition", partition, "updatedReplicas: 0", "web-0 old; web-1 old", moving + " old=web-1"},
-		{"counted from the first ordinal", partition + ", ordinals: {start: 5}", "updatedReplicas: 1", "web-4 old unready; web-5 old; web-6 new", "PreviousGenPodsPresent old=web-4"},
-		{"a partition beyond the replicas", "updateStrategy: {rollingUpdate: {partition: 9}}", "updatedReplicas: 0", "web-0 old; web-1 old; web-2 old unready", "PreviousGenPodsPresent old=web-2"},
+		{"counted from the first ordinal", partition + ", ordinals: {start: 5}", "updatedReplicas: 1",
+			"web-4 old unready; web-5 old; web-6 new", "PreviousGenPodsPresent old=web-4"},
+		{"a partition beyond the replicas", "updateStrategy: {rollingUpdate: {partition: 9}}", "updatedReplicas: 0",
+			"web-0 old; web-1 old; web-2 old unready", "PreviousGenPodsPresent old=web-2"},
 		{"OnDelete", onDelete, "updatedReplicas: 1", "web-0 old; web-1 new", "WaitingForPodDeletion old=web-0"},
 		{"once deleted", onDelete, "updatedReplicas: 1", "web-0 old deleted; web-1 new", moving + " old=web-0"},
 		{"the newer version of a Pod", "", "", both + "; web-2 old 9; web-2 old failed 10", done},
@@ -103,7 +105,8 @@ func TestStatefulSetRollout(t *testing.T) {
 		}
 	}
 	for spec, want := range map[string]string{
-		"": "Revision new is rolled out and no older Pod is left", partition: "Revision new is rolled out and no older Pod is left, apart from any below the partition",
+		"":        "Revision new is rolled out and no older Pod is left",
+		partition: "Revision new is rolled out and no older Pod is left, apart from any below the partition",
 	} {
 		if got := condition.StatefulSetRollout(statefulSet(spec, ""), podsOf(both)).Message; got != want {
 			t.Errorf("%q, want %q", got, want)
@@ -162,7 +165,9 @@ func TestDaemonSetRollout(t *testing.T) {
 }
 
 func TestNoWorkload(t *testing.T) {
-	for _, s := range []condition.RolloutStatus{condition.StatefulSetRollout(nil, nil), condition.DaemonSetRollout(nil, nil, nil), condition.DeploymentRollout(nil, nil)} {
+	for _, s := range []condition.RolloutStatus{
+		condition.StatefulSetRollout(nil, nil), condition.DaemonSetRollout(nil, nil, nil), condition.DeploymentRollout(nil, nil),
+	} {
 		if s.Done || s.Condition().Status != metav1.ConditionUnknown {
 			t.Errorf("%+v", s)
 		}
@@ -171,7 +176,8 @@ func TestNoWorkload(t *testing.T) {
 
 func TestAnOldPodPastItsGracePeriod(t *testing.T) {
 	const waiting = "Waiting for 3 Pod(s) of older revisions to end, such as a. Old Pod c is "
-	const within, past = waiting + "terminating, and its grace period runs until 2026-01-10T10:59:00Z", waiting + "stuck terminating past its grace period, which ended at 2026-01-10T10:59:00Z"
+	const within, past = waiting + "terminating, and its grace period runs until 2026-01-10T10:59:00Z", waiting +
+		"stuck terminating past its grace period, which ended at 2026-01-10T10:59:00Z"
 	d, revisions := daemonSet("", "")
 	pods := podsOf("a old; b old deleted; c old deleted; d new")
 	ended := metav1.NewTime(now.Add(-time.Minute))
@@ -214,7 +220,8 @@ func TestDoneMeansAvailableAndNoOldPod(t *testing.T) {
 			count(&old, strings.HasPrefix(state, "old") && !heldBack)
 			count(&oldAnywhere, strings.HasPrefix(state, "old"))
 		}
-		set := statefulSet(fmt.Sprintf("replicas: %d, ordinals: {start: %d}, updateStrategy: {type: %s, rollingUpdate: {partition: %d}}", replicas, start, strategy, partition),
+		set := statefulSet(fmt.Sprintf("replicas: %d, ordinals: {start: %d}, updateStrategy: {type: %s, rollingUpdate: {partition: %d}}",
+			replicas, start, strategy, partition),
 			fmt.Sprintf("updatedReplicas: %d, availableReplicas: %d", updated, available))
 		pods := podsOf(strings.Join(descriptions, ";"))
 		s := condition.StatefulSetRollout(set, pods)
@@ -228,7 +235,8 @@ func TestDoneMeansAvailableAndNoOldPod(t *testing.T) {
 			t.Fatalf("%v: %s", descriptions, describe(ofDaemons))
 		}
 		pods = rapid.Permutation(slices.Concat(pods, pods, []*corev1.Pod{nil})).Draw(t, "order")
-		if !cmp.Equal(s, condition.StatefulSetRollout(set, pods)) || !cmp.Equal(ofDaemons, condition.DaemonSetRollout(d, rapid.Permutation(revisions).Draw(t, "revisions"), pods)) {
+		if !cmp.Equal(s, condition.StatefulSetRollout(set, pods)) ||
+			!cmp.Equal(ofDaemons, condition.DaemonSetRollout(d, rapid.Permutation(revisions).Draw(t, "revisions"), pods)) {
 			t.Fatal("the order made a difference")
 		}
 	})

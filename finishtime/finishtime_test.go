@@ -112,8 +112,12 @@ func TestJob(t *testing.T) {
 		want       string
 		expiry     metav1.Time
 	}{
-		{"complete", batchv1.JobCondition{Type: "Complete", Status: "True", LastTransitionTime: at(50)}, ptr.To(at(49)), ptr.To[int32](10), "JobCondition 50", at(60)},
-		{"failed, with a TTL of zero", batchv1.JobCondition{Type: "Failed", Status: "True", LastTransitionTime: at(50)}, nil, ptr.To[int32](0), "JobCondition 50", at(50)},
+		{"complete", batchv1.JobCondition{
+			Type: "Complete", Status: "True", LastTransitionTime: at(50),
+		}, ptr.To(at(49)), ptr.To[int32](10), "JobCondition 50", at(60)},
+		{"failed, with a TTL of zero", batchv1.JobCondition{
+			Type: "Failed", Status: "True", LastTransitionTime: at(50),
+		}, nil, ptr.To[int32](0), "JobCondition 50", at(50)},
 		{"no time in the condition, no TTL", batchv1.JobCondition{Type: "Complete", Status: "True"}, ptr.To(at(49)), nil, "CompletionTime 49", metav1.Time{}},
 		{"no time anywhere", batchv1.JobCondition{Type: "Failed", Status: "True"}, nil, ptr.To[int32](10), "Creation 1", metav1.Time{}},
 		{"not True", batchv1.JobCondition{Type: "Failed", Status: "False", LastTransitionTime: at(50)}, nil, ptr.To[int32](10), "-", metav1.Time{}},

@@ -22,7 +22,10 @@ func compile(rules *Rules) judge.Rules {
 	}
 	for _, r := range rules.Pending {
 		compiled.Pending = append(compiled.Pending, judge.PendingRule{
-			Match: judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex)},
+			Match: judge.Match{
+				Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons,
+				Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex),
+			},
 			After: seconds(&r.AfterSeconds), Condition: r.Condition,
 		})
 	}
@@ -34,7 +37,10 @@ func compile(rules *Rules) judge.Rules {
 
 func (r *FailureRule) compile() judge.FailureRule {
 	compiled := judge.FailureRule{
-		Match:  judge.Match{Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons, Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex)},
+		Match: judge.Match{
+			Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons,
+			Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex),
+		},
 		Action: judge.Action(r.Action),
 	}
 	if r.ExitCodes != nil {

@@ -4,7 +4,18 @@
 // [EvaluateJob] and [EvaluatePod] give the Kubernetes Job controller's own
 // answers, with its reasons and messages. Kubernetes has no answer to some
 // questions, such as when to give up on a Pod whose image will never arrive. For
-// those, make an [Evaluator] from [Rules]. To run a Job yourself, see package plan.
+// those, make an [Evaluator] from [Rules].
+//
+// # The four doors
+//
+// Most callers need only one function, which is in a package below this one. Each is one call that returns every write.
+//
+//   - [github.com/jobverdict/jobverdict/policy/diagnose.Job] is for watching a Job. It says what is wrong, and whose fault that is.
+//   - [github.com/jobverdict/jobverdict/policy/plan.Beside] is for giving up on stuck Pods, beside the stock Job controller.
+//   - [github.com/jobverdict/jobverdict/policy/plan.Next] is for running a Job yourself.
+//   - [github.com/jobverdict/jobverdict/policy/gang.Next] is for running a gang of Pods that live and die together.
+//
+// # Promises
 //
 // Every function is pure. Time is an argument, and arguments are never changed.
 // The order of the Pods makes no difference, and neither does a Pod that is listed
@@ -15,13 +26,8 @@
 // A stall is what keeps a Pending Pod from starting, such as a failing pull. A
 // pending rule limits how long a stall may last. When the time is up, the caller
 // first marks the Pod with the condition PendingTimeout, and then deletes it. The
-// Pod fails, and the Job's own policy decides what follows. A controller that does
-// this calls, on each look:
-//
-//  1. [Evaluator.WithEvidence], if it has Events or Nodes.
-//  2. [Evaluator.Observe], to bring the Job's [Memory] up to date.
-//  3. [Evaluator.With], to use that Memory.
-//  4. [Evaluator.Pod] for each Pod. The [Action] says what to do.
+// Pod fails, and the Job's own policy decides what follows. The function plan.Beside
+// returns these writes for a whole Job. [Evaluator.Pod] gives the [Action] for one Pod.
 //
 // # Whose Pods
 //

@@ -36,7 +36,8 @@ func TestVersion1StaysReadable(t *testing.T) {
 	job := fixture.Job("parallelism: 2, completions: 2, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", "")
 	pods := fixture.Pods("stuck waiting=ImagePullBackOff; failed at=-5 exit")
 	v, err := e.With(ofStored).Job(job, pods, fixture.Now)
-	if due := e.With(ofStored).Pod(job, pods[0], fixture.Now).RecheckAt; err != nil || v.Ignored != 1 || !v.RetryAt.Equal(fixture.In(15)) || !due.Equal(fixture.In(200)) {
+	if due := e.With(ofStored).Pod(job, pods[0], fixture.Now).RecheckAt; err != nil || v.Ignored != 1 || !v.RetryAt.Equal(fixture.In(15)) ||
+		!due.Equal(fixture.In(200)) {
 		t.Errorf("%#v, the stall is due at %v, %v", v, due, err)
 	}
 

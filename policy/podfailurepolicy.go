@@ -25,7 +25,9 @@ type PodFailurePolicyOptions struct {
 // that type into their own CRD, where nothing else checks it.
 //
 // A nil policy is valid. With a nil spec, container names and restartPolicy are not checked.
-func ValidatePodFailurePolicy(policy *batchv1.PodFailurePolicy, spec *corev1.PodSpec, options PodFailurePolicyOptions, path *field.Path) (errs field.ErrorList) {
+func ValidatePodFailurePolicy(
+	policy *batchv1.PodFailurePolicy, spec *corev1.PodSpec, options PodFailurePolicyOptions, path *field.Path,
+) (errs field.ErrorList) {
 	if policy == nil {
 		return nil
 	}

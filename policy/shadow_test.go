@@ -26,8 +26,10 @@ func TestShadowingIsSound(t *testing.T) {
 		checkShadowing(t, "failures", "action: Count", policy.FailureRules, pods, append([][]string{
 			{"", "causes: [ExitCode]", "causes: [OutOfMemory]", "causes: [ExitCode, OutOfMemory]"},
 			{"", "reasons: [Error]", "reasons: [OOMKilled]", "reasons: [Error, OOMKilled]"},
-			{"", "exitCodes: {operator: In, values: [1]}", "exitCodes: {operator: In, values: [1, 137]}", "exitCodes: {operator: NotIn, values: [1]}", "exitCodes: {operator: NotIn, values: [1, 2]}"},
-			{"", "podConditions: [{type: A}]", "podConditions: [{type: A, reason: R}]", "podConditions: [{type: A, status: 'False'}]", "podConditions: [{type: A}, {type: B}]"},
+			{"", "exitCodes: {operator: In, values: [1]}", "exitCodes: {operator: In, values: [1, 137]}",
+				"exitCodes: {operator: NotIn, values: [1]}", "exitCodes: {operator: NotIn, values: [1, 2]}"},
+			{"", "podConditions: [{type: A}]", "podConditions: [{type: A, reason: R}]",
+				"podConditions: [{type: A, status: 'False'}]", "podConditions: [{type: A}, {type: B}]"},
 		}, shared...))
 	})
 	t.Run("pending", func(t *testing.T) {

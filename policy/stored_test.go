@@ -63,7 +63,8 @@ func TestStoredMarkIsWrittenAndReadTheSame(t *testing.T) {
 
 	// The back-off message proves no blame, so only the mark can tell which rule applies.
 	pod.Status.Conditions = stored
-	if v := e.Pod(nil, fixture.Change(pod, "waiting=ImagePullBackOff"), fixture.Now); v.Action != policy.MarkPendingFailed || v.Rule.Name != "missing-image" || len(v.Conditions) > 0 {
+	if v := e.Pod(nil, fixture.Change(pod, "waiting=ImagePullBackOff"), fixture.Now); v.Action != policy.MarkPendingFailed ||
+		v.Rule.Name != "missing-image" || len(v.Conditions) > 0 {
 		t.Errorf("a marked Pod gets %s by %s with %v", v.Action, v.Rule, v.Conditions)
 	}
 	if c := cause.Of(fixture.Change(pod, "at=1 deleted lost")); c.Kind != cause.ImagePull || c.Blame != cause.Workload || c.Container != "main" {

@@ -87,7 +87,8 @@ func (r FailureRule) name() string { return r.Name }
 
 func (r PendingRule) validate(path *field.Path) field.ErrorList {
 	stalls := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return !kind.IsStall() })
-	errs := slices.Concat(validateCauseMatchers(path, r.Causes, stalls, r.Blame, r.Containers), validateTextMatchers(path, r.Reasons, r.Signatures, r.MessageRegex))
+	errs := slices.Concat(validateCauseMatchers(path, r.Causes, stalls, r.Blame, r.Containers),
+		validateTextMatchers(path, r.Reasons, r.Signatures, r.MessageRegex))
 	if len(r.Causes) == 0 {
 		errs = append(errs, field.Required(path.Child("causes"), fmt.Sprintf("name the stalls to time, from %v", stalls)))
 	}
@@ -126,7 +127,8 @@ func (r FailureRule) validate(path *field.Path) field.ErrorList {
 		errs = append(errs, r.ExitCodes.validate(path.Child("exitCodes"))...)
 	}
 	if len(r.Causes)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
-		errs = append(errs, field.Required(path, "has no matcher; set one of causes, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
+		errs = append(errs, field.Required(path,
+			"has no matcher; set one of causes, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
 	}
 	return errs
 }

@@ -46,16 +46,17 @@ func TestValidate(t *testing.T) {
 		"backoff: {baseSeconds: 900, maxSeconds: -1}": "backoff.maxSeconds Invalid",
 
 		"timeouts: {}": "",
-		"timeouts: {startSeconds: 1, doomedSeconds: 1, terminatingSeconds: 1}":  "",
-		"timeouts: {startSeconds: 0, doomedSeconds: -1, terminatingSeconds: 0}": "timeouts.startSeconds Invalid; timeouts.doomedSeconds Invalid; timeouts.terminatingSeconds Invalid",
-		pending("reasons: [FailedMount, ''], messageRegex: '('"):                "pending[0].reasons[1] Required; pending[0].messageRegex Invalid",
-		failure("reasons: [" + strings.Repeat("x", 1024) + "]"):                 "",
-		failure("reasons: [" + strings.Repeat("x", 1025) + "]"):                 "failures[0].reasons[0] TooLong",
-		failure("reasons: [a], causes: [ProbeFailed]"):                          "",
-		failure("causes: [HookFailed, CreateRefused]"):                          "failures[0].causes[1] NotSupported",
-		failure("messageRegex: '" + strings.Repeat("x{1000}", 4) + "x{998}'"):   "",
-		failure("messageRegex: '" + strings.Repeat("x{1000}", 4) + "x{999}'"):   "failures[0].messageRegex Invalid",
-		pending("messageRegex: '" + strings.Repeat(`\pL{0,1000}`, 80) + "'"):    "pending[0].messageRegex Invalid",
+		"timeouts: {startSeconds: 1, doomedSeconds: 1, terminatingSeconds: 1}": "",
+		"timeouts: {startSeconds: 0, doomedSeconds: -1, terminatingSeconds: 0}": "timeouts.startSeconds Invalid; " +
+			"timeouts.doomedSeconds Invalid; timeouts.terminatingSeconds Invalid",
+		pending("reasons: [FailedMount, ''], messageRegex: '('"):              "pending[0].reasons[1] Required; pending[0].messageRegex Invalid",
+		failure("reasons: [" + strings.Repeat("x", 1024) + "]"):               "",
+		failure("reasons: [" + strings.Repeat("x", 1025) + "]"):               "failures[0].reasons[0] TooLong",
+		failure("reasons: [a], causes: [ProbeFailed]"):                        "",
+		failure("causes: [HookFailed, CreateRefused]"):                        "failures[0].causes[1] NotSupported",
+		failure("messageRegex: '" + strings.Repeat("x{1000}", 4) + "x{998}'"): "",
+		failure("messageRegex: '" + strings.Repeat("x{1000}", 4) + "x{999}'"): "failures[0].messageRegex Invalid",
+		pending("messageRegex: '" + strings.Repeat(`\pL{0,1000}`, 80) + "'"):  "pending[0].messageRegex Invalid",
 
 		"pending: [{}]": "pending[0].causes Required; pending[0].afterSeconds Invalid",
 		"pending: [{causes: [Starting, SchedulingGated, ExitCode], afterSeconds: 1}]": "pending[0].causes[1] NotSupported; pending[0].causes[2] NotSupported",
@@ -189,7 +190,8 @@ func TestValidatePodFailurePolicy(t *testing.T) {
 		list(20, one): "",
 		list(21, one): "rules TooMany",
 	} {
-		errs := policy.ValidatePodFailurePolicy(fixture.Decode(&batchv1.PodFailurePolicy{}, "rules: "+rules), spec, policy.PodFailurePolicyOptions{}, field.NewPath("spec"))
+		errs := policy.ValidatePodFailurePolicy(fixture.Decode(&batchv1.PodFailurePolicy{}, "rules: "+rules),
+			spec, policy.PodFailurePolicyOptions{}, field.NewPath("spec"))
 		if diff := cmp.Diff(want, fieldsOf(errs)); diff != "" {
 			t.Errorf("%.80s (-want +got):\n%s", rules, diff)
 		}

@@ -29,13 +29,15 @@ var podMessages = map[string]string{
 	"exit=1:bad\x1binput":                   "Count: Pod ns/p failed with ExitCode in main (exit 1), which counts toward backoffLimitPerIndex: bad input",
 	"counted=1 oom":                         "FailIndex: Pod ns/p failed with OutOfMemory in main (exit 137), which uses up backoffLimitPerIndex",
 	"exit=3":                                "Count: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1",
-	"counted=1 exit=3":                      "FailIndex: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1, which uses up backoffLimitPerIndex",
-	"exit=4":                                "FailIndex: Container main for pod ns/p failed with exit code 4 matching FailIndex rule at index 2",
-	"preempted exit":                        "Ignore: Pod ns/p has condition DisruptionTarget matching Ignore rule at index 3",
-	"exit=42":                               "FailJob: Container main for pod ns/p failed with exit code 42 matching FailJob rule at index 0",
-	"at=0 created waiting=InvalidImageName": "Wait: Pod ns/p is waiting on InvalidImageName in main, which rule pending[0] invalid-image allows until 2026-01-10T12:01:00Z",
-	"waiting=InvalidImageName":              "MarkPendingFailed: Pod ns/p is stuck on InvalidImageName in main past the limit of rule pending[0] invalid-image",
-	"ready true=PendingTimeout":             "Unmark: Pod ns/p is no longer given up on",
+	"counted=1 exit=3": "FailIndex: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1, " +
+		"which uses up backoffLimitPerIndex",
+	"exit=4":         "FailIndex: Container main for pod ns/p failed with exit code 4 matching FailIndex rule at index 2",
+	"preempted exit": "Ignore: Pod ns/p has condition DisruptionTarget matching Ignore rule at index 3",
+	"exit=42":        "FailJob: Container main for pod ns/p failed with exit code 42 matching FailJob rule at index 0",
+	"at=0 created waiting=InvalidImageName": "Wait: Pod ns/p is waiting on InvalidImageName in main, " +
+		"which rule pending[0] invalid-image allows until 2026-01-10T12:01:00Z",
+	"waiting=InvalidImageName":  "MarkPendingFailed: Pod ns/p is stuck on InvalidImageName in main past the limit of rule pending[0] invalid-image",
+	"ready true=PendingTimeout": "Unmark: Pod ns/p is no longer given up on",
 }
 
 func TestPodMessage(t *testing.T) {
@@ -82,7 +84,8 @@ func TestMessagesOfClocks(t *testing.T) {
 		{"exit in=helper running", pulling, "has failed with ExitCode in main (exit 1), but is still running past the limit of rule timeouts.doomedSeconds"},
 		{"at=0 exit in=helper running", pulling, "is waiting on ExitCode in main (exit 1), which rule timeouts.doomedSeconds allows until 2026-01-10T12:01:00Z"},
 		{"waiting=ErrImagePull", pulling, "is past the limit of rule pending[0], but may be about to start"},
-		{"running preempted", fixture.Evidence("", "silent"), "is terminating (Preempted) on a node that has stopped answering, past the limit of rule timeouts.terminatingSeconds"},
+		{"running preempted", fixture.Evidence("", "silent"),
+			"is terminating (Preempted) on a node that has stopped answering, past the limit of rule timeouts.terminatingSeconds"},
 	} {
 		if got := e.WithEvidence(c.evidence).Pod(nil, fixture.Pod("p "+c.words), fixture.Now).Message(); got != "Pod ns/p "+c.want {
 			t.Errorf("%s: %s", c.words, got)
@@ -107,7 +110,9 @@ func TestCondition(t *testing.T) {
 	}{
 		{policy.JobVerdict{}, metav1.Condition{Status: "Unknown", Reason: "Undecided", Message: "Undecided: 0 active, 0 succeeded, 0 failed"}},
 		{policy.JobVerdict{Outcome: policy.Succeeded}, metav1.Condition{Status: "True", Reason: "Succeeded"}},
-		{policy.JobVerdict{Outcome: policy.Failed, Reason: "PodFailurePolicy_out-of.memory", Message: "why"}, metav1.Condition{Status: "False", Reason: "PodFailurePolicy_out_of_memory", Message: "why"}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: "PodFailurePolicy_out-of.memory", Message: "why"}, metav1.Condition{
+			Status: "False", Reason: "PodFailurePolicy_out_of_memory", Message: "why",
+		}},
 		{policy.JobVerdict{Outcome: policy.Failed, Reason: "09azAZ/:@[`{é"}, metav1.Condition{Status: "False", Reason: "Failed09azAZ_______"}},
 		{policy.JobVerdict{Outcome: policy.Failed, Reason: long, Message: long + "é"}, metav1.Condition{Status: "False", Reason: long[:1024], Message: long}},
 	} {

@@ -30,7 +30,8 @@ func podOf(kind, owner, name, node, status string) string {
 
 func exited(code int, clock, rest string) string {
 	phase := map[bool]string{true: "Succeeded", false: "Failed"}[code == 0]
-	return fmt.Sprintf("phase: %s, containerStatuses: [{name: main, state: {terminated: {exitCode: %d, startedAt: %s, finishedAt: %s, %s}}}]", phase, code, at("10:00:05"), at(clock), rest)
+	return fmt.Sprintf("phase: %s, containerStatuses: [{name: main, state: {terminated: {exitCode: %d, startedAt: %s, finishedAt: %s, %s}}}]",
+		phase, code, at("10:00:05"), at(clock), rest)
 }
 
 func waiting(reason string) string {
@@ -55,16 +56,19 @@ func TestAnswers(t *testing.T) {
 		return podOf("Job", "j", "p", "n1", "phase: Pending, conditions: [{type: PodScheduled, status: 'True', lastTransitionTime: "+at(clock)+"}]")
 	}
 	drainedAt := func(clock string) string {
-		return podOf("Job", "j", "p", "n1", exited(0, "10:20:00", "")+", conditions: [{type: DisruptionTarget, status: 'True', reason: EvictionByEvictionAPI, lastTransitionTime: "+at(clock)+"}]")
+		return podOf("Job", "j", "p", "n1", exited(0, "10:20:00", "")+
+			", conditions: [{type: DisruptionTarget, status: 'True', reason: EvictionByEvictionAPI, lastTransitionTime: "+at(clock)+"}]")
 	}
 	withHelper := func(done, running string) string {
-		return podOf("Job", "j", "p", "n1", "phase: Running, containerStatuses: [{name: "+done+", state: {terminated: {finishedAt: "+at("10:10:00")+"}}}, {name: "+running+", state: {running: {}}}]")
+		return podOf("Job", "j", "p", "n1", "phase: Running, containerStatuses: [{name: "+done+", state: {terminated: {finishedAt: "+at("10:10:00")+
+			"}}}, {name: "+running+", state: {running: {}}}]")
 	}
 	cronJob := func(spec, status string) string {
 		return "{kind: CronJob, metadata: {name: nightly, namespace: ml, uid: c}, spec: {schedule: '@daily', " + spec + "}, status: {" + status + "}}"
 	}
 	eventOn := func(kind, uid, reason, clock, message string) string {
-		return fmt.Sprintf("{kind: Event, involvedObject: {kind: %s, namespace: ml, uid: %s}, reason: %s, lastTimestamp: %s, message: %s}", kind, uid, reason, at(clock), message)
+		return fmt.Sprintf("{kind: Event, involvedObject: {kind: %s, namespace: ml, uid: %s}, reason: %s, lastTimestamp: %s, message: %s}",
+			kind, uid, reason, at(clock), message)
 	}
 	ranAtNine := "lastScheduleTime: " + at("09:00:00")
 	var onBadNode []string
@@ -73,67 +77,111 @@ func TestAnswers(t *testing.T) {
 		pod := podOf("Job", name, "p"+name, map[bool]string{true: "bad", false: "good"}[i < 6], exited(map[bool]int{true: 1}[i < 6], "10:00:09", ""))
 		onBadNode = append(onBadNode, job(name, "", "spec: {backoffLimit: 0}"), strings.Replace(pod, "{name: main}", "{name: main, image: "+name+"}", 1))
 	}
-	unschedulable := podOf("Job", "j", "p", "''", "conditions: [{type: PodScheduled, status: 'False', message: '"+strings.Repeat("1 Insufficient x, ", 40)+"1 in the end. preemption: no'}]")
-	missingSecret := []string{"Pod p is stuck because a volume cannot be mounted, which is the workload's fault", "with no time limit", "pending[4] bad-spec", `"creds" not found`}
+	unschedulable := podOf("Job", "j", "p", "''", "conditions: [{type: PodScheduled, status: 'False', message: '"+
+		strings.Repeat("1 Insufficient x, ", 40)+"1 in the end. preemption: no'}]")
+	missingSecret := []string{
+		"Pod p is stuck because a volume cannot be mounted, which is the workload's fault", "with no time limit", "pending[4] bad-spec", `"creds" not found`,
+	}
 	for name, c := range map[string]struct {
 		input         string
 		want, wantNot []string
 	}{
-		"no Events": {list(plainJob, lacksVolume), []string{"nothing proves whose fault", "has no events", "kubectl get jobs,pods,events,nodes -n ml -o json | explain"}, nil},
-		"a core Event": {list(plainJob, lacksVolume, `{kind: Event, involvedObject: {kind: Pod, namespace: ml, name: p, uid: p}, type: Warning, reason: FailedMount, lastTimestamp: `+at("10:29:00")+`, message: `+noSecret+`}`),
+		"no Events": {list(plainJob, lacksVolume), []string{
+			"nothing proves whose fault", "has no events", "kubectl get jobs,pods,events,nodes -n ml -o json | explain",
+		}, nil},
+		"a core Event": {list(plainJob, lacksVolume,
+			`{kind: Event, involvedObject: {kind: Pod, namespace: ml, name: p, uid: p}, type: Warning, reason: FailedMount, lastTimestamp: `+
+				at("10:29:00")+`, message: `+noSecret+`}`),
 			missingSecret, []string{"kubectl get"}},
-		"an Event of events.k8s.io": {list(plainJob, lacksVolume, `{kind: Event, apiVersion: events.k8s.io/v1, regarding: {kind: Pod, namespace: ml, name: p, uid: p}, type: Warning, reason: FailedMount, deprecatedLastTimestamp: `+at("10:29:00")+`, note: `+noSecret+`}`),
+		"an Event of events.k8s.io": {list(plainJob, lacksVolume,
+			`{kind: Event, apiVersion: events.k8s.io/v1, regarding: {kind: Pod, namespace: ml, name: p, uid: p}, type: Warning, reason: FailedMount, deprecatedLastTimestamp: `+at("10:29:00")+`, note: `+noSecret+`}`),
 			missingSecret, []string{"Skipped"}},
-		"a dead Node": {list(plainJob, podOf("Job", "j", "p", "n1", "phase: Running"), `{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: `+at("10:25:00")+`}]}}`),
+		"a dead Node": {list(plainJob, podOf("Job", "j", "p", "n1", "phase: Running"),
+			`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: `+at("10:25:00")+`}]}}`),
 			[]string{"Node n1 has stopped answering. Job", "the node n1 was lost, which is the cluster's fault", "Check the node n1"}, nil},
-		"a deadline": {list(job("j", "", "spec: {activeDeadlineSeconds: 3600}, status: {startTime: "+at("10:00:00")+"}"), lacksVolume), []string{"until the Job's deadline at 2026-01-10 11:00:00 UTC."}, nil},
-		"a quota": {list(job("j", "", "status: {}"), `{kind: Event, involvedObject: {kind: Job, namespace: ml, name: j, uid: j}, type: Warning, reason: FailedCreate, lastTimestamp: `+at("10:29:00")+`, message: 'Error creating: pods "j-x" is forbidden: exceeded quota: gpu'}`),
+		"a deadline": {list(job("j", "", "spec: {activeDeadlineSeconds: 3600}, status: {startTime: "+at("10:00:00")+"}"), lacksVolume),
+			[]string{"until the Job's deadline at 2026-01-10 11:00:00 UTC."}, nil},
+		"a quota": {list(job("j", "", "status: {}"),
+			`{kind: Event, involvedObject: {kind: Job, namespace: ml, name: j, uid: j}, type: Warning, reason: FailedCreate, lastTimestamp: `+
+				at("10:29:00")+`, message: 'Error creating: pods "j-x" is forbidden: exceeded quota: gpu'}`),
 			[]string{"The Job lacks Pods because the API server refuses them", "exceeded quota: gpu"}, nil},
-		"a Job without its Pods": {job("j", "", "spec: {parallelism: 4}, status: {active: 3, succeeded: 1}"), []string{"j: Undecided", "3 active", "has no pods"}, nil},
-		"a gang": {list(job("j", "", "spec: {parallelism: 3, completions: 3, backoffLimit: 0}"), podOf("Job", "j", "a", "n1", exited(1, "10:20:09", "")), podOf("Job", "j", "b", "n1", exited(137, "10:20:00", "reason: OOMKilled")), podOf("Job", "j", "c", "n1", exited(1, "10:20:09", ""))),
+		"a Job without its Pods": {job("j", "", "spec: {parallelism: 4}, status: {active: 3, succeeded: 1}"), []string{
+			"j: Undecided", "3 active", "has no pods",
+		}, nil},
+		"a gang": {list(job("j", "", "spec: {parallelism: 3, completions: 3, backoffLimit: 0}"), podOf("Job", "j", "a", "n1", exited(1, "10:20:09",
+			"")), podOf("Job", "j", "b", "n1", exited(137, "10:20:00", "reason: OOMKilled")), podOf("Job", "j", "c", "n1", exited(1, "10:20:09", ""))),
 			[]string{"Pod b failed because the container main ran out of memory", "Another 2 Pods failed too"}, nil},
-		"Pods that take turns are no gang": {list(job("j", "", "spec: {parallelism: 2, completions: 9}"), podOf("Job", "j", "a", "n1", exited(1, "10:20:09", "")), podOf("Job", "j", "b", "n1", exited(2, "10:20:00", ""))),
+		"Pods that take turns are no gang": {list(job("j", "", "spec: {parallelism: 2, completions: 9}"),
+			podOf("Job", "j", "a", "n1", exited(1, "10:20:09", "")), podOf("Job", "j", "b", "n1", exited(2, "10:20:00", ""))),
 			[]string{"Pod b failed", "has counted 2 failures of the 6 that are allowed"}, []string{"follower"}},
-		"a JobSet": {list(job("driver", inSet, "spec: {backoffLimit: 0}"), job("workers", inSet, "spec: {backoffLimit: 0}"), podOf("Job", "driver", "d", "n1", exited(1, "10:20:09", "")), podOf("Job", "workers", "w", "n1", exited(137, "10:20:00", "reason: OOMKilled"))),
-			[]string{"JobSet ml/set Pod w failed because", "Pod d failed too, but is probably only a follower", "Its Pods probably failed only because Pod w"}, []string{"kubectl logs"}},
-		"a CronJob": {list(job("z-old", ofCron("08:00:00"), ended("Complete")), job("a-new", ofCron("09:00:00"), ended("Failed, reason: DeadlineExceeded")), cronJob("", "")),
-			[]string{"CronJob ml/nightly The input has 2 of its Jobs: 1 succeeded, 1 failed and 0 undecided. The latest is a-new, which is Failed.", "ran past its deadline"}, []string{"z-old", "Skipped"}},
-		"one Job of a CronJob":   {job("z-old", ofCron("08:00:00"), ended("Complete")), []string{"1 of its Jobs", "z-old: Succeeded"}, []string{"latest"}},
-		"a later Job is missing": {list(job("z-old", ofCron("08:00:00"), ended("Complete")), cronJob("", ranAtNine)), []string{"scheduled for 09:00:00"}, []string{"latest"}},
-		"an older run": {list(job("j", ofCron("08:00:00"), ended("Failed")), podOf("Job", "j", "p", "n1", exited(7, "10:20:00", "")), job("new", ofCron("09:00:00"), ended("Complete"))),
+		"a JobSet": {list(job("driver", inSet, "spec: {backoffLimit: 0}"), job("workers", inSet, "spec: {backoffLimit: 0}"), podOf("Job", "driver",
+			"d", "n1", exited(1, "10:20:09", "")), podOf("Job", "workers", "w", "n1", exited(137, "10:20:00", "reason: OOMKilled"))),
+			[]string{
+				"JobSet ml/set Pod w failed because", "Pod d failed too, but is probably only a follower", "Its Pods probably failed only because Pod w",
+			}, []string{"kubectl logs"}},
+		"a CronJob": {list(job("z-old", ofCron("08:00:00"), ended("Complete")),
+			job("a-new", ofCron("09:00:00"), ended("Failed, reason: DeadlineExceeded")), cronJob("", "")),
+			[]string{"CronJob ml/nightly The input has 2 of its Jobs: 1 succeeded, 1 failed and 0 undecided. " +
+				"The latest is a-new, which is Failed.", "ran past its deadline"}, []string{"z-old", "Skipped"}},
+		"one Job of a CronJob": {job("z-old", ofCron("08:00:00"), ended("Complete")), []string{"1 of its Jobs", "z-old: Succeeded"}, []string{"latest"}},
+		"a later Job is missing": {list(job("z-old", ofCron("08:00:00"), ended("Complete")), cronJob("", ranAtNine)),
+			[]string{"scheduled for 09:00:00"}, []string{"latest"}},
+		"an older run": {list(job("j", ofCron("08:00:00"), ended("Failed")), podOf("Job", "j", "p", "n1", exited(7, "10:20:00", "")),
+			job("new", ofCron("09:00:00"), ended("Complete"))),
 			[]string{"Earlier run ml/j: Failed Pod p failed because the container main exited with code 7"}, []string{"VERDICT"}},
-		"runs are skipped": {list(cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"), eventOn("CronJob", "c", "JobAlreadyActive", "10:00:00", "Not starting")),
+		"runs are skipped": {list(cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"),
+			eventOn("CronJob", "c", "JobAlreadyActive", "10:00:00", "Not starting")),
 			[]string{"Its runs are being skipped", "Not starting."}, nil},
-		"runs would be skipped":  {cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"), []string{"no run starts while Job j is active"}, nil},
-		"they no longer are":     {list(cronJob("", ranAtNine), eventOn("CronJob", "c", "MissSchedule", "08:00:00", "m")), nil, []string{"skipped"}},
-		"a bad time zone":        {list(cronJob("", ""), eventOn("CronJob", "c", "UnknownTimeZone", "10:00:00", "Mars")), []string{"timeZone is not known", "Mars"}, nil},
+		"runs would be skipped": {cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"), []string{"no run starts while Job j is active"}, nil},
+		"they no longer are":    {list(cronJob("", ranAtNine), eventOn("CronJob", "c", "MissSchedule", "08:00:00", "m")), nil, []string{"skipped"}},
+		"a bad time zone": {list(cronJob("", ""), eventOn("CronJob", "c", "UnknownTimeZone", "10:00:00", "Mars")), []string{
+			"timeZone is not known", "Mars",
+		}, nil},
 		"a suspended CronJob":    {cronJob("suspend: true", ""), []string{"It is suspended"}, nil},
 		"a CronJob with no runs": {cronJob("", ""), []string{"No run has been scheduled yet", "@daily"}, nil},
-		"a suspect node":         {list(onBadNode...), []string{"Node bad has failed 6 of its last 6 Pods", "The same goes for 5 more Jobs: ml/j1, ml/j2"}, []string{"Job ml/j1:"}},
-		"another owner": {list(podOf("PyTorchJob", "llama", "a", "n1", exited(1, "10:20:09", "")), podOf("PyTorchJob", "llama", "b", "n1", exited(137, "10:20:00", "reason: OOMKilled")), "{kind: PyTorchJob, metadata: {name: llama, uid: llama}}"),
+		"a suspect node": {list(onBadNode...), []string{
+			"Node bad has failed 6 of its last 6 Pods", "The same goes for 5 more Jobs: ml/j1, ml/j2",
+		}, []string{"Job ml/j1:"}},
+		"another owner": {list(podOf("PyTorchJob", "llama", "a", "n1", exited(1, "10:20:09", "")), podOf("PyTorchJob", "llama", "b", "n1",
+			exited(137, "10:20:00", "reason: OOMKilled")), "{kind: PyTorchJob, metadata: {name: llama, uid: llama}}"),
 			[]string{"PyTorchJob ml/llama Pod b failed", "a follower"}, []string{"no Job", "Skipped"}},
-		"a mistake in the policy":     {job("j", "", "spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTaget}]}]}}"), []string{"Warning: podFailurePolicy[0] waits for"}, nil},
-		"a scheduler's long message":  {list(plainJob, unschedulable), []string{"1 in the end."}, []string{"...", "preemption"}},
-		"objects from the future":     {list(plainJob, podOf("Job", "j", "p", "n1", exited(1, "10:31:00", ""))), []string{"changed as late as 2026-01-10T10:31:00Z"}, nil},
-		"a Pod with no status":        {list(plainJob, podOf("Job", "j", "p", "n1", "")), []string{"leaves out 1 Pod with no status, such as ml/p"}, []string{"fault"}},
-		"a Job that was seen deleted": {list("{type: DELETED, object: "+plainJob+"}", lacksVolume), []string{"deleted before it had finished"}, []string{"keep waiting"}},
-		"after it had completed":      {list("{type: DELETED, object: "+plainJob+"}", eventOn("Job", "j", "Completed", "10:20:00", "m")), []string{"j: Succeeded"}, []string{"deleted before"}},
+		"a mistake in the policy": {job("j", "", "spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: "+
+			"DisruptionTaget}]}]}}"), []string{"Warning: podFailurePolicy[0] waits for"}, nil},
+		"a scheduler's long message": {list(plainJob, unschedulable), []string{"1 in the end."}, []string{"...", "preemption"}},
+		"objects from the future": {list(plainJob, podOf("Job", "j", "p", "n1", exited(1, "10:31:00", ""))),
+			[]string{"changed as late as 2026-01-10T10:31:00Z"}, nil},
+		"a Pod with no status": {list(plainJob, podOf("Job", "j", "p", "n1", "")),
+			[]string{"leaves out 1 Pod with no status, such as ml/p"}, []string{"fault"}},
+		"a Job that was seen deleted": {list("{type: DELETED, object: "+plainJob+"}", lacksVolume),
+			[]string{"deleted before it had finished"}, []string{"keep waiting"}},
+		"after it had completed": {list("{type: DELETED, object: "+plainJob+"}", eventOn("Job", "j", "Completed", "10:20:00", "m")),
+			[]string{"j: Succeeded"}, []string{"deleted before"}},
 		"restarts, and then the Job's own delete": {list(job("j", "", ended("FailureTarget, reason: BackoffLimitExceeded")),
-			strings.Replace(podOf("Job", "j", "p", "n1", "phase: Running, containerStatuses: [{name: main, restartCount: 3, state: {running: {}}, lastState: {terminated: {exitCode: 2}}}]"), "uid: p,", "uid: p, deletionTimestamp: "+at("10:29:00")+",", 1)),
+			strings.Replace(podOf("Job", "j", "p", "n1", "phase: Running, containerStatuses: [{name: main, restartCount: 3, state: {running: {}}, "+
+				"lastState: {terminated: {exitCode: 2}}}]"), "uid: p,", "uid: p, deletionTimestamp: "+at("10:29:00")+",", 1)),
 			[]string{"the container main keeps exiting with code 2"}, []string{"audit log"}},
-		"a Pod that was counted and then seen deleted": {list(job("j", "", "status: {failed: 1}"), "{type: DELETED, object: "+podOf("Job", "j", "p", "n1", exited(1, "10:20:00", ""))+"}"),
+		"a Pod that was counted and then seen deleted": {list(job("j", "", "status: {failed: 1}"),
+			"{type: DELETED, object: "+podOf("Job", "j", "p", "n1", exited(1, "10:20:00", ""))+"}"),
 			[]string{"Pod p failed", "0 succeeded, 1 failed"}, nil},
-		"a long message":          {list(plainJob, podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "message: "+strings.Repeat("frame ", 200)+"the real cause"))), []string{"frame the real cause"}, nil},
+		"a long message": {list(plainJob, podOf("Job", "j", "p", "n1",
+			exited(1, "10:20:00", "message: "+strings.Repeat("frame ", 200)+"the real cause"))), []string{"frame the real cause"}, nil},
 		"a Pod bound just now":    {list(plainJob, boundAt("10:29:56")), []string{"Pod p is starting"}, []string{"What to try", "STUCK"}},
 		"a Pod bound long ago":    {list(plainJob, boundAt("10:20:00")), []string{"stuck because the node n1 has reported nothing", "10m", "has no nodes"}, nil},
 		"a drain answered with 0": {list(plainJob, drainedAt("10:19:59")), []string{"Warning: Pod p counts as succeeded only because"}, nil},
 		"a drain after the work":  {list(plainJob, drainedAt("10:20:06")), []string{"Succeeded"}, []string{"Warning"}},
-		"a helper that lives on":  {list(plainJob, withHelper("main", "proxy")), []string{"Warning: Pod p has finished its work, but the container proxy keeps it running"}, nil},
-		"a helper that is done":   {list(plainJob, withHelper("proxy", "main")), []string{"The Job is running"}, []string{"Warning"}},
-		"a Pod of a StatefulSet":  {podOf("StatefulSet", "db", "db-0", "n1", exited(1, "10:20:00", "")), []string{"Pods that belong to no Job", "ml/db-0 None"}, []string{"Count"}},
-		"a Pod of an absent Job":  {podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "")), []string{"Pods whose Job is not in the input", "ml/p Count", "has no jobs"}, nil},
+		"a helper that lives on": {list(plainJob, withHelper("main", "proxy")),
+			[]string{"Warning: Pod p has finished its work, but the container proxy keeps it running"}, nil},
+		"a helper that is done": {list(plainJob, withHelper("proxy", "main")), []string{"The Job is running"}, []string{"Warning"}},
+		"a Pod of a StatefulSet": {podOf("StatefulSet", "db", "db-0", "n1", exited(1, "10:20:00", "")), []string{
+			"Pods that belong to no Job", "ml/db-0 None",
+		}, []string{"Count"}},
+		"a Pod of an absent Job": {podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "")), []string{
+			"Pods whose Job is not in the input", "ml/p Count", "has no jobs",
+		}, nil},
 		"a Deployment without its ReplicaSets": {list(`{kind: Deployment, metadata: {name: web, namespace: ml, uid: d}, spec: {selector: {matchLabels: {app: web-h}}}, status: {replicas: 1, updatedReplicas: 1}}`, podOf("ReplicaSet", "web-h", "new", "n1", crashing)),
-			[]string{"(RolloutInProgress) Pod new", "the container main keeps exiting", "kubectl logs new -n ml -c main --previous"}, []string{"CurrentReplicaSetMissing", "no Job"}},
+			[]string{"(RolloutInProgress) Pod new", "the container main keeps exiting", "kubectl logs new -n ml -c main --previous"}, []string{
+				"CurrentReplicaSetMissing", "no Job",
+			}},
 		"a StatefulSet": {list(`{kind: StatefulSet, metadata: {name: db, namespace: ml, uid: db}, spec: {selector: {matchExpressions: [{key: app, operator: In, values: [db]}]}}, status: {replicas: 1, updateRevision: h}}`, podOf("StatefulSet", "db", "db-0", "n1", crashing)),
 			[]string{"StatefulSet ml/db: rollout not done", "keeps exiting"}, []string{"no Job"}},
 		"a DaemonSet without its revisions": {`{kind: DaemonSet, metadata: {name: agent, namespace: ml, uid: a}, spec: {selector: {}}, status: {currentNumberScheduled: 1}}`,
@@ -167,9 +215,11 @@ func TestExitStatus(t *testing.T) {
 		list(run("a", "08:00:00", "Failed"), run("b", "09:00:00", "Complete")):                                 0,
 		list(run("a", "09:00:00", "Failed"), run("b", "08:00:00", "Complete")):                                 3,
 		failed: 3,
-		list(failed, owner("conditions: [{type: Restarting, status: 'True'}]")):                                                                                           0,
-		list(owner("phase: Failed"), strings.Replace(lacksVolume, "kind: Job, name: j, uid: j", "kind: PyTorchJob, name: llama, uid: llama", 1)):                          3,
-		"{kind: Deployment, metadata: {name: web}, spec: {selector: {}}, status: {conditions: [{type: Progressing, status: 'False', reason: ProgressDeadlineExceeded}]}}": 3,
+		list(failed, owner("conditions: [{type: Restarting, status: 'True'}]")): 0,
+		list(owner("phase: Failed"), strings.Replace(lacksVolume, "kind: Job, name: j, uid: j",
+			"kind: PyTorchJob, name: llama, uid: llama", 1)): 3,
+		"{kind: Deployment, metadata: {name: web}, spec: {selector: {}}, status: {conditions: [{type: " +
+			"Progressing, status: 'False', reason: ProgressDeadlineExceeded}]}}": 3,
 	} {
 		_, stderr, plain := explainOn(input)
 		if _, _, got := explainOn(input, "-exit-status"); got != want || plain != 0 {
@@ -189,13 +239,16 @@ func TestJSONOfAStuckPod(t *testing.T) {
 	var got struct{ Jobs []struct{ Pods []pod } }
 	stdout, _, _ := explainOn(list(plainJob, podOf("Job", "j", "p", "n1", waiting("InvalidImageName"))), "-o", "json")
 	must(0, json.Unmarshal([]byte(stdout), &got))
-	if diff := cmp.Diff([]pod{{"p", "n1", "InvalidImageName", "Correct the image name.", "p", "Pending", map[string]string{"app": "j", "pod-template-hash": "h", "controller-revision-hash": "h"}, cause.InvalidImageName, 1800}}, got.Jobs[0].Pods); diff != "" {
+	if diff := cmp.Diff([]pod{{"p", "n1", "InvalidImageName", "Correct the image name.", "p", "Pending", map[string]string{
+		"app": "j", "pod-template-hash": "h", "controller-revision-hash": "h",
+	}, cause.InvalidImageName, 1800}}, got.Jobs[0].Pods); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestJSONOfATimeBeyondTheYear9999(t *testing.T) {
-	input := job("j", "", "spec: {ttlSecondsAfterFinished: 86400}, status: {conditions: [{type: Complete, status: 'True', lastTransitionTime: '9999-12-31T23:00:00Z'}]}")
+	input := job("j", "", "spec: {ttlSecondsAfterFinished: 86400}, status: {conditions: [{type: "+
+		"Complete, status: 'True', lastTransitionTime: '9999-12-31T23:00:00Z'}]}")
 	stdout, stderr, _ := explainOn(input, "-o", "json", "-now", "9999-12-31T23:59:59-05:00")
 	checkHas(t, stdout+stderr, `"expiresAt": "9999-12-31T23:59:59Z"`, `"now": "9999-12-31T23:59:59Z"`)
 }

@@ -73,23 +73,25 @@ func TestEveryFormGivesTheSameAnswer(t *testing.T) {
 	}
 	bare := strings.NewReplacer(`"apiVersion":"v1",`, "", `"kind":"Pod",`, "").Replace(strings.Join(items[2:], ","))
 	for name, input := range map[string]string{
-		"CRLF":                  strings.ReplaceAll(text, "\n", "\r\n"),
-		"a BOM":                 "\ufeff" + text,
-		"UTF-16":                utf16(utf.LittleEndian),
-		"big-endian UTF-16":     utf16(utf.BigEndian),
-		"JSON":                  "\ufeff" + string(must(yaml.YAMLToJSON([]byte(text)))),
-		"JSON values":           strings.Join(items, "\n"),
-		"a JSON array":          "[" + strings.Join(items, ",") + "]",
-		"documents":             "---\n# nothing\n---\n" + strings.Join(documents, "---\n") + "---\n",
-		"a PodList":             items[0] + items[1] + `{"kind":"PodList","apiVersion":"v1","items":[` + bare + "]}",
-		"a PodList, kind last":  items[0] + items[1] + `{"apiVersion":"v1","items":[` + bare + `],"kind":"PodList"}`,
-		"an array of Lists":     `[{"items":[` + strings.Join(items, `],"kind":"List"},{"items":[`) + `],"kind":"List"}]`,
-		"JSON between ---":      items[0] + "\n---\n" + items[1] + items[2] + "\n---\n" + strings.Join(items[3:], "\n---\n"),
-		"watch events":          `{"type":"ADDED","object":` + strings.Join(items, "}\n"+`{"type":"MODIFIED","object":`) + "}",
-		"a watch in YAML":       "object: {kind: List, items: [" + strings.Join(items, ",") + "]}\ntype: ADDED\n---\nobject: {kind: Pod, metadata: {name: gone, uid: g}}\ntype: DELETED\n",
-		"aliases":               strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1), "namespace: ml", "namespace: *ns", 2),
-		"twice":                 text + "---\n" + text,
-		"an older version":      strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" + strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
+		"CRLF":                 strings.ReplaceAll(text, "\n", "\r\n"),
+		"a BOM":                "\ufeff" + text,
+		"UTF-16":               utf16(utf.LittleEndian),
+		"big-endian UTF-16":    utf16(utf.BigEndian),
+		"JSON":                 "\ufeff" + string(must(yaml.YAMLToJSON([]byte(text)))),
+		"JSON values":          strings.Join(items, "\n"),
+		"a JSON array":         "[" + strings.Join(items, ",") + "]",
+		"documents":            "---\n# nothing\n---\n" + strings.Join(documents, "---\n") + "---\n",
+		"a PodList":            items[0] + items[1] + `{"kind":"PodList","apiVersion":"v1","items":[` + bare + "]}",
+		"a PodList, kind last": items[0] + items[1] + `{"apiVersion":"v1","items":[` + bare + `],"kind":"PodList"}`,
+		"an array of Lists":    `[{"items":[` + strings.Join(items, `],"kind":"List"},{"items":[`) + `],"kind":"List"}]`,
+		"JSON between ---":     items[0] + "\n---\n" + items[1] + items[2] + "\n---\n" + strings.Join(items[3:], "\n---\n"),
+		"watch events":         `{"type":"ADDED","object":` + strings.Join(items, "}\n"+`{"type":"MODIFIED","object":`) + "}",
+		"a watch in YAML": "object: {kind: List, items: [" + strings.Join(items, ",") +
+			"]}\ntype: ADDED\n---\nobject: {kind: Pod, metadata: {name: gone, uid: g}}\ntype: DELETED\n",
+		"aliases": strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1), "namespace: ml", "namespace: *ns", 2),
+		"twice":   text + "---\n" + text,
+		"an older version": strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" +
+			strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
 		"newer fields":          strings.ReplaceAll(text, "\n  spec:\n", "\n  spec:\n    fromTheFuture: {a: 1}\n"),
 		"an end marker":         text + "...\n",
 		"a comment before JSON": "# saved on Monday\n" + strings.Join(items, "\n"),
@@ -119,9 +121,10 @@ func TestBadInputGetsOneClearLine(t *testing.T) {
 		items[0] + "{oops}":        "JSON: invalid character",
 		text[:len(text)/2]:         "may be cut short",
 		text + text:                "put a line of --- between them",
-		items[0] + "\n==== START logs for container a of pod b/c ====\nlog\n":             "cluster-info dump, which has no Jobs; run kubectl get",
-		strings.Repeat(`{"kind":"List","items":[`, 5000):                                  "nested deeper than the limit",
-		"a: &a " + strings.Repeat("x", 1e5) + "\nb: [" + strings.Repeat("*a,", 2e4) + "]": "aliases in the YAML expand to more than the limit of 4 MiB; save the dump with -o json",
+		items[0] + "\n==== START logs for container a of pod b/c ====\nlog\n": "cluster-info dump, which has no Jobs; run kubectl get",
+		strings.Repeat(`{"kind":"List","items":[`, 5000):                      "nested deeper than the limit",
+		"a: &a " + strings.Repeat("x", 1e5) + "\nb: [" + strings.Repeat("*a,", 2e4) +
+			"]": "aliases in the YAML expand to more than the limit of 4 MiB; save the dump with -o json",
 		"a: &a [*a]":                             "aliases in the YAML expand",
 		"a: [" + strings.Repeat("b,", 2e6) + "]": "values; save the dump with -o json",
 		"a: " + strings.Repeat("b", 40<<20):      "past the limit of 40 MiB; save the dump with -o json",
@@ -150,7 +153,9 @@ func TestSizeLimit(t *testing.T) {
 	if _, err := load(nil, padded(limit), limit); err != nil {
 		t.Error(err)
 	}
-	if _, err := load([]string{sampleFile, "-"}, padded(limit), limit); !strings.HasPrefix(fmt.Sprint(err), "standard input: the input is past the limit of 1 MiB") {
+	if _, err := load([]string{
+		sampleFile, "-",
+	}, padded(limit), limit); !strings.HasPrefix(fmt.Sprint(err), "standard input: the input is past the limit of 1 MiB") {
 		t.Error(err)
 	}
 }
@@ -167,7 +172,8 @@ func TestRules(t *testing.T) {
 	text, _ := sample()
 	text = strings.NewReplacer("name: main", "name: trainer", "exitCode: 42\n", "exitCode: 137\n", "reason: Error", "reason: OOMKilled").Replace(text)
 	stdout, stderr, _ := explainOn(text, "-rules", "testdata/rules.yaml")
-	checkHas(t, stdout+stderr, "Job ml/train: Failed* (Predicted) PodFailurePolicy_oom", "Kubernetes alone: Undecided", "FailJob* failures[0] oom", "Wait* pending[1] no-image", "next check 11:00:01")
+	checkHas(t, stdout+stderr, "Job ml/train: Failed* (Predicted) PodFailurePolicy_oom", "Kubernetes alone: Undecided",
+		"FailJob* failures[0] oom", "Wait* pending[1] no-image", "next check 11:00:01")
 
 	for rules, want := range map[string]string{
 		"pending: [{causes: [ImagePull], afterSecond: 1}]": `unknown field "pending[0].afterSecond"`,
@@ -181,7 +187,8 @@ func TestRules(t *testing.T) {
 		"maxIgnored: 1\nmaxIgnored: 2\n":               "already set",
 		"":                                             "empty",
 	} {
-		if _, stderr, exitCode := explainOn(text, "-rules", fileWith(t, "rules.yaml", rules)); exitCode != 1 || !strings.Contains(stderr, "rules.yaml: ") || !strings.Contains(stderr, want) {
+		if _, stderr, exitCode := explainOn(text, "-rules", fileWith(t, "rules.yaml", rules)); exitCode != 1 ||
+			!strings.Contains(stderr, "rules.yaml: ") || !strings.Contains(stderr, want) {
 			t.Errorf("%q: exit %d, %s", rules, exitCode, stderr)
 		}
 	}
@@ -214,7 +221,8 @@ func TestSignaturesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 			t.Errorf("%s: %s%s", name, stderr, got)
 		}
 	}
-	for saved, want := range map[string]string{"nodes: [{name: a}]": "nodes[0]", strings.Replace(text, "is down", "is\u00a0down", 1): "no-break space", "message: []": `unknown field "message"`} {
+	for saved, want := range map[string]string{"nodes: [{name: a}]": "nodes[0]", strings.Replace(text, "is down",
+		"is\u00a0down", 1): "no-break space", "message: []": `unknown field "message"`} {
 		if _, stderr, exitCode := explainOn(input, "-signatures", fileWith(t, "signatures.yaml", saved)); exitCode != 1 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d, %s", saved, exitCode, stderr)
 		}
@@ -234,12 +242,15 @@ func checkHas(t *testing.T, output string, wanted ...string) {
 func TestWhatIsReported(t *testing.T) {
 	const failed = "status: {phase: Failed, reason: OutOfcpu}"
 	for input, wanted := range map[string][]string{
-		`[{kind: Job, metadata: {name: j}, spec: {backoffLimit: 0}}, {kind: Pod, metadata: {name: p}, ` + failed + `}]`: {"Job j: Failed (Predicted) BackoffLimitExceeded"},
+		`[{kind: Job, metadata: {name: j}, spec: {backoffLimit: 0}}, {kind: Pod, metadata: {name: p}, ` + failed +
+			`}]`: {"Job j: Failed (Predicted) BackoffLimitExceeded"},
 		`[{kind: Job, metadata: {name: j, namespace: a}}, {kind: Job, metadata: {name: j, namespace: b}, spec: {suspend: true}},
-			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` + failed + `}]`: {"a/j: Undecided Pod p failed", "0 succeeded, 1 failed", "0 failed; suspended None of its Pods"},
+			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` + failed + `}]`: {"a/j: Undecided Pod p failed",
+			"0 succeeded, 1 failed", "0 failed; suspended None of its Pods"},
 		`[{kind: Job, metadata: {name: j}, status: {failed: 1}}, {kind: Pod, metadata: {name: counted, ownerReferences: [{kind: Job, name: j, controller: true}]}, ` + failed + `}]`: {"1 failed"},
 		`{kind: Job, metadata: {name: j, uid: u}, spec: {ttlSecondsAfterFinished: 86400},
-			status: {conditions: [{type: Complete, status: "True", lastTransitionTime: "2026-01-10T11:00:00+01:00"}]}}`: {"Succeeded (Finished)", "finished 10:00:00; TTL ends 2026-01-11 10:00:00"},
+			status: {conditions: [{type: Complete, status: "True", lastTransitionTime: "2026-01-10T11:00:00+01:00"}]}}`: {"Succeeded (Finished)",
+			"finished 10:00:00; TTL ends 2026-01-11 10:00:00"},
 		`[{kind: Pod, metadata: {name: p}}, {kind: Job, apiVersion: batch.volcano.sh/v1alpha1}, {kind: Service, apiVersion: v1}]`: {"Skipped: 1 of kind batch.volcano.sh/v1alpha1 Job. Skipped: 1 of kind v1 Service."},
 		`[{kind: Deployment, metadata: {name: web, uid: d}, spec: {selector: {}}, status: {conditions: [{type: Progressing, reason: NewReplicaSetAvailable}]}},
 			{kind: ReplicaSet, metadata: {name: new, uid: s, ownerReferences: [{uid: d, controller: true}]}},
@@ -253,7 +264,8 @@ func TestWhatIsReported(t *testing.T) {
 func TestControlCharactersDoNotReachTheTerminal(t *testing.T) {
 	text, _ := sample()
 	const evil = `\e]0;x\a\u009b2J\r\u202e\x7f`
-	text = strings.NewReplacer("'default-scheduler: preempting to accommodate a higher priority pod'", `"`+evil+`"`, "name: main", `name: "m`+evil+`"`, "name: train-m8w5d", `name: "p`+evil+`"`).Replace(text)
+	text = strings.NewReplacer("'default-scheduler: preempting to accommodate a higher priority pod'", `"`+evil+`"`,
+		"name: main", `name: "m`+evil+`"`, "name: train-m8w5d", `name: "p`+evil+`"`).Replace(text)
 	for _, format := range []string{"text", "json"} {
 		stdout, stderr, exitCode := explainOn(text, "-o", format)
 		if exitCode != 0 || !strings.Contains(stdout, "]0;x") || strings.ContainsFunc(stdout, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {

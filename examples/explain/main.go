@@ -104,7 +104,8 @@ func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
 		names = append(names, name)
 	}
 	if objects.Workloads()+len(objects.Pods) == 0 && !slices.ContainsFunc(objects.Owners, func(owner *dump.Owner) bool { return owner.Kind == "CronJob" }) {
-		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))
+		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; "+
+			"try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))
 	}
 	return objects, nil
 }

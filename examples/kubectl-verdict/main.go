@@ -101,7 +101,8 @@ func (c *cluster) addFlags(flags *flag.FlagSet) {
 			return nil
 		}
 	}
-	for _, name := range strings.Fields(`n namespace context kubeconfig kuberc cluster user as as-group as-uid as-user-extra token s server request-timeout cache-dir
+	for _, name := range strings.Fields(`n namespace context kubeconfig kuberc cluster user as as-group as-uid as-user-extra
+		token s server request-timeout cache-dir
 		certificate-authority client-certificate client-key tls-server-name username password v chunk-size`) {
 		flags.Func(name, "", pass(name))
 	}

@@ -112,7 +112,8 @@ func TestOwnUseOrANeighbours(t *testing.T) {
 	checkAttribution(t, [][4]string{
 		{evicted("Container a was using 6Gi, request is 1Gi, has larger consumption of memory."), "", "has=memory:10Gi", "NodePressure Workload own-use"},
 		{evicted("Container a was using 6Gi, request is 1025Mi, has larger consumption of memory."), "", "has=memory:10Gi", "NodePressure Infrastructure Node"},
-		{evicted("Container a was using 3Gi, which exceeds its request of 0. Container b was using 2Gi, which exceeds its request of 1Gi."), "", "", "NodePressure Unknown"},
+		{evicted("Container a was using 3Gi, which exceeds its request of 0. Container b was using 2Gi, which exceeds its request of 1Gi."),
+			"", "", "NodePressure Unknown"},
 		{evicted("Container a was using 4095Mi, which exceeds its request of 0."), "", "", "NodePressure Infrastructure Node"},
 		{evicted("Container a was using 1e999999999, request is 0,"), "", "has=memory:1", "NodePressure Infrastructure Node"},
 		{evicted("Container a was using 9Gi, request is 0,"), "", "has=cpu:1", "NodePressure Unknown"},
@@ -160,8 +161,10 @@ func TestQueuesAndClaims(t *testing.T) {
 		{"", noTemplate, "", "Unschedulable Unknown"},
 	})
 	checkEvidence(t, []evidenceCase{
-		{"a failed scale-up", "false=PodScheduled:Unschedulable:full", "TriggeredScaleUp at=-1001 | up; FailedScaleUp | quota", "", "Unschedulable Unknown FailedScaleUp: full quota"},
-		{"Karpenter's refusal", "", "FailedScheduling at=-1002 | full; Nominated at=-1001 | n; FailedScheduling | Failed to schedule pod, x", "", "Unschedulable Unknown FailedScheduling: full Failed to schedule pod, x"},
+		{"a failed scale-up", "false=PodScheduled:Unschedulable:full", "TriggeredScaleUp at=-1001 | up; FailedScaleUp | quota",
+			"", "Unschedulable Unknown FailedScaleUp: full quota"},
+		{"Karpenter's refusal", "", "FailedScheduling at=-1002 | full; Nominated at=-1001 | n; FailedScheduling | Failed to schedule pod, x",
+			"", "Unschedulable Unknown FailedScheduling: full Failed to schedule pod, x"},
 	})
 }
 
@@ -186,7 +189,8 @@ func TestComparison(t *testing.T) {
 		{odd + "; q at=-699 running on=other" + hasImage, "", "", "StartError Unknown"},
 		{odd + "; q at=-1120 running on=other" + hasImage, "", "", "StartError" + compared},
 		{odd + "; q at=-700 running on=other" + hasImage, "", "", "StartError" + compared},
-		{odd + "; a at=-900 running" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage + "; q at=-900 running on=other" + hasImage, "", "", "StartError" + compared},
+		{odd + "; a at=-900 running" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage +
+			"; q at=-900 running on=other" + hasImage, "", "", "StartError" + compared},
 		{odd + "; a running on=other" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage, "", "", "StartError" + compared},
 		{pull + `"data"_dial_tcp spec=volumes:_[{name:_a},_{image:_{reference:_data}}]` + hasImage + elsewhere, "", "", "ImagePull Infrastructure Shared"},
 		{odd + "; q in=setup running on=other" + hasImage, "", "", "StartError Unknown"},

@@ -65,7 +65,8 @@ func BenchmarkSuspects(b *testing.B) {
 				if random.IntN(10) == 0 {
 					words += " exit"
 				}
-				pods[position] = fixture.Pod(fmt.Sprintf("job-%d owner=%036d index=%d at=-%d created holds=cpu:1 %s on=node-%d", i, i/5, i%5, random.IntN(10_000), words, random.IntN(n/20))).DeepCopy()
+				pods[position] = fixture.Pod(fmt.Sprintf("job-%d owner=%036d index=%d at=-%d created holds=cpu:1 %s on=node-%d",
+					i, i/5, i%5, random.IntN(10_000), words, random.IntN(n/20))).DeepCopy()
 			}
 			job := fixture.Job("completionMode: Indexed", "")
 			times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, func() { cause.Evidence{}.Suspects(pods) })

@@ -178,8 +178,12 @@ func TestWhatWordsCannotSay(t *testing.T) {
 		{"waiting=ErrImagePull", startedAt(-50), "ImagePull in main, Unknown, -50"},
 		{"waiting=ErrImagePull", startedAt(-9000), "ImagePull in main, Unknown, -3000"},
 		{"bound", startedAt(-50), "Starting, Unknown, -50"},
-		{"in=proxy running in=main waiting=PodInitializing phase=", func(pod *corev1.Pod) { pod.Status.InitContainerStatuses[0].Started = ptr.To(false) }, "Starting in proxy, Unknown, -1000, ran"},
-		{"exit=2 phase=Running", func(pod *corev1.Pod) { pod.Spec.RestartPolicy = corev1.RestartPolicyOnFailure }, "CrashLoop in main (exit 2), Workload, -3000, ran"},
+		{"in=proxy running in=main waiting=PodInitializing phase=", func(pod *corev1.Pod) {
+			pod.Status.InitContainerStatuses[0].Started = ptr.To(false)
+		}, "Starting in proxy, Unknown, -1000, ran"},
+		{"exit=2 phase=Running", func(pod *corev1.Pod) {
+			pod.Spec.RestartPolicy = corev1.RestartPolicyOnFailure
+		}, "CrashLoop in main (exit 2), Workload, -3000, ran"},
 		{"waiting=CrashLoopBackOff", before("OOMKilled"), "CrashLoop in main (exit 137), Workload, -3000, ran"},
 		{"running", before("OOMKilled"), "OutOfMemory in main (exit 137), Workload, ran"},
 		{"running", before("Error"), "-"},
@@ -369,7 +373,8 @@ func TestEveryCauseIsWellFormed(t *testing.T) {
 func TestScope(t *testing.T) {
 	const mark = "deleted lost true=PendingTimeout:ImagePull:Blame:_Infrastructure._ImagePull_in_main"
 	for words, want := range map[string]cause.Scope{
-		"waiting=ErrImagePull:no_space_left_on_device": cause.NodeScope, "waiting=ErrImagePull:i/o_timeout": cause.SharedScope, "waiting=RegistryUnavailable": cause.SharedScope,
+		"waiting=ErrImagePull:no_space_left_on_device": cause.NodeScope, "waiting=ErrImagePull:i/o_timeout": cause.SharedScope,
+		"waiting=RegistryUnavailable":           cause.SharedScope,
 		"waiting=ErrImagePull:manifest_unknown": "", "running preempted": "", "lost reason=OutOfcpu": cause.NodeScope, "lost reason=SysctlForbidden": "",
 		"ended=255:Unknown before waiting=CrashLoopBackOff phase=Running":    cause.NodeScope,
 		"running deleted true=DisruptionTarget:DeletionByTaintManager":       cause.NodeScope,

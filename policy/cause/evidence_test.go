@@ -65,7 +65,8 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"another Pod's", noSandbox, "FailedMount of=q | x", "", ""},
 		{"a proof beats a later Event without one", noSandbox, noSecret + "; FailedMount at=-5 | timed out waiting for the condition", "", secret},
 		{"the later of two proofs", noSandbox, noSecret + "; FailedMount at=-1001 | failed to sync secret cache", "", secret},
-		{"the later of two without", noSandbox, "FailedMount | a; FailedMount at=-999 first=-2000 series=2 | b; FailedMount | c", "", "SandboxNotReady Unknown FailedMount: b"},
+		{"the later of two without", noSandbox, "FailedMount | a; FailedMount at=-999 first=-2000 series=2 | b; FailedMount | c",
+			"", "SandboxNotReady Unknown FailedMount: b"},
 		{"a pull ends a mount error", noSandbox, noSecret + "; Pulling in=main at=-1500 | x", "", "SandboxNotReady Unknown Pulling: x"},
 		{"so does any later step", noSandbox, noSecret + "; Pulled in=main", "", ""},
 		{"but not an earlier one", noSandbox, noSecret + "; Pulling in=main at=-1001; Pulled in=main at=-1001", "", secret},
@@ -86,7 +87,8 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"a scale-up", full, "NotTriggerScaleUp; TriggeredScaleUp at=-5 | more", "", "Unschedulable Unknown TriggeredScaleUp: full more"},
 		{"does not help a missing claim", "false=PodScheduled:Unschedulable:persistentvolumeclaim_c_not_found", "TriggeredScaleUp", "", ""},
 		{"the Pod's own message is current", full, "FailedScheduling | persistentvolumeclaim c not found", "", ""},
-		{"a scheduler that writes none", "", "FailedScheduling | Pod not supported on Fargate", "", "Unschedulable Workload FailedScheduling: Pod not supported on Fargate"},
+		{"a scheduler that writes none", "", "FailedScheduling | Pod not supported on Fargate", "",
+			"Unschedulable Workload FailedScheduling: Pod not supported on Fargate"},
 
 		{"the error behind a back-off", "waiting=ImagePullBackOff", pullFailed + "; Failed in=main at=-5 | Error: ImagePullBackOff", "",
 			`ImagePull in main Workload ImagePullBackOff: Failed to pull image "app": manifest unknown`},
@@ -98,11 +100,16 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"one that has worked", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main at=-999 | x", "", "ImagePull in main Unknown Pulled: EOF x"},
 		{"an earlier pull", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main", "", ""},
 		{"an Event in another namespace", noSandbox, `FailedMount stored=other | secret "s" not found`, "", ""},
-		{"a volume that has been mounted since", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[vv w]", "", "SandboxNotReady Unknown FailedMount: unmounted volumes=[vv w]"},
-		{"one that has not", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[w v]", "", `SandboxNotReady Workload FailedMount: for volume "v" : secret "s" not found`},
-		{"one that fails in another way", noSandbox, secretOfV + `; FailedMount at=-5 | for volume "v" : odd`, "", `SandboxNotReady Unknown FailedMount: for volume "v" : odd`},
-		{"another volume's error", noSandbox, secretOfV + `; FailedMount at=-5 | for volume "w" : odd`, "", `SandboxNotReady Workload FailedMount: for volume "v" : secret "s" not found`},
-		{"a limit of a few bytes", noSandbox + limited("500m"), noAddress, "", "SandboxNotReady Unknown FailedCreatePodSandBox: no IP addresses available (the memory limit of main is only 500m)"},
+		{"a volume that has been mounted since", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[vv w]",
+			"", "SandboxNotReady Unknown FailedMount: unmounted volumes=[vv w]"},
+		{"one that has not", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[w v]", "",
+			`SandboxNotReady Workload FailedMount: for volume "v" : secret "s" not found`},
+		{"one that fails in another way", noSandbox, secretOfV + `; FailedMount at=-5 | for volume "v" : odd`,
+			"", `SandboxNotReady Unknown FailedMount: for volume "v" : odd`},
+		{"another volume's error", noSandbox, secretOfV + `; FailedMount at=-5 | for volume "w" : odd`, "",
+			`SandboxNotReady Workload FailedMount: for volume "v" : secret "s" not found`},
+		{"a limit of a few bytes", noSandbox + limited("500m"), noAddress, "",
+			"SandboxNotReady Unknown FailedCreatePodSandBox: no IP addresses available (the memory limit of main is only 500m)"},
 		{"one that is enough", noSandbox + limited("4Mi"), noAddress, "", address},
 
 		{"a container that has started since", noKey, "Failed in=main; Started in=main at=-999 | x", "", "ConfigError in main Unknown Started: secret s not found x"},
@@ -113,12 +120,15 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"unless the retry has failed", noKey, "Failed in=main at=-5; Pulling in=other; Pulled in=other at=-5", "", ""},
 		{"an image that was there", noKey, "Failed in=main; Pulled in=other at=-5 | already present", "", ""},
 		{"an error that was never told", noKey, "Pulled in=other at=-5", "", ""},
-		{"an image volume's pull", noSandbox, noSecret + `; Pulling at=-1500 | Pulling "b"; Pulled at=-1500 | Pulled "a"`, "", `SandboxNotReady Unknown Pulling: Pulling "b"`},
+		{"an image volume's pull", noSandbox, noSecret + `; Pulling at=-1500 | Pulling "b"; Pulled at=-1500 | Pulled "a"`,
+			"", `SandboxNotReady Unknown Pulling: Pulling "b"`},
 		{"one that has ended", noSandbox, `Pulling | Pulling "b"; Failed | Failed to pull "b"`, "", ""},
 		{"or was followed by a container", noSandbox, `Pulling | Pulling "b"; Created in=main at=-999`, "", ""},
-		{"the error behind an image volume's back-off", `waiting=ImagePullBackOff:Back-off_pulling_image_"b"`, `Failed | Failed to pull image "b": EOF; Failed at=-5 | Failed to pull image "c": odd`, "",
+		{"the error behind an image volume's back-off", `waiting=ImagePullBackOff:Back-off_pulling_image_"b"`,
+			`Failed | Failed to pull image "b": EOF; Failed at=-5 | Failed to pull image "c": odd`, "",
 			`ImagePull in main Infrastructure ImagePullBackOff: Back-off pulling image "b" Failed to pull image "b": EOF`},
-		{"a node that blinks during a pull", "waiting=ErrImagePull:odd", "Pulling in=main", "silent", "ImagePull in main Infrastructure Pulling: odd Node node has stopped answering"},
+		{"a node that blinks during a pull", "waiting=ErrImagePull:odd", "Pulling in=main", "silent",
+			"ImagePull in main Infrastructure Pulling: odd Node node has stopped answering"},
 		{"a dead node", noSandbox, "", "silent", "SandboxNotReady Infrastructure NodeStatusUnknown: Node node has stopped answering"},
 	})
 }
@@ -129,10 +139,12 @@ func TestEvidenceOfAKill(t *testing.T) {
 	checkEvidence(t, []evidenceCase{
 		{"a probe at its threshold", killed, thrice + "; Killing in=main at=-1005", "", probe},
 		{"in a series", killed, "Unhealthy in=main first=-1009 at=-1005 series=3 | Liveness probe failed: x", "", probe},
-		{"with different outputs", killed, "Unhealthy in=main count=2 at=-1009 | Liveness probe failed: w; Unhealthy in=main at=-1005 | Liveness probe failed: x", "", probe},
+		{"with different outputs", killed,
+			"Unhealthy in=main count=2 at=-1009 | Liveness probe failed: w; Unhealthy in=main at=-1005 | Liveness probe failed: x", "", probe},
 		{"below it", killed, "Unhealthy in=main count=2 | Liveness probe failed: x; Unhealthy in=main | Liveness probe failed: x; Killing in=main", "", ""},
 		{"below the spec's", killed + " spec=containers:_[{name:_main,_livenessProbe:_{failureThreshold:_4}}]", thrice, "", ""},
-		{"the kubelet says so", "exit=1", "Killing in=main | Container main failed startup probe", "", "ProbeFailed in main (exit 1) Workload Killing: Container main failed startup probe"},
+		{"the kubelet says so", "exit=1", "Killing in=main | Container main failed startup probe", "",
+			"ProbeFailed in main (exit 1) Workload Killing: Container main failed startup probe"},
 		{"a kill just in time", killed, "Unhealthy in=main count=3 at=-1010 | Liveness probe failed: x; Killing in=main", "", probe},
 		{"a probe that recovered", killed, "Unhealthy in=main count=3 at=-1011 | Liveness probe failed: x; Killing in=main", "", ""},
 		{"the Killing Event is lost", killed, "Unhealthy in=main count=3 at=-1040 | Liveness probe failed: x", "", probe},
@@ -143,9 +155,11 @@ func TestEvidenceOfAKill(t *testing.T) {
 		{"a probe after the exit", killed, "Unhealthy in=main count=3 at=-998 | Liveness probe failed: x", "", ""},
 		{"a hook", killed, "FailedPostStartHook in=main at=-999 | x", "", "HookFailed in main (exit 137) Workload FailedPostStartHook: x"},
 		{"while still Pending", killed + " phase=Pending", "FailedPostStartHook in=main | x", "", "ExitCode in main (exit 137) Workload FailedPostStartHook: x"},
-		{"in a loop", killed + " before waiting=CrashLoopBackOff phase=Running", thrice, "", "CrashLoop in main (exit 137) Workload Unhealthy: Liveness probe failed: x"},
+		{"in a loop", killed + " before waiting=CrashLoopBackOff phase=Running", thrice, "",
+			"CrashLoop in main (exit 137) Workload Unhealthy: Liveness probe failed: x"},
 		{"a loop of OOM kills", "oom before waiting=CrashLoopBackOff phase=Running", thrice, "", ""},
-		{"a hook's waiting state", killed + " before waiting=PostStartHookError phase=Running", "FailedPostStartHook in=main | x", "", "RuntimeError in main Workload FailedPostStartHook: x"},
+		{"a hook's waiting state", killed + " before waiting=PostStartHookError phase=Running", "FailedPostStartHook in=main | x",
+			"", "RuntimeError in main Workload FailedPostStartHook: x"},
 		{"another error since", killed + " before waiting=CreateContainerError phase=Running", thrice, "", ""},
 		{"a reboot", "exit=255", "Rebooted node at=-880 | x", "", "NodeLost in main Infrastructure Rebooted: x"},
 		{"one just before", "exit=255", "Rebooted node at=-1120 | x", "ready", "NodeLost in main Infrastructure Rebooted: x"},
@@ -201,7 +215,8 @@ func TestEvidenceOfANode(t *testing.T) {
 		{"only afterwards", "running deleted", "", "at=-999 ready deleted taint=karpenter.sh/disrupted", ""},
 		{"cordoned", "running deleted", "", "ready taint=node.kubernetes.io/unschedulable", ""},
 		{"in one of two versions", "running deleted", "", "ready deleted; ready", ""},
-		{"the autoscaler's taint has its time as its value", "deleted exit=143", "", "ready " + scaleDownAt(-1000), removed + "it has the taint ToBeDeletedByClusterAutoscaler"},
+		{"the autoscaler's taint has its time as its value", "deleted exit=143", "", "ready " + scaleDownAt(-1000),
+			removed + "it has the taint ToBeDeletedByClusterAutoscaler"},
 		{"which may be later", "running deleted", "", "ready " + scaleDownAt(-999), ""},
 		{"a taint with no time explains a Pod that is ending", "running deleted", "", karpenter, removed + "it has the taint karpenter.sh/disrupted"},
 		{"but not one that has ended", "deleted exit=143", "SpotInterrupted node at=-989", karpenter, ""},
@@ -224,7 +239,8 @@ func TestEvidenceOfANode(t *testing.T) {
 }
 
 func TestEvidenceOfSiblings(t *testing.T) {
-	siblings := fixture.Pods("c running" + hasImage + "; b succeeded" + hasImage + "; a waiting=ErrImagePull" + hasImage + "; d running" + hasImage + "; 0 running")
+	siblings := fixture.Pods("c running" + hasImage + "; b succeeded" + hasImage + "; a waiting=ErrImagePull" + hasImage + "; d running" +
+		hasImage + "; 0 running")
 	e := fixture.Evidence("", "", append(siblings, nil)...)
 	for words, want := range map[string]string{
 		"waiting=ErrImagePull:401_Unauthorized" + hasImage: "ImagePull in main Unknown ErrImagePull: 401 Unauthorized (Pod b has pulled this image)",
@@ -250,7 +266,8 @@ func TestOfJob(t *testing.T) {
 		{"", "", `FailedCreate of=job-uid | failed calling webhook "x"`, "CreateRefused, Infrastructure, -1000"},
 		{"parallelism: 2", "active: 1", quota + "; SuccessfulCreate of=job-uid", "CreateRefused, Unknown, -2000"},
 		{"", "", quota + "; SuccessfulCreate of=job-uid at=-999", none},
-		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; SuccessfulCreate of=job-uid at=-20; FailedCreate of=job-uid at=-5", "CreateRefused, Unknown, -20"},
+		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; SuccessfulCreate of=job-uid at=-20; FailedCreate of=job-uid at=-5",
+			"CreateRefused, Unknown, -20"},
 		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; Other of=job-uid at=-90", "CreateRefused, Unknown, -30"},
 		{"", "active: 1", quota, none},
 		{"suspend: true", "", quota, none},
@@ -275,7 +292,8 @@ func TestEvidenceOnlyAdds(t *testing.T) {
 		if alone != (cause.Evidence{}).Of(pod) || alone != cause.Gather(cause.Sources{}).Of(pod) {
 			t.Fatalf("no evidence changes %+v", alone)
 		}
-		if pod.Status.Phase == corev1.PodPending && pod.DeletionTimestamp == nil && (with.Kind != alone.Kind || with.Container != alone.Container || !with.Since.Equal(alone.Since)) {
+		if pod.Status.Phase == corev1.PodPending && pod.DeletionTimestamp == nil &&
+			(with.Kind != alone.Kind || with.Container != alone.Container || !with.Since.Equal(alone.Since)) {
 			t.Fatalf("%+v became %+v", alone, with)
 		}
 		if with.Kind == alone.Kind && !strings.HasPrefix(with.Message, alone.Message) || with.Scope != "" && with.Blame != cause.Infrastructure {

@@ -106,7 +106,8 @@ func (e Evidence) removalSign(pod *corev1.Pod, by time.Time) string {
 			continue
 		}
 		// A taint with no time may have come long after a Pod that has ended, unless an Event dates it.
-		if added := index.TaintedAt(taint); isKnown(added) && !precedes(by, added) || !isKnown(added) && (!condition.HasEnded(pod) || e.removalWasAnnounced(node.Name, by)) {
+		if added := index.TaintedAt(taint); isKnown(added) && !precedes(by, added) ||
+			!isKnown(added) && (!condition.HasEnded(pod) || e.removalWasAnnounced(node.Name, by)) {
 			return "it has the taint " + taint.Key
 		}
 	}
@@ -122,7 +123,9 @@ func isRemovalTaint(key string) bool {
 }
 
 func (e Evidence) removalWasAnnounced(nodeName string, by time.Time) bool {
-	return slices.ContainsFunc([]string{"DisruptionTerminating", "SpotInterrupted", "InstanceTerminating", "SpotInterruption", "ASGLifecycle"}, func(reason string) bool {
+	return slices.ContainsFunc([]string{
+		"DisruptionTerminating", "SpotInterrupted", "InstanceTerminating", "SpotInterruption", "ASGLifecycle",
+	}, func(reason string) bool {
 		return e.index().NodeEvent(nodeName, reason, by.Add(-window.AnnouncingDelete), by.Add(window.KubeletStep)) != nil
 	})
 }

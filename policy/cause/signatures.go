@@ -71,7 +71,9 @@ func (s Signatures) Compile() (*Catalog, error) {
 	}
 	for _, n := range s.Nodes {
 		c.Nodes = append(c.Nodes, signal.Node{
-			Kind:          signal.Kind{Name: n.Name, Device: signal.Device(n.Resource), Within: cmp.Or(time.Duration(n.WithinSeconds)*time.Second, window.BlockedOnDevice)},
+			Kind: signal.Kind{
+				Name: n.Name, Device: signal.Device(n.Resource), Within: cmp.Or(time.Duration(n.WithinSeconds)*time.Second, window.BlockedOnDevice),
+			},
 			ConditionType: n.ConditionType, Status: cmp.Or(n.Status, corev1.ConditionTrue), EventReason: n.EventReason, TaintKey: n.TaintKey,
 		})
 	}

@@ -42,7 +42,8 @@ func (s *Signatures) validate() (errs field.ErrorList) {
 }
 
 func (m *MessageSignature) validate(path *field.Path) field.ErrorList {
-	errs := slices.Concat(matcher.ValidateRegex(path.Child("messageRegex"), m.MessageRegex), matcher.ValidateOneOf(path.Child("blame"), m.Blame, Workload, Infrastructure, Unknown))
+	errs := slices.Concat(matcher.ValidateRegex(path.Child("messageRegex"), m.MessageRegex),
+		matcher.ValidateOneOf(path.Child("blame"), m.Blame, Workload, Infrastructure, Unknown))
 	if m.MessageRegex == "" {
 		errs = append(errs, field.Required(path.Child("messageRegex"), "without it, the signature would match every message"))
 	}

@@ -15,7 +15,8 @@ func TestTheOrderOfTheStages(t *testing.T) {
 			`SandboxNotReady Infrastructure NodeStatusUnknown: secret "s" not found Node node has stopped answering`},
 		{"and a failing pull", "waiting=ImagePullBackOff", pullFailed, "silent",
 			`ImagePull in main Infrastructure NodeStatusUnknown: Failed to pull image "app": manifest unknown Node node has stopped answering`},
-		{"and a probe", probeKilled, "Killing in=main | failed liveness probe", "silent", "NodeLost Infrastructure NodeStatusUnknown: Node node has stopped answering"},
+		{"and a probe", probeKilled, "Killing in=main | failed liveness probe", "silent",
+			"NodeLost Infrastructure NodeStatusUnknown: Node node has stopped answering"},
 		{"but not a delete that an Event has explained", "running deleted", "Preempted | x", "silent", "Preempted Infrastructure Preempted: x"},
 	})
 }

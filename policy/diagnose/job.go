@@ -126,7 +126,8 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 // hasDeleted reports whether the Job deleted the Pod because it had already failed.
 func (j *jobGroup) hasDeleted(m *member) bool {
 	failure, recorded := condition.OfJob(j.job, batchv1.JobFailureTarget)
-	return m.Cause.Kind == cause.Deleted && (j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.Cause.Since.Before(failure.LastTransitionTime.Time))
+	return m.Cause.Kind == cause.Deleted &&
+		(j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.Cause.Since.Before(failure.LastTransitionTime.Time))
 }
 
 // culprit also finds a Pod that is gone, if the Job's message names it.

@@ -62,10 +62,12 @@ func TestLint(t *testing.T) {
 			t.Errorf("%s: %s", rules, got)
 		}
 	}
-	if got := diagnose.Lint(fixture.Job("podFailurePolicy: {rules: ["+rulesOf("FailJob In 1 main; Ignore In 1")+"]}, template: {spec: {initContainers: [{name: a}], containers: [{name: main}, {name: b}]}}", "")); got != nil {
+	if got := diagnose.Lint(fixture.Job("podFailurePolicy: {rules: ["+rulesOf("FailJob In 1 main; Ignore In 1")+
+		"]}, template: {spec: {initContainers: [{name: a}], containers: [{name: main}, {name: b}]}}", "")); got != nil {
 		t.Errorf("with an init container: %q", got)
 	}
-	if got := diagnose.Lint(fixture.Job("podFailurePolicy: {rules: ["+rulesOf("FailJob In 1 main; Ignore In 1")+"]}", "")); len(got) != 1 || diagnose.Lint(nil) != nil {
+	if got := diagnose.Lint(fixture.Job("podFailurePolicy: {rules: ["+rulesOf("FailJob In 1 main; Ignore In 1")+"]}", "")); len(got) != 1 ||
+		diagnose.Lint(nil) != nil {
 		t.Errorf("with only one container: %q", got)
 	}
 }

@@ -17,9 +17,11 @@ func (j *jobGroup) suspension() Diagnosis {
 	if stop := j.queueStop(); stop.Kind != "" {
 		what, advice := "stopped the Job,", "Run kubectl describe on the Job's Workload to see whether it will be admitted again."
 		if stop.Kind == cause.Preempted {
-			what, advice = "preempted the Job to make room for other work,", "It will run again once the queue has room. If that happens too often, give it a higher priority."
+			what, advice = "preempted the Job to make room for other work,", "It will run again once the queue has room. "+
+				"If that happens too often, give it a higher priority."
 		}
-		return Diagnosis{Cause: stop, Summary: sentences("The queue", queue, what, whoseFault(stop.Blame), quote(&stop)), Advice: advice, Healthy: metav1.ConditionFalse}
+		return Diagnosis{Cause: stop, Summary: sentences("The queue", queue, what, whoseFault(stop.Blame),
+			quote(&stop)), Advice: advice, Healthy: metav1.ConditionFalse}
 	}
 	if queue == "" {
 		return Diagnosis{Summary: "The Job is suspended, so it gets no Pods until it is resumed.", Healthy: metav1.ConditionUnknown}

@@ -80,5 +80,6 @@ func (g *group) crowdedNode() string {
 	if hit[node] < fewest || 2*hit[node] <= troubled || 2*placed[node] > all { // A node that has most of the Pods would have most of their failures too.
 		return ""
 	}
-	return sentences(fmt.Sprintf("The node %s has %d of the %d Pods that are in trouble, but only %d of all %d Pods. Check that node.", node, hit[node], troubled, placed[node], all))
+	return sentences(fmt.Sprintf("The node %s has %d of the %d Pods that are in trouble, but only %d of all %d Pods. Check that node.",
+		node, hit[node], troubled, placed[node], all))
 }

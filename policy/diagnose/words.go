@@ -21,7 +21,8 @@ func wordingOf(kind cause.Kind) wording {
 	case cause.SchedulingGated:
 		return wording{what: "a scheduling gate holds it", advice: "Check the queue or the controller that set the gate."}
 	case cause.Unschedulable:
-		return wording{what: "no node has been found for it", advice: "Compare the Pod's requests, selectors, tolerations and volume claims with what the cluster has.",
+		return wording{what: "no node has been found for it",
+			advice:     "Compare the Pod's requests, selectors, tolerations and volume claims with what the cluster has.",
 			ifWorkload: "Create what the message names, or correct the Pod's spec."}
 	case cause.NodeSilent:
 		return wording{what: "{node} has reported nothing about it", advice: "Check that {node} is Ready and that its kubelet runs."}
@@ -29,7 +30,10 @@ func wordingOf(kind cause.Kind) wording {
 		return wording{"its volumes, its network or its image are not ready", "Run kubectl describe pod {pod} and read its Events.",
 			"Create what the message names, or correct the Pod's spec.", "Check the storage, network and device plugins on {node}."}
 	case cause.Starting:
-		return wording{what: "it is still pulling an image or running an init container", advice: "If that takes too long, check the size of the image and the logs of the init containers."}
+		return wording{
+			what:   "it is still pulling an image or running an init container",
+			advice: "If that takes too long, check the size of the image and the logs of the init containers.",
+		}
 	case cause.InvalidImageName:
 		return wording{what: "the image name of {container} is malformed", advice: "Correct the image name."}
 	case cause.ImagePull:
@@ -39,7 +43,10 @@ func wordingOf(kind cause.Kind) wording {
 		return wording{"{container} cannot be configured", "If this does not pass, read the kubelet's log on {node}.",
 			"Create the Secret, ConfigMap or key that the message names, or correct the Pod's spec.", "Check the kubelet on {node}."}
 	case cause.RuntimeError:
-		return wording{"the runtime cannot create {container}", "If this does not pass, read the runtime's log on {node}.", "Check the container's command, user and mounts.", checkTheRuntime}
+		return wording{
+			"the runtime cannot create {container}", "If this does not pass, read the runtime's log on {node}.",
+			"Check the container's command, user and mounts.", checkTheRuntime,
+		}
 	case cause.CrashLoop:
 		return wording{what: "{container} keeps crashing", advice: "Run {logs} --previous to see why.", ifInfrastructure: leaveTheNode}
 	case cause.ExitCode:
@@ -48,15 +55,23 @@ func wordingOf(kind cause.Kind) wording {
 		return wording{what: "{container} ran out of memory", ifWorkload: "Give {container} more memory, or make it use less.",
 			advice: "Request as much memory as {container} really uses, and check what else took memory on {node}."}
 	case cause.StartError:
-		return wording{"{container} could not be started", "Read the runtime's log on {node}.", "Check the container's command, and that the image has it.", checkTheRuntime}
+		return wording{
+			"{container} could not be started", "Read the runtime's log on {node}.", "Check the container's command, and that the image has it.", checkTheRuntime,
+		}
 	case cause.StorageLimit:
 		return wording{what: "it wrote more than its ephemeral storage limit", advice: "Raise the limit, or write to a volume."}
 	case cause.PodDeadline:
-		return wording{what: "its own activeDeadlineSeconds ran out", advice: "Raise the Pod's activeDeadlineSeconds, or find out what was slow.", ifInfrastructure: leaveTheNode}
+		return wording{
+			what: "its own activeDeadlineSeconds ran out", advice: "Raise the Pod's activeDeadlineSeconds, or find out what was slow.", ifInfrastructure: leaveTheNode,
+		}
 	case cause.AdmissionRejected:
-		return wording{what: "the kubelet refused it", advice: "Run it again, on another node if you can.", ifWorkload: "Remove from the Pod's spec what the node does not have or allow."}
+		return wording{
+			what: "the kubelet refused it", advice: "Run it again, on another node if you can.",
+			ifWorkload: "Remove from the Pod's spec what the node does not have or allow.",
+		}
 	case cause.NodePressure:
-		return wording{what: "{node} ran short of a resource and evicted it", advice: "Request as much as the Pod really uses, so that it is not the first to be evicted.",
+		return wording{what: "{node} ran short of a resource and evicted it",
+			advice:     "Request as much as the Pod really uses, so that it is not the first to be evicted.",
 			ifWorkload: "Make the Pod use less, or request as much as it really uses."}
 	case cause.NodeShutdown:
 		return wording{what: "{node} shut down", advice: runAgain}

@@ -18,7 +18,8 @@ func BenchmarkHealthyGang(b *testing.B) {
 	random, sources := rand.New(rand.NewPCG(1, 1)), cause.Sources{Pods: make([]*corev1.Pod, size), AllNodes: true}
 	for i, position := range random.Perm(size) {
 		uid := fmt.Sprintf("%020x%016x", random.Uint64(), random.Uint64())
-		sources.Pods[position] = fixture.Pod(fmt.Sprintf("rank-%d uid=%s index=%[1]d holds=nvidia.com/gpu:1 %[3]s on=node-%d", i, uid, fixture.Healthy, i/8)).DeepCopy()
+		sources.Pods[position] = fixture.Pod(fmt.Sprintf("rank-%d uid=%s index=%[1]d holds=nvidia.com/gpu:1 %[3]s on=node-%d",
+			i, uid, fixture.Healthy, i/8)).DeepCopy()
 		sources.Events = append(sources.Events, fixture.Events(fmt.Sprintf("Scheduled of=%s; Pulled of=%[1]s; Created of=%[1]s; Started of=%[1]s", uid))...)
 		if i%8 == 0 {
 			sources.Nodes = append(sources.Nodes, fixture.Node(fmt.Sprint("ready name=node-", i/8)))

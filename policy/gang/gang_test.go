@@ -152,10 +152,12 @@ func TestRules(t *testing.T) {
 		"failures: [{exitCodes: {operator: In, values: [42]}, action: Ignore}]": `0: a deleted > Wait until=120
 			9: a exit=42; b exit > Wait until=35
 			35: > Restart until=36 Deleted counted=0 free=1`,
-		"failures: [{exitCodes: {operator: In, values: [9]}, action: Count}]": "0: a preempted > Wait until=120\n5: a exit=9 > Restart until=10 Preempted counted=1 free=0",
-		"backoff: {skipIgnored: true}":                                        "0: a preempted > Restart until=1 Preempted counted=0 free=1\n0: > Start",
-		"backoff: {baseSeconds: 99}":                                          "0: a preempted > Restart until=99 Preempted counted=0 free=1",
-		"timeouts: {startSeconds: 50}":                                        "0: -a; +a waiting=ContainerCreating > Run until=50\n50: > Restart until=60 Starting counted=1 free=0",
+		"failures: [{exitCodes: {operator: In, values: [9]}, action: Count}]": "0: a preempted > Wait until=120\n5: " +
+			"a exit=9 > Restart until=10 Preempted counted=1 free=0",
+		"backoff: {skipIgnored: true}": "0: a preempted > Restart until=1 Preempted counted=0 free=1\n0: > Start",
+		"backoff: {baseSeconds: 99}":   "0: a preempted > Restart until=99 Preempted counted=0 free=1",
+		"timeouts: {startSeconds: 50}": "0: -a; +a waiting=ContainerCreating > Run until=50\n50: " +
+			"> Restart until=60 Starting counted=1 free=0",
 		"pending: [{causes: [CrashLoop], afterSeconds: 60}]": `0: -a; +a in=setup exit before waiting=CrashLoopBackOff phase=Pending > Run until=60
 			30: a in=setup running phase=Pending > Run
 			40: a in=setup waiting=CrashLoopBackOff > Run until=60`,
@@ -178,7 +180,8 @@ func TestDiagnosisAndAdvice(t *testing.T) {
 		"0: +a " + badImage + " > Start until=300\n300: > Fail ImagePull counted=0 free=0\n301: > Fail ImagePull counted=0 free=0": "False [a] [] Pod a is stuck",
 	} {
 		d := play(t, "recommended", story).Diagnosis
-		if got := fmt.Sprint(d.Healthy, " ", fixture.Names(d.Pod), " ", fixture.Names(d.Followers...), " ", d.Summary, " ", len(d.Warnings)); !strings.HasPrefix(got, want) {
+		if got := fmt.Sprint(d.Healthy, " ", fixture.Names(d.Pod), " ", fixture.Names(d.Followers...),
+			" ", d.Summary, " ", len(d.Warnings)); !strings.HasPrefix(got, want) {
 			t.Errorf("%s\ngot %s", story, got)
 		}
 	}

@@ -1,9 +1,11 @@
 package gang_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -50,6 +52,9 @@ var faults = []fault{
 	{"a hang on a GPU", true, 600, []timed{{0, "V device=d:Unhealthy"}}},
 	{"a registry's outage", true, 300, []timed{{-1, "V " + outage + " phase=Pending"}}},
 }
+
+// floors has the kinds of fault that are charged to the right side less than 99% of the time, because their only proof can be lost.
+var floors = map[string]float64{"a failed GPU": 0.9}
 
 // simulation plays one gang to its end, under an operator that crashes at any step and may stay away for a while.
 type simulation struct {
@@ -178,7 +183,8 @@ func TestLaws(t *testing.T) {
 	e, right, all := fixture.Evaluator("recommended"), map[string]int{}, map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		s := &simulation{t: t}
-		s.in = gang.Input{Evaluator: e, Size: rapid.IntRange(2, 6).Draw(t, "size"), MaxCounted: rapid.Int32Range(0, 8).Draw(t, "counted"), MaxFree: rapid.Int32Range(0, 30).Draw(t, "free")}
+		s.in = gang.Input{Evaluator: e, Size: rapid.IntRange(2, 6).Draw(t, "size"), MaxCounted: rapid.Int32Range(0, 8).Draw(t,
+			"counted"), MaxFree: rapid.Int32Range(0, 30).Draw(t, "free")}
 		s.sources.AllNodes = true
 		s.run(func(f *fault, isFree bool) {
 			if isFree && !f.isFree {
@@ -192,8 +198,13 @@ func TestLaws(t *testing.T) {
 			}
 		})
 	})
-	if right["all"]*100 < all["all"]*90 {
-		t.Errorf("only %d of %d restarts were charged to the right side", right["all"], all["all"])
+	for name, restarts := range all {
+		// A short run has few restarts of each kind, so it may fall three standard deviations short of the floor.
+		floor := cmp.Or(floors[name], 0.99)
+		expected := floor * float64(restarts)
+		if float64(right[name]) < expected-3*math.Sqrt(expected*(1-floor))-1 {
+			t.Errorf("%s: only %d of %d restarts were charged to the right side, want %.0f%%", name, right[name], restarts, 100*floor)
+		}
 	}
 	if *report {
 		for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -56,7 +56,8 @@ func (s *stored) parse(text string) error {
 		return fmt.Errorf("the gang's memory begins with %.20q, and this release reads only %s; a later release may have written it", version, formatVersion)
 	}
 	err := json.Unmarshal([]byte(body), s)
-	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil || s.Culprit != nil && s.Diagnosis == nil) {
+	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil ||
+		s.Culprit != nil && s.Diagnosis == nil) {
 		err = errors.New("its parts do not fit together")
 	}
 	if err != nil {

@@ -16,7 +16,11 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 	must(err)
 	for line := range strings.Lines(string(text)) {
 		parts := strings.Split(strings.TrimSpace(line), " | ")
-		w := &world{in: gang.Input{Evaluator: fixture.Evaluator("recommended"), Size: 2, MaxCounted: 9, MaxFree: 9, Pods: fixture.Pods(strings.TrimPrefix(parts[1], "none"))}, stored: []byte(parts[0])}
+		w := &world{
+			in: gang.Input{
+				Evaluator: fixture.Evaluator("recommended"), Size: 2, MaxCounted: 9, MaxFree: 9, Pods: fixture.Pods(strings.TrimPrefix(parts[1], "none")),
+			}, stored: []byte(parts[0]),
+		}
 		var state gang.State
 		must(json.Unmarshal(w.stored, &state))
 		if again, err := json.Marshal(state); string(again) != parts[0] || err != nil {

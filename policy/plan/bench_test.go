@@ -62,9 +62,11 @@ func BenchmarkAgainstFloor(b *testing.B) {
 func BenchmarkWithRules(b *testing.B) {
 	const (
 		image     = `"registry.example.com/team/trainer:1.4"`
-		pullError = "rpc error: code = NotFound desc = failed to pull and unpack image " + image + ": failed to resolve reference " + image + ": registry.example.com/team/trainer:1.4: not found"
-		ofStall   = "Scheduled; Pulling in=main; Failed in=main | Failed to pull image " + image + ": " + pullError + "; Failed in=main | Error: ErrImagePull; BackOff in=main"
-		ofCrash   = "Scheduled; Pulled in=main; Created in=main; Started in=main"
+		pullError = "rpc error: code = NotFound desc = failed to pull and unpack image " + image + ": failed to resolve reference " + image +
+			": registry.example.com/team/trainer:1.4: not found"
+		ofStall = "Scheduled; Pulling in=main; Failed in=main | Failed to pull image " + image + ": " + pullError +
+			"; Failed in=main | Error: ErrImagePull; BackOff in=main"
+		ofCrash = "Scheduled; Pulled in=main; Created in=main; Started in=main"
 	)
 	stuck := "true=PodScheduled true=PodReadyToStartContainers true=Initialized false=Ready false=ContainersReady waiting=ImagePullBackOff:" +
 		strings.ReplaceAll("Back-off pulling image "+image+": ErrImagePull: "+pullError, " ", "_")

@@ -65,7 +65,9 @@ func newLife(t *rapid.T) *life {
 }
 
 func (l *life) step(t *rapid.T) {
-	switch rapid.SampledFrom([]string{"reconcile", "pod", "reconcile", "catch up", "pod", "lag", "wait", "flaky", "flaky", "spec", "restart", "evidence"}).Draw(t, "step") {
+	switch rapid.SampledFrom([]string{
+		"reconcile", "pod", "reconcile", "catch up", "pod", "lag", "wait", "flaky", "flaky", "spec", "restart", "evidence",
+	}).Draw(t, "step") {
 	case "reconcile":
 		l.catchUp()
 		l.reconcile(t, func() bool { return true })
@@ -134,7 +136,8 @@ func (l *life) tell(pod *corev1.Pod, words string) {
 func (l *life) reconcile(t *rapid.T, succeeds func() bool) plan.Plan {
 	job := l.history[l.jobCache].job
 	p, err := plan.Next(plan.Input{
-		Evaluator: l.evaluator.WithEvidence(l.evidence), Job: job, Pods: l.history[l.podCache].pods, Now: l.now, Memory: l.memory, CacheBehind: l.podCache < l.lastWrite,
+		Evaluator: l.evaluator.WithEvidence(l.evidence), Job: job, Pods: l.history[l.podCache].pods,
+		Now: l.now, Memory: l.memory, CacheBehind: l.podCache < l.lastWrite,
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -148,7 +148,8 @@ func TestInputMemoryWins(t *testing.T) {
 }
 
 func TestOrphans(t *testing.T) {
-	pods := fixture.Pods("own; earlier foreign; released foreign untracked; ownerless; other-job foreign; other-kind foreign; other-group foreign; elsewhere foreign")
+	pods := fixture.Pods("own; earlier foreign; released foreign untracked; ownerless; other-job foreign; " +
+		"other-kind foreign; other-group foreign; elsewhere foreign")
 	pods[3].OwnerReferences, pods[7].Namespace = nil, "other"
 	pods[4].OwnerReferences[0].Name, pods[5].OwnerReferences[0].Kind, pods[6].OwnerReferences[0].APIVersion = "other", "CronJob", "example.com/v1"
 	for current, want := range map[*batchv1.Job][]string{nil: {"earlier", "own", "ownerless"}, fixture.Job("", ""): {"earlier", "ownerless"}} {

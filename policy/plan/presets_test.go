@@ -66,7 +66,9 @@ func TestThePresetsKeepAJobThatKubernetesWouldKeep(t *testing.T) {
 func TestNoRuleDelaysAReplacement(t *testing.T) {
 	for _, rules := range []string{"recommended", "failures: [{exitCodes: {operator: In, values: [143]}, action: Ignore}]"} {
 		for _, spec := range []string{"", "completionMode: Indexed, completions: 1, backoffLimitPerIndex: 3"} {
-			next, err := plan.Next(plan.Input{Evaluator: fixture.Evaluator(rules), Job: fixture.Job(spec, ""), Pods: fixture.Pods("a index=0 running preempted"), Now: fixture.Now})
+			next, err := plan.Next(plan.Input{
+				Evaluator: fixture.Evaluator(rules), Job: fixture.Job(spec, ""), Pods: fixture.Pods("a index=0 running preempted"), Now: fixture.Now,
+			})
 			if err != nil || len(next.Create) != 1 {
 				t.Errorf("%s with %q: %d Pods, %v", rules, spec, len(next.Create), err)
 			}

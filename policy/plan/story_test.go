@@ -153,7 +153,8 @@ func (s *story) describe(p plan.Plan, now time.Time) {
 	}
 	say("recheck", pair("in", p.RequeueAfter(now)))
 	m := p.Metrics
-	say("metrics", slices.Concat(pair("handled", m.FailuresHandled), pair("succeeded", m.PodsSucceeded), pair("failed", m.PodsFailed), pair("released", m.TerminatedPodsReleased)))
+	say("metrics", slices.Concat(pair("handled", m.FailuresHandled), pair("succeeded", m.PodsSucceeded),
+		pair("failed", m.PodsFailed), pair("released", m.TerminatedPodsReleased)))
 }
 
 func describeStatus(s *batchv1.JobStatus) []string {

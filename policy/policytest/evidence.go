@@ -56,7 +56,8 @@ func nodeEvent(t *rapid.T, now time.Time) *corev1.Event {
 	event := eventAbout(t, "Node", &metav1.ObjectMeta{Name: "node", CreationTimestamp: metav1.NewTime(now.Add(-30 * time.Minute))}, now)
 	event.Namespace = metav1.NamespaceDefault
 	event.Reason, event.Message, _ = strings.Cut(oneOf(t, "event",
-		"XIDError Caught XID error, XID=79", "XIDError Caught XID error, XID=13", "SystemOOM System OOM encountered", "Rebooted Node node has been rebooted", "DimmFailed DIMM 3",
+		"XIDError Caught XID error, XID=79", "XIDError Caught XID error, XID=13", "SystemOOM System OOM encountered",
+		"Rebooted Node node has been rebooted", "DimmFailed DIMM 3",
 	), " ")
 	return event
 }

@@ -14,7 +14,8 @@ import (
 // live takes a new Pod to a drawn state, which it reached at the time given.
 func live(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 	pod.Status.Phase = corev1.PodPending
-	switch fate := oneOf(t, "fate", "running", "ExitCode", "succeeded", "stuck", "any", "ExitCode", "Unschedulable", "disrupted", "deleted", "OutOfMemory", "any", "doomed", "marked", "any"); fate {
+	switch fate := oneOf(t, "fate", "running", "ExitCode", "succeeded", "stuck", "any", "ExitCode", "Unschedulable",
+		"disrupted", "deleted", "OutOfMemory", "any", "doomed", "marked", "any"); fate {
 	case "doomed":
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "helper", Image: "app"})
 		run(t, pod, pod.CreationTimestamp)

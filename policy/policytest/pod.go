@@ -51,7 +51,9 @@ func newPod(t *rapid.T, job *batchv1.Job, now time.Time) (_ *corev1.Pod, changed
 		}
 	}
 	if len(pod.Spec.Containers) > 0 && pod.Spec.Containers[0].Resources.Limits == nil && rapid.Bool().Draw(t, "limits") {
-		pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi"), gpu: resource.MustParse(oneOf(t, "GPUs", "8", "1", "0"))}
+		pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{
+			corev1.ResourceMemory: resource.MustParse("1Gi"), gpu: resource.MustParse(oneOf(t, "GPUs", "8", "1", "0")),
+		}
 	}
 	return pod, metav1.NewTime(now.Add(-time.Duration(rapid.IntRange(0, age).Draw(t, "changed")) * time.Second))
 }

@@ -37,7 +37,8 @@ func Rules() *rapid.Generator[policy.Rules] {
 		if rapid.Bool().Draw(t, "timeouts") {
 			limit := rapid.Int32Range(1, 900)
 			rules.Timeouts = &policy.Timeouts{
-				StartSeconds: sometimes(t, "startSeconds", limit), DoomedSeconds: sometimes(t, "doomedSeconds", limit), TerminatingSeconds: sometimes(t, "terminatingSeconds", limit),
+				StartSeconds: sometimes(t, "startSeconds", limit), DoomedSeconds: sometimes(t, "doomedSeconds", limit),
+				TerminatingSeconds: sometimes(t, "terminatingSeconds", limit),
 			}
 		}
 		if rarely(t, "backoff") {
@@ -53,8 +54,9 @@ func Rules() *rapid.Generator[policy.Rules] {
 
 func pendingRule(t *rapid.T, name string) policy.PendingRule {
 	rule := policy.PendingRule{
-		Name:         name,
-		Causes:       someOf(t, "causes", 1, cause.ImagePull, cause.Unschedulable, cause.SandboxNotReady, cause.ConfigError, cause.InvalidImageName, cause.RuntimeError, cause.Starting),
+		Name: name,
+		Causes: someOf(t, "causes", 1, cause.ImagePull, cause.Unschedulable, cause.SandboxNotReady,
+			cause.ConfigError, cause.InvalidImageName, cause.RuntimeError, cause.Starting),
 		Blame:        someOf(t, "blame", 0, cause.Workload, cause.Unknown, cause.Infrastructure),
 		AfterSeconds: rapid.Int32Range(1, 900).Draw(t, "afterSeconds"),
 		Condition:    oneOf(t, "condition", "", condition.ConfigIssue),
@@ -76,7 +78,8 @@ func failureRule(t *rapid.T, name string) policy.FailureRule {
 	for _, matcher := range someOf(t, "matchers", 1, "causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons", "signatures") {
 		switch matcher {
 		case "causes":
-			rule.Causes = someOf(t, matcher, 1, cause.ExitCode, cause.OutOfMemory, cause.Preempted, cause.AdmissionRejected, cause.ImagePull, cause.Deleted, cause.NodePressure)
+			rule.Causes = someOf(t, matcher, 1, cause.ExitCode, cause.OutOfMemory, cause.Preempted,
+				cause.AdmissionRejected, cause.ImagePull, cause.Deleted, cause.NodePressure)
 		case "blame":
 			rule.Blame = someOf(t, matcher, 1, cause.Infrastructure, cause.Workload, cause.Unknown)
 		case "exitCodes":

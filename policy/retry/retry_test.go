@@ -94,7 +94,8 @@ func TestApply(t *testing.T) {
 	for _, c := range []struct{ advice, before, after string }{
 		{"", "", ""},
 		{"avoidNodes: [a, b]", "", terms("{matchFields: [" + notA + ", " + notB + "]}")},
-		{"avoidNodes: [a]", terms("{" + inZone + "}, {}, {matchFields: [" + onlyA + "]}"), terms("{" + inZone + ", matchFields: [" + notA + "]}, {}, {matchFields: [" + onlyA + ", " + notA + "]}")},
+		{"avoidNodes: [a]", terms("{" + inZone + "}, {}, {matchFields: [" + onlyA + "]}"),
+			terms("{" + inZone + ", matchFields: [" + notA + "]}, {}, {matchFields: [" + onlyA + ", " + notA + "]}")},
 		{"avoidNodes: [a]", terms("{" + inZone + ", matchFields: [" + notB + "]}"), terms("{" + inZone + ", matchFields: [" + notB + ", " + notA + "]}")},
 		{"avoidNodes: [a]", "nodeName: a", "nodeName: a"},
 		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}"), withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}")},
@@ -114,7 +115,8 @@ func TestApply(t *testing.T) {
 			setup("3Gi") + withMemory("limits: {memory: 2Gi}") + ", resources: {requests: {memory: 3Gi}}"},
 		{"avoidNodes: [a, b], softAvoidance: true", "",
 			"affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, preference: {matchFields: [" + notA + ", " + notB + "]}}]}}"},
-		{more, withMemory("requests: {memory: 2Gi}") + ", resources: {limits: {memory: 3Gi}}", withMemory("requests: {memory: 4Gi}") + ", resources: {limits: {memory: 5Gi}}"},
+		{more, withMemory("requests: {memory: 2Gi}") + ", resources: {limits: {memory: 3Gi}}",
+			withMemory("requests: {memory: 4Gi}") + ", resources: {limits: {memory: 5Gi}}"},
 	} {
 		advice, before := *fixture.Decode(&retry.Advice{}, c.advice), spec(c.before)
 		if diff := cmp.Diff(spec(c.after), advice.Apply(advice.Apply(before))); diff != "" || !cmp.Equal(before, spec(c.before)) {

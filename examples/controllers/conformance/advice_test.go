@@ -83,7 +83,8 @@ func memorySpecs(podLevel bool) *rapid.Generator[*corev1.PodSpec] {
 			spec.Containers = append(spec.Containers, corev1.Container{Name: name, Image: "app", Resources: resources(t, "1Gi", "700Mi")})
 		}
 		if rapid.Bool().Draw(t, "sidecar") {
-			spec.InitContainers = []corev1.Container{{Name: "proxy", Image: "app", RestartPolicy: new(corev1.ContainerRestartPolicyAlways), Resources: resources(t, "100Mi")}}
+			spec.InitContainers = []corev1.Container{{Name: "proxy", Image: "app",
+				RestartPolicy: new(corev1.ContainerRestartPolicyAlways), Resources: resources(t, "100Mi")}}
 		}
 		if podLevel {
 			spec.Resources = new(resources(t, "2200Mi", "1Gi"))
@@ -100,7 +101,8 @@ func memorySpecs(podLevel bool) *rapid.Generator[*corev1.PodSpec] {
 func TestTheAPIServerAcceptsRetryAdvice(t *testing.T) {
 	p := controlPlane(t)
 	plain, ranged := p.namespace(t), p.namespace(t)
-	p.create(t, ranged, fromYAML[corev1.LimitRange](t, "{metadata: {name: range}, spec: {limits: [{type: Container, default: {memory: 1Gi, cpu: 1}, defaultRequest: {memory: 512Mi, cpu: 1}}]}}"))
+	p.create(t, ranged, fromYAML[corev1.LimitRange](t, "{metadata: {name: range}, spec: {limits: [{type: Container, "+
+		"default: {memory: 1Gi, cpu: 1}, defaultRequest: {memory: 512Mi, cpu: 1}}]}}"))
 	admit := func(namespace string, spec *corev1.PodSpec) (*corev1.Pod, error) {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "attempt"}, Spec: *spec.DeepCopy()}
 		return pod, p.Create(t.Context(), pod, client.DryRunAll)
@@ -116,7 +118,9 @@ func TestTheAPIServerAcceptsRetryAdvice(t *testing.T) {
 		advice, class := retry.Advice{AvoidNodes: []string{"a", "b"}}, pod.Status.QOSClass
 		for attempt := range 3 {
 			victim := pod.Spec.Containers[attempt%len(pod.Spec.Containers)].Name
-			advice = advice.After(pod, cause.Cause{Kind: cause.OutOfMemory, Container: victim}, retry.Limits{MaxMemory: resource.MustParse("16Gi"), SoftAvoidance: seed%3 == 0})
+			advice = advice.After(pod, cause.Cause{Kind: cause.OutOfMemory, Container: victim}, retry.Limits{
+				MaxMemory: resource.MustParse("16Gi"), SoftAvoidance: seed%3 == 0,
+			})
 			pod, err = admit(namespace, advice.Apply(template))
 			if err != nil || pod.Status.QOSClass != class {
 				t.Fatalf("seed %d: the class %s became %s under %+v: %v", seed, class, pod.Status.QOSClass, advice, err)

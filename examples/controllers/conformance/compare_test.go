@@ -134,7 +134,9 @@ func TestKnownBugs(t *testing.T) {
 	}{
 		{activeZero, "parallelism: 2, completions: 2", []event{{verb: exitLate, n: 1}}},
 		{readyAboveActive, "parallelism: 2, completions: 2", []event{{verb: start}, {verb: exitLate, n: 1}}},
-		{indexInBothSets, "parallelism: 2, completions: 2, completionMode: Indexed, backoffLimitPerIndex: 0", []event{{verb: exit, n: 1}, {verb: stray}, {verb: exit}}},
+		{indexInBothSets, "parallelism: 2, completions: 2, completionMode: Indexed, backoffLimitPerIndex: 0", []event{
+			{verb: exit, n: 1}, {verb: stray}, {verb: exit},
+		}},
 	}
 	workqueue.ParallelizeUntil(t.Context(), len(cases), len(cases), func(i int) {
 		c := cases[i]

@@ -41,7 +41,8 @@ func TestInstallation(t *testing.T) {
 				return expectThat(len(pods.Items) == 1, "%d Pods", len(pods.Items))
 			})
 			container := pods.Items[0].Spec.Containers[0]
-			if pods.Items[0].Spec.ServiceAccountName != name || len(container.Resources.Requests) != 2 || !slices.Contains(container.Args, "-health-probe-bind-address=:8081") {
+			if pods.Items[0].Spec.ServiceAccountName != name || len(container.Resources.Requests) != 2 ||
+				!slices.Contains(container.Args, "-health-probe-bind-address=:8081") {
 				t.Errorf("the Pod is %+v", pods.Items[0].Spec)
 			}
 
@@ -68,7 +69,9 @@ func TestInstallation(t *testing.T) {
 			p.awaitLease(t, name, false)
 
 			elsewhere := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-				User: serviceAccount(name), ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: "kube-system", Verb: "update", Group: "coordination.k8s.io", Resource: "leases"},
+				User: serviceAccount(name), ResourceAttributes: &authorizationv1.ResourceAttributes{
+					Namespace: "kube-system", Verb: "update", Group: "coordination.k8s.io", Resource: "leases",
+				},
 			}}
 			must(t, p.Create(t.Context(), elsewhere))
 			if elsewhere.Status.Allowed {

@@ -40,7 +40,9 @@ func (p *plane) report(ctx context.Context, known *corev1.Pod, changes ...change
 // bindTo binds the Pod to a node other than the usual one.
 func (p *plane) bindTo(t *testing.T, pod *corev1.Pod, nodeName string) *corev1.Pod {
 	t.Helper()
-	must(t, p.SubResource("binding").Create(t.Context(), pod.DeepCopy(), &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Name: nodeName}}))
+	must(t, p.SubResource("binding").Create(t.Context(), pod.DeepCopy(), &corev1.Binding{
+		ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Name: nodeName},
+	}))
 	return p.awaitPod(t, pod, "it bound", func(pod *corev1.Pod) bool { return pod.Spec.NodeName == nodeName })
 }
 

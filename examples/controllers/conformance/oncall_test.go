@@ -40,9 +40,12 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 			controller.awaitMetric(t, "stalled_pods{"+in, 1)
 			p.failWhenGivenUp(t, pod)
 			must(t, p.Delete(t.Context(), pod, client.GracePeriodSeconds(0)))
-			p.awaitState(t, pod.Namespace, "a failed Job with no Pod", func(s corpus.State) bool { return condition.JobHas(s.Job, batchv1.JobFailed) && len(s.Pods) == 0 })
+			p.awaitState(t, pod.Namespace, "a failed Job with no Pod", func(s corpus.State) bool {
+				return condition.JobHas(s.Job, batchv1.JobFailed) && len(s.Pods) == 0
+			})
 			p.startPlugin(t, pod.Namespace, "job/work").check(t, expectation{0, []string{
-				"which is gone, was stuck because the image name of the container main is malformed, which is the workload's fault. The message is: Failed to apply default image tag. The Job",
+				"which is gone, was stuck because the image name of the container main is malformed, which is the workload's fault. " +
+					"The message is: Failed to apply default image tag. The Job",
 			}, nil})
 			controller.awaitLog(t, "pod="+pod.Name+" uid="+string(pod.UID)+" node=node action=MarkPendingFailed policy=batch dryRun=false")
 			controller.awaitLog(t, "INFO DeletedStuckPod")
@@ -55,7 +58,8 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 			p.create(t, namespace, jobWith(t, "parallelism: 6, completions: 6, backoffLimit: 99, "+holdsAGPU))
 			pods, now := p.awaitActive(t, namespace, 6), time.Now()
 			p.mustReport(t, p.mustReport(t, pods[0], exited(1, now, now)), withCondition("Touched", corev1.ConditionTrue, "", now))
-			p.mustReport(t, pods[1], running(corev1.ConditionTrue, now), withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.EvictionByEvictionAPI, now))
+			p.mustReport(t, pods[1], running(corev1.ConditionTrue, now),
+				withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.EvictionByEvictionAPI, now))
 			p.mustReport(t, pods[2], exited(0, now, now))
 			for _, pod := range pods[:3] {
 				must(t, p.Delete(t.Context(), pod, client.GracePeriodSeconds(0)))
@@ -72,7 +76,8 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 			})
 			must(t, p.Delete(t.Context(), p.mustReport(t, pods[5], running(corev1.ConditionTrue, now)), client.GracePeriodSeconds(0)))
 			for labels, want := range map[string]float64{
-				`blame="Workload",kind="ExitCode"`: 1, `blame="Infrastructure",kind="ExitCode"`: 2, `blame="Infrastructure",kind="Drained"`: 1, `blame="Infrastructure",kind="Preempted"`: 1,
+				`blame="Workload",kind="ExitCode"`: 1, `blame="Infrastructure",kind="ExitCode"`: 2,
+				`blame="Infrastructure",kind="Drained"`: 1, `blame="Infrastructure",kind="Preempted"`: 1,
 			} {
 				controller.awaitMetric(t, "failed_pods_total{"+labels+`,namespace="`+namespace+`"}`, want)
 			}
@@ -102,13 +107,15 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 					var stored v1alpha1.PendingPolicy
 					must(t, p.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &stored))
 					c := meta.FindStatusCondition(stored.Status.Conditions, "Shadowed")
-					return expectThat(len(stored.Status.Pending) == rules && c != nil && c.Status == shadowed && strings.Contains(c.Message, by), "%s has %+v", name, stored.Status)
+					return expectThat(len(stored.Status.Pending) == rules && c != nil && c.Status == shadowed && strings.Contains(c.Message, by),
+						"%s has %+v", name, stored.Status)
 				})
 			}
 			const oneRule = ", pending: [{causes: [ImagePull], afterSeconds: 9}]"
 			for name, spec := range map[string]string{
 				"b-red": "jobSelector: {matchLabels: {team: red}}", "c-blue": "jobSelector: {matchLabels: {team: blue}}" + oneRule,
-				"d-red-gpu": "jobSelector: {matchLabels: {team: red, gpu: a}}" + oneRule, "e-all": "jobSelector: {}" + oneRule, "f-dry": "dryRun: true, jobSelector: {}" + oneRule,
+				"d-red-gpu": "jobSelector: {matchLabels: {team: red, gpu: a}}" + oneRule, "e-all": "jobSelector: {}" + oneRule,
+				"f-dry": "dryRun: true, jobSelector: {}" + oneRule,
 			} {
 				p.create(t, namespace, rawPolicy(t, namespace, name, spec))
 			}

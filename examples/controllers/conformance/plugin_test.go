@@ -125,7 +125,9 @@ func TestKubectlVerdictOnANode(t *testing.T) {
 	p.mustReport(t, pod, exited(1, time.Now(), time.Now()))
 
 	p.startPlugin(t, namespace, "job/work").check(t, expectation{0, []string{"Node " + bad + " reports XidFatal", "which is the cluster's fault"}, []string{good}})
-	p.startPlugin(t, elsewhere, "node/"+bad).check(t, expectation{0, []string{"Event XidFatal at", "It has 1 Pod.", namespace + "/" + pod.Name, "Infrastructure"}, []string{good, "Job "}})
+	p.startPlugin(t, elsewhere, "node/"+bad).check(t, expectation{
+		0, []string{"Event XidFatal at", "It has 1 Pod.", namespace + "/" + pod.Name, "Infrastructure"}, []string{good, "Job "},
+	})
 	p.startPlugin(t, elsewhere, "node/"+good).check(t, expectation{0, []string{good + " reports no fault", "It has 0 Pods."}, []string{bad}})
 	p.startPlugin(t, elsewhere, "--wait node/"+good).check(t, expectation{1, []string{"no workload to wait for"}, nil})
 }

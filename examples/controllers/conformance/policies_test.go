@@ -36,7 +36,10 @@ const tooLong = "jobSelector: {}, pending: [{causes: [Unschedulable], afterSecon
 func TestEveryIntegerIsBounded(t *testing.T) {
 	p := controlPlane(t)
 	namespace := p.namespace(t)
-	for _, spec := range []string{tooLong, "jobSelector: {}, timeouts: {startSeconds: 2147483648}", "jobSelector: {}, timeouts: {doomedSeconds: 2147483648}", "jobSelector: {}, timeouts: {terminatingSeconds: 2147483648}"} {
+	for _, spec := range []string{
+		tooLong, "jobSelector: {}, timeouts: {startSeconds: 2147483648}", "jobSelector: {}, timeouts: {doomedSeconds: 2147483648}",
+		"jobSelector: {}, timeouts: {terminatingSeconds: 2147483648}",
+	} {
 		if err := p.Create(t.Context(), rawPolicy(t, namespace, "large", spec)); !apierrors.IsInvalid(err) {
 			t.Errorf("%s: %v", spec, err)
 		}
@@ -58,7 +61,8 @@ func TestEveryIntegerIsBounded(t *testing.T) {
 func (p *plane) storeUnderTheFirstSchema(t *testing.T, policy *unstructured.Unstructured) {
 	const bound = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/pending/items/properties/afterSeconds/maximum"
 	patch := func(operation string) {
-		p.kubectl(t, "patch", "crd", "pendingpolicies.jobverdict.example.com", "--type=json", "-p", fmt.Sprintf(`[{"op":%q,"path":%q,"value":2147483647}]`, operation, bound))
+		p.kubectl(t, "patch", "crd", "pendingpolicies.jobverdict.example.com", "--type=json", "-p",
+			fmt.Sprintf(`[{"op":%q,"path":%q,"value":2147483647}]`, operation, bound))
 	}
 	patch("remove")
 	defer patch("add")
@@ -143,7 +147,8 @@ func TestManyPodsStallTogether(t *testing.T) {
 			awaitEvents(t, namespace, "DeletedStuckPod", 6)
 			time.Sleep(limit)
 			p.awaitState(t, namespace, "a Job that goes on", func(s corpus.State) bool {
-				return s.Job.Status.Failed == 6 && len(s.Job.Status.Conditions) == 0 && len(only(s.Pods, isActive)) >= 34 && len(only(only(s.Pods, isActive), isMarked)) == 0
+				return s.Job.Status.Failed == 6 && len(s.Job.Status.Conditions) == 0 && len(only(s.Pods, isActive)) >= 34 &&
+					len(only(only(s.Pods, isActive), isMarked)) == 0
 			})
 			awaitEvents(t, namespace, "HeldBack", 4)
 		},

@@ -104,7 +104,9 @@ func (p *plane) grant(t *testing.T, role *rbacv1.ClusterRole) {
 // kubectl runs as the administrator, and returns all that kubectl printed.
 func (p *plane) kubectl(t testing.TB, args ...string) string {
 	t.Helper()
-	output, err := exec.Command(asset("kubectl"), append([]string{"--kubeconfig", p.admin, "--cache-dir", filepath.Join(p.dir, "cache")}, args...)...).CombinedOutput()
+	output, err := exec.Command(asset("kubectl"), append([]string{
+		"--kubeconfig", p.admin, "--cache-dir", filepath.Join(p.dir, "cache"),
+	}, args...)...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("kubectl %v: %v\n%s", args, err, output)
 	}

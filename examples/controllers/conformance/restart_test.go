@@ -46,7 +46,9 @@ func TestManagedJobKeepsItsMemoryOverARestart(t *testing.T) {
 func TestManagedJobMeetsItsDeadlineWhilePodsAreRefused(t *testing.T) {
 	p := controlPlane(t)
 	p.controller(t, "managedjob").run(t)
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "strict-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		GenerateName: "strict-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
+	}}
 	must(t, p.Create(t.Context(), namespace))
 	p.create(t, namespace.Name, jobWith(t, "activeDeadlineSeconds: 23, managedBy: "+managedBy))
 	p.awaitEvent(t, namespace.Name, "FailedCreate")

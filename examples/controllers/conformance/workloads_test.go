@@ -80,7 +80,8 @@ func (g gated) expect(reason, message string) {
 		var gate v1alpha1.RolloutGate
 		must(g.t, g.Get(g.t.Context(), client.ObjectKeyFromObject(g.workload), &gate))
 		s := gate.Status
-		return expectThat(s.WorkloadGeneration == g.workload.GetGeneration() && len(s.Conditions) > 0 && s.Conditions[0].Reason == reason && strings.Contains(s.Conditions[0].Message, message),
+		return expectThat(s.WorkloadGeneration == g.workload.GetGeneration() && len(s.Conditions) > 0 && s.Conditions[0].Reason == reason &&
+			strings.Contains(s.Conditions[0].Message, message),
 			"want %s with %q, have %+v", reason, message, s)
 	}
 	await(g.t, time.Minute, check)
@@ -101,7 +102,8 @@ func TestRolloutsOfOtherWorkloads(t *testing.T) {
 			g.expect(condition.RolloutInProgress, "Old Pod web-6")
 			g.removeTerminating()
 			p.lacksAVolume(t, g.await(isNew)[0])
-			g.expect(condition.RolloutInProgress, `Pod web-6 is stuck because a volume cannot be mounted, which is the workload's fault. The message is: MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
+			g.expect(condition.RolloutInProgress,
+				`Pod web-6 is stuck because a volume cannot be mounted, which is the workload's fault. The message is: MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
 			replaced := g.start(longAgo())
 			g.expect(condition.RolloutComplete, "below the partition")
 			p.mustReport(t, replaced, running(corev1.ConditionFalse, time.Now()))

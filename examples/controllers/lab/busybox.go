@@ -29,7 +29,9 @@ func (b blob) descriptor() string {
 // busyboxImage returns the parts of an image, with the one that its tag points to last.
 // One layer holds the image's name, so that every image has something of its own to download.
 func busyboxImage(name string, busybox []byte) []blob {
-	programs := []file{{tar.Header{Name: "bin/busybox", Mode: 0o755}, busybox}, {tar.Header{Name: "bin/garbage", Mode: 0o755}, []byte("\x7fELF for another machine")}}
+	programs := []file{{tar.Header{Name: "bin/busybox", Mode: 0o755}, busybox}, {tar.Header{
+		Name: "bin/garbage", Mode: 0o755,
+	}, []byte("\x7fELF for another machine")}}
 	for program := range strings.FieldsSeq("sh sleep tail dd true false") {
 		programs = append(programs, file{Header: tar.Header{Name: "bin/" + program, Typeflag: tar.TypeSymlink, Linkname: "busybox"}})
 	}
@@ -39,7 +41,8 @@ func busyboxImage(name string, busybox []byte) []blob {
 		command = `["sleep","2147483647"]`
 	}
 	config := newBlob("config.v1+json", fmt.Appendf(nil,
-		`{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/bin"],"Cmd":%s},"rootfs":{"type":"layers","diff_ids":[%q,%q]}}`, command, shared.Digest, own.Digest))
+		`{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/bin"],"Cmd":%s},"rootfs":{"type":"layers","diff_ids":[%q,%q]}}`,
+		command, shared.Digest, own.Digest))
 	manifest := newBlob("manifest.v1+json", fmt.Appendf(nil,
 		`{"schemaVersion":2,"config":{%s},"layers":[{%s},{%s}]}`, config.descriptor(), shared.descriptor(), own.descriptor()))
 	blobs := []blob{shared, own, config, manifest}

@@ -62,7 +62,9 @@ func (c *cluster) startAPIServer() error {
 	if err := os.WriteFile(inWorkDir("tokens.csv"), []byte("lab,kubelet,1,system:masters\n"), 0o600); err != nil {
 		return err
 	}
-	plane := &envtest.Environment{CRDDirectoryPaths: []string{"crds"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}
+	plane := &envtest.Environment{
+		CRDDirectoryPaths: []string{"crds"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute,
+	}
 	server := plane.ControlPlane.GetAPIServer()
 	server.Address, server.Port = "127.0.0.1", "6443"
 	server.Configure().Set("token-auth-file", inWorkDir("tokens.csv")).Set("advertise-address", "127.0.0.1").

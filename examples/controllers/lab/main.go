@@ -64,7 +64,8 @@ func run(ctx context.Context, names []string) error {
 		return playAll(ctx, scenarios, names)
 	}
 	// These two steps may need the network, so they come first.
-	if err := errors.Join(os.MkdirAll(*outDir, 0o755), buildImage(ctx), execute(ctx, "go", "build", "-o", inWorkDir("pendingtimeout"), "./pendingtimeout")); err != nil {
+	if err := errors.Join(os.MkdirAll(*outDir, 0o755), buildImage(ctx),
+		execute(ctx, "go", "build", "-o", inWorkDir("pendingtimeout"), "./pendingtimeout")); err != nil {
 		return err
 	}
 	inside := exec.CommandContext(ctx, "/proc/self/exe", append([]string{"-isolated"}, os.Args[1:]...)...)

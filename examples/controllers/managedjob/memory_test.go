@@ -18,7 +18,9 @@ func TestTenThousandStallsFitTheAnnotation(t *testing.T) {
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{UID: "job"}}
 	pods := make([]*corev1.Pod, 10_000)
 	for i := range pods {
-		pods[i] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: types.UID(fmt.Sprint(i)), OwnerReferences: []metav1.OwnerReference{{UID: "job", Controller: new(true)}}}}
+		pods[i] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+			UID: types.UID(fmt.Sprint(i)), OwnerReferences: []metav1.OwnerReference{{UID: "job", Controller: new(true)}},
+		}}
 		pods[i].Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"}}}}
 	}
 	e, _ := policy.New(policy.Rules{Pending: policy.DefaultPendingRules()})
@@ -28,7 +30,8 @@ func TestTenThousandStallsFitTheAnnotation(t *testing.T) {
 		metav1.SetMetaDataAnnotation(&job.ObjectMeta, "other", strings.Repeat("x", c.others))
 		changed, changedAgain := m.annotate(job), m.annotate(job)
 		v, err := e.With(new(storedMemory).load(t.Context(), job)).Job(job, pods, time.Now().Add(time.Hour))
-		if !changed || changedAgain || err != nil || validation.ValidateAnnotationsSize(job.Annotations) != nil || len(v.Overdue) < c.atLeast || len(v.Overdue) > c.atMost {
+		if !changed || changedAgain || err != nil || validation.ValidateAnnotationsSize(job.Annotations) != nil || len(v.Overdue) < c.atLeast ||
+			len(v.Overdue) > c.atMost {
 			t.Errorf("beside %d bytes: %d clocks outlast a restart; changed %v, then %v; %v", c.others, len(v.Overdue), changed, changedAgain, err)
 		}
 	}

@@ -36,7 +36,9 @@ func judge(ctx context.Context, from client.Reader, kind v1alpha1.WorkloadKind, 
 }
 
 // fetch reads the workload, and then fills the lists by the selector that it has. It returns nil if there is no such workload.
-func fetch[W client.Object](ctx context.Context, from client.Reader, name client.ObjectKey, workload W, selector **metav1.LabelSelector, lists ...client.ObjectList) (found W, _ error) {
+func fetch[W client.Object](
+	ctx context.Context, from client.Reader, name client.ObjectKey, workload W, selector **metav1.LabelSelector, lists ...client.ObjectList,
+) (found W, _ error) {
 	if err := from.Get(ctx, name, workload); apierrors.IsNotFound(err) {
 		return found, nil
 	} else if err != nil {

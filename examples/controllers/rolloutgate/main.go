@@ -27,7 +27,9 @@ import (
 func main() { serve.Main(serve.Controller{Name: "rolloutgate", Transform: podops.Slim, Setup: setup}) }
 
 func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
-	r := &reconciler{Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate"), forbidden: map[v1alpha1.WorkloadKind]string{}}
+	r := &reconciler{
+		Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate"), forbidden: map[v1alpha1.WorkloadKind]string{},
+	}
 	// An old Pod can outlive its ReplicaSet, so owners do not lead back to the workload.
 	nearby, namesake := handler.EnqueueRequestsFromMapFunc(r.inNamespaceOf), &handler.EnqueueRequestForObject{}
 	watches := ctrl.NewControllerManagedBy(manager).For(&v1alpha1.RolloutGate{}).

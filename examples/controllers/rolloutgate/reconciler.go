@@ -62,7 +62,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	return ctrl.Result{RequeueAfter: untilGraceEnds(rollout.OldPods)}, nil
 }
 
-func (r *reconciler) rolloutFor(ctx context.Context, gate *v1alpha1.RolloutGate, kind v1alpha1.WorkloadKind) (condition.RolloutStatus, metav1.ObjectMeta, error) {
+func (r *reconciler) rolloutFor(
+	ctx context.Context, gate *v1alpha1.RolloutGate, kind v1alpha1.WorkloadKind,
+) (condition.RolloutStatus, metav1.ObjectMeta, error) {
 	if why := r.forbidden[kind]; why != "" {
 		return condition.RolloutStatus{Reason: condition.InvalidWorkload, Message: why}, metav1.ObjectMeta{}, nil
 	}

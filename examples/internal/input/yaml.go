@@ -82,7 +82,8 @@ func (u *yamlUsed) add(text []byte) error {
 
 func (u *yamlUsed) toJSON(document []byte) ([]byte, error) {
 	// Several JSON values may stand between two lines of ---, and they are not YAML.
-	if body := document[len(beforeContent.Find(document)):]; utilyaml.IsJSONBuffer(body) && json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)) == nil {
+	if body := document[len(beforeContent.Find(document)):]; utilyaml.IsJSONBuffer(body) &&
+		json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)) == nil {
 		return body, nil
 	}
 	if err := u.check(document); err != nil {
@@ -109,7 +110,8 @@ func (u *yamlUsed) check(document []byte) error {
 		return fmt.Errorf("the aliases in the YAML expand to more than the limit of %d MiB; %s", maxAliasBytes>>20, useJSON)
 	}
 	if err := decoder.Decode(&tree); !errors.Is(err, io.EOF) {
-		return errors.Join(errors.New("more follows the end of the document; look for a line of ..., or for a first key that is indented further than the others"), err)
+		return errors.Join(errors.New("more follows the end of the document; look for a line of ..., "+
+			"or for a first key that is indented further than the others"), err)
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ func checkGang(t *testing.T, want lives.Answers, scenes []scene) {
 		for i, s := range append(slices.Clone(scenes), last, last) {
 			pods := slices.DeleteFunc(slices.Clone(s.pods[:min(len(s.pods), size)]), func(pod *corev1.Pod) bool {
 				isGone := removed[pod.Name]
-				removed[pod.Name] = isGone || strings.HasPrefix(s.change, "gone ") && strings.Contains(s.change, `"name":"`+pod.Name+`"`) && strings.Contains(s.change, `"containers"`)
+				removed[pod.Name] = isGone || strings.HasPrefix(s.change, "gone ") && strings.Contains(s.change, `"name":"`+pod.Name+`"`) &&
+					strings.Contains(s.change, `"containers"`)
 				return isGone
 			})
 			if i%every != 0 && i < len(scenes) || v.Action == gang.Restart {

@@ -51,7 +51,9 @@ func TestUnreliableEvidenceChangesNoResultAndHastensNoRule(t *testing.T) {
 	scenarios, err := lives.Scenarios()
 	must(t, err)
 	rules := policy.RecommendedRules()
-	rules.Pending = slices.Insert(rules.Pending, 0, policy.PendingRule{Causes: []cause.Kind{cause.SandboxNotReady, cause.ImagePull}, MessageRegex: "not found|addresses", AfterSeconds: 20})
+	rules.Pending = slices.Insert(rules.Pending, 0, policy.PendingRule{
+		Causes: []cause.Kind{cause.SandboxNotReady, cause.ImagePull}, MessageRegex: "not found|addresses", AfterSeconds: 20,
+	})
 	rules.Failures = append(rules.Failures, policy.FailureRule{Causes: []cause.Kind{cause.ProbeFailed, cause.HookFailed}, Action: policy.Ignore})
 	rules.Timeouts = &policy.Timeouts{DoomedSeconds: ptr.To[int32](15)}
 	e, err := policy.New(rules)
@@ -94,7 +96,8 @@ func playUnreliably(t *rapid.T, e policy.Evaluator, rules *policy.Rules, scenes 
 		memory = e.Observe(memory, standIn, s.pods, s.now)
 		e = e.With(memory)
 		now, err := e.Job(standIn, s.pods, s.now)
-		if err != nil || now.Failed < before.Failed || now.Ignored < before.Ignored || now.Succeeded < before.Succeeded || int(now.Failed+now.Ignored+now.Succeeded) > len(s.pods) {
+		if err != nil || now.Failed < before.Failed || now.Ignored < before.Ignored || now.Succeeded < before.Succeeded ||
+			int(now.Failed+now.Ignored+now.Succeeded) > len(s.pods) {
 			t.Fatalf("at %s, %#v became %#v, %v", s.now, before, now, err)
 		}
 		before = now
@@ -119,7 +122,8 @@ func checkNotEarly(t *rapid.T, rules *policy.Rules, metSince map[string]time.Tim
 		}
 	}
 	for i, rule := range rules.Pending {
-		note(fmt.Sprint(i), slices.Contains(rule.Causes, c.Kind) && (len(rule.Blame) == 0 || slices.Contains(rule.Blame, c.Blame)) && regexp.MustCompile(rule.MessageRegex).MatchString(c.Message))
+		note(fmt.Sprint(i), slices.Contains(rule.Causes, c.Kind) && (len(rule.Blame) == 0 || slices.Contains(rule.Blame, c.Blame)) &&
+			regexp.MustCompile(rule.MessageRegex).MatchString(c.Message))
 	}
 	note("doomed", slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil }))
 

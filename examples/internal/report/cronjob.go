@@ -15,8 +15,10 @@ import (
 var whyNoRun = map[string]struct{ why, advice string }{
 	"JobAlreadyActive": {"Its runs are being skipped, because an earlier Job is still active and its concurrencyPolicy is Forbid.",
 		"Find out why that Job takes so long. An activeDeadlineSeconds would limit it."},
-	"MissSchedule":               {"A run was skipped, because it could not be started within startingDeadlineSeconds.", "Raise startingDeadlineSeconds, or find out what held the run up."},
-	"TooManyMissedTimes":         {"It has missed more than 100 runs. Only the latest of them is started.", "Set startingDeadlineSeconds, and check the control plane's clock."},
+	"MissSchedule": {"A run was skipped, because it could not be started within startingDeadlineSeconds.",
+		"Raise startingDeadlineSeconds, or find out what held the run up."},
+	"TooManyMissedTimes": {"It has missed more than 100 runs. Only the latest of them is started.",
+		"Set startingDeadlineSeconds, and check the control plane's clock."},
 	"FailedCreate":               {"The API server refuses to create its Jobs.", "Check the quota or the policy that the message names."},
 	"UnknownTimeZone":            {"No run is scheduled, because its timeZone is not known.", "Correct the timeZone."},
 	"InvalidSchedule":            badSchedule,
@@ -41,7 +43,8 @@ func (j *judge) explainCronJob(g *groupReport) {
 	case cron.Spec.Suspend:
 		why, g.Advice = "It is suspended, so no run is scheduled.", "Set its suspend to false."
 	case ev != nil:
-		why, g.Advice = sentences(whyNoRun[ev.Reason].why, "The message is:", strings.TrimSuffix(display.Short(ev.Message, maxMessage), ".")+"."), whyNoRun[ev.Reason].advice
+		why, g.Advice = sentences(whyNoRun[ev.Reason].why, "The message is:",
+			strings.TrimSuffix(display.Short(ev.Message, maxMessage), ".")+"."), whyNoRun[ev.Reason].advice
 	case cron.Spec.ConcurrencyPolicy == "Forbid" && len(cron.Status.Active) > 0:
 		why = sentences("Its concurrencyPolicy is Forbid, so no run starts while Job", cron.Status.Active[0].Name, "is active.")
 	case lastRun.IsZero() && len(g.jobs) == 0:

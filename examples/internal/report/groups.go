@@ -56,7 +56,9 @@ func (j *judge) groups(r *Report) (groups []*groupReport) {
 	byKey := map[groupKey]*groupReport{}
 	groupFor := func(key groupKey, owner *dump.Owner) *groupReport {
 		if byKey[key] == nil {
-			byKey[key] = &groupReport{Kind: display.Printable(key.kind), objectName: objectName{display.Printable(key.namespace), display.Printable(key.name)}, Jobs: []string{}, owner: owner}
+			byKey[key] = &groupReport{Kind: display.Printable(key.kind), objectName: objectName{
+				display.Printable(key.namespace), display.Printable(key.name),
+			}, Jobs: []string{}, owner: owner}
 			groups = append(groups, byKey[key])
 		}
 		return byKey[key]
@@ -97,7 +99,8 @@ func (j *judge) explainGroup(g *groupReport) {
 	}
 	var tally string
 	if len(g.jobs) > 0 {
-		tally = fmt.Sprintf("The input has %d of its Jobs: %d succeeded, %d failed and %d undecided.", len(g.jobs), outcomes[policy.Succeeded], outcomes[policy.Failed], outcomes[policy.Undecided])
+		tally = fmt.Sprintf("The input has %d of its Jobs: %d succeeded, %d failed and %d undecided.", len(g.jobs),
+			outcomes[policy.Succeeded], outcomes[policy.Failed], outcomes[policy.Undecided])
 	}
 	g.Summary = tally
 	if g.Kind == "CronJob" {

@@ -22,7 +22,8 @@ func (r *Report) addMissing(o *dump.Objects) {
 	}
 	for _, job := range r.Jobs {
 		want("pods", job.objectName, len(o.Pods) == 0 && (job.Active > 0 || job.Failed > 0 && len(o.Events) == 0))
-		want("events", job.objectName, len(o.Events) == 0 && job.Outcome == policy.Undecided && job.Active == 0 && len(job.Pods) == 0 && !job.Suspended && !job.Deleted)
+		want("events", job.objectName,
+			len(o.Events) == 0 && job.Outcome == policy.Undecided && job.Active == 0 && len(job.Pods) == 0 && !job.Suspended && !job.Deleted)
 	}
 	for _, rollout := range r.rollouts() {
 		want("pods", rollout.objectName, rollout.lacksPods)

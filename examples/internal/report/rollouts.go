@@ -85,7 +85,9 @@ func wanted[O metav1.Object](j *judge, objects []O) []O {
 }
 
 func (j *judge) rollout(workload metav1.Object, status condition.RolloutStatus, lacksPods bool) rolloutReport {
-	r := rolloutReport{objectName: nameOf(workload), Done: status.Done, Reason: status.Reason, Message: display.Printable(status.At(j.now).Message), lacksPods: lacksPods}
+	r := rolloutReport{
+		objectName: nameOf(workload), Done: status.Done, Reason: status.Reason, Message: display.Printable(status.At(j.now).Message), lacksPods: lacksPods,
+	}
 	for _, pod := range status.OldPods {
 		r.OldPods = append(r.OldPods, display.Printable(pod.Name))
 	}

@@ -69,12 +69,14 @@ func TestSlimmingChangesNoAnswer(t *testing.T) {
 // Each of these has an answer that rests on one part of the spec which the generators leave empty.
 func TestThePartsThatAreRead(t *testing.T) {
 	const (
-		at      = "'2026-01-10T11:00:00Z'"
-		node    = "nodes: [{metadata: {name: n1, labels: {pool: a}}, status: {conditions: [{type: XidCriticalError, status: 'True', reason: Xid 79, lastTransitionTime: " + at + "}]}}], allNodes: true"
+		at   = "'2026-01-10T11:00:00Z'"
+		node = "nodes: [{metadata: {name: n1, labels: {pool: a}}, status: {conditions: [{type: XidCriticalError, status: " +
+			"'True', reason: Xid 79, lastTransitionTime: " + at + "}]}}], allNodes: true"
 		owned   = "metadata: {creationTimestamp: " + at + ", ownerReferences: [{uid: j, controller: true}]}"
 		refused = "status: {conditions: [{type: PodScheduled, status: 'False', message: no}]}"
 		pulling = "status: {containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull, message: '\"data\" i/o timeout'}}}]}"
-		sibling = "{" + owned + ", spec: {nodeName: n2, containers: [{name: main}]}, status: {containerStatuses: [{name: main, state: {running: {startedAt: " + at + "}}}]}}"
+		sibling = "{" + owned + ", spec: {nodeName: n2, containers: [{name: main}]}, status: {containerStatuses: " +
+			"[{name: main, state: {running: {startedAt: " + at + "}}}]}}"
 	)
 	ended := func(reason string) string {
 		return "status: {phase: Failed, containerStatuses: [{name: main, state: {terminated: {exitCode: 1, reason: " + reason + ", finishedAt: " + at + "}}}]}"
@@ -86,10 +88,12 @@ func TestThePartsThatAreRead(t *testing.T) {
 		{"containers: [{name: main, command: [other]}]", pulling},
 		{"containers: [{name: main, args: [other]}]", pulling},
 		{"nodeName: '', nodeSelector: {pool: b}", refused},
-		{"nodeName: '', affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: Exists}]}]}}}", refused},
+		{"nodeName: '', affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " +
+			"[{matchExpressions: [{key: zone, operator: Exists}]}]}}}", refused},
 	} {
 		var sources cause.Sources
-		err := yaml.UnmarshalStrict([]byte("{"+node+", pods: [{"+owned+", spec: {nodeName: n1, restartPolicy: Never, containers: [{name: main}]}, "+c.status+"}, "+sibling+"]}"), &sources)
+		err := yaml.UnmarshalStrict([]byte("{"+node+", pods: [{"+owned+", spec: {nodeName: n1, restartPolicy: Never, containers: [{name: main}]}, "+
+			c.status+"}, "+sibling+"]}"), &sources)
 		if err == nil {
 			err = yaml.UnmarshalStrict([]byte("{"+c.spec+"}"), &sources.Pods[0].Spec)
 		}

@@ -19,7 +19,9 @@ func samples(t *testing.T, file string) (all []sample) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	steps := map[string]Step{"Admission": Admission, "Scheduling": Scheduling, "Volumes": Volumes, "Sandbox": Sandbox, "Pull": Pull, "Config": Config, "Start": Start}
+	steps := map[string]Step{
+		"Admission": Admission, "Scheduling": Scheduling, "Volumes": Volumes, "Sandbox": Sandbox, "Pull": Pull, "Config": Config, "Start": Start,
+	}
 	faults := map[string]Fault{"Unproven": Unproven, "Workload": Workload, "Service": Service, "Node": Node, "Infrastructure": Service, "Unknown": Unproven}
 	var section sample
 	for line := range strings.Lines(string(text)) {

@@ -34,7 +34,9 @@ type Watcher struct {
 // Watch makes the controller follow the Events of Pods and, if podsOn is not nil, the Nodes and their Events.
 // requestsFor says what to reconcile when the evidence about a Pod changes.
 // What the role does not allow is left out, with a line in the log.
-func Watch(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, watches *builder.Builder, requestsFor handler.MapFunc, podsOn func(node string) []*corev1.Pod) (Watcher, error) {
+func Watch(
+	ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, watches *builder.Builder, requestsFor handler.MapFunc, podsOn func(node string) []*corev1.Pod,
+) (Watcher, error) {
 	forNode := func(ctx context.Context, name string) (requests []ctrl.Request) {
 		for _, pod := range podsOn(name) {
 			requests = append(requests, requestsFor(ctx, pod)...)
@@ -50,7 +52,9 @@ func Watch(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, wa
 			if about.Kind == "Node" && podsOn != nil {
 				return forNode(ctx, about.Name)
 			}
-			if about.Kind != "Pod" || manager.GetCache().Get(ctx, client.ObjectKey{Namespace: about.Namespace, Name: about.Name}, pod, client.UnsafeDisableDeepCopy) != nil {
+			if about.Kind != "Pod" || manager.GetCache().Get(ctx, client.ObjectKey{
+				Namespace: about.Namespace, Name: about.Name,
+			}, pod, client.UnsafeDisableDeepCopy) != nil {
 				return nil // If the Pod is yet to come, it brings a reconcile itself.
 			}
 			return requestsFor(ctx, pod)
@@ -61,7 +65,9 @@ func Watch(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, wa
 	}
 	w.nodes, err = indexerOf(ctx, manager, &corev1.Node{}, "nodes")
 	if w.nodes != nil {
-		watches.Watches(&corev1.Node{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) []ctrl.Request { return forNode(ctx, node.GetName()) }),
+		watches.Watches(&corev1.Node{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) []ctrl.Request {
+			return forNode(ctx, node.GetName())
+		}),
 			builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }, UpdateFunc: nodeHasChanged}))
 	}
 	return w, err
@@ -91,7 +97,8 @@ func indexerOf(ctx context.Context, manager ctrl.Manager, kind client.Object, re
 		return nil, err
 	}
 	if !allowed {
-		ctrl.Log.Info("Running without this evidence, because the role does not allow list and watch on it. Apply the current role and restart to get it", "resource", resource)
+		ctrl.Log.Info("Running without this evidence, because the role does not allow list and watch on it. "+
+			"Apply the current role and restart to get it", "resource", resource)
 		return nil, nil
 	}
 	informer, err := manager.GetCache().GetInformer(ctx, kind)

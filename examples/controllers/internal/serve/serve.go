@@ -88,7 +88,8 @@ func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(c.Setup(ctx, manager, catalog), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+	if err := errors.Join(c.Setup(ctx, manager, catalog), manager.AddHealthzCheck("ping", healthz.Ping),
+		manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
 	return manager.Start(ctx)

@@ -34,9 +34,11 @@ func counts(v policy.JobVerdict) string {
 
 func TestCounts(t *testing.T) {
 	cases := []struct{ name, spec, status, pods, want string }{
-		{"each class", "", "", "a; b ready; c phase=Unknown; d ready deleted; e succeeded deleted; f exit; g foreign; g foreign", "active=3 ready=1 terminating=1 succeeded=1 failed=2 foreign=1"},
+		{"each class", "", "", "a; b ready; c phase=Unknown; d ready deleted; e succeeded deleted; f exit; g foreign; g foreign",
+			"active=3 ready=1 terminating=1 succeeded=1 failed=2 foreign=1"},
 		{"waiting for results", failOn42, "", "a ready deleted; b preempted exit; c untracked preempted exit", "terminating=1 ignored=1"},
-		{"listed Pods count once", "", "succeeded: 5, uncountedTerminatedPods: {succeeded: [a, b], failed: [c, gone]}", "a succeeded; b untracked succeeded; c exit", "succeeded=7 failed=2"},
+		{"listed Pods count once", "", "succeeded: 5, uncountedTerminatedPods: {succeeded: [a, b], failed: [c, gone]}",
+			"a succeeded; b untracked succeeded; c exit", "succeeded=7 failed=2"},
 		{"and stay what they were listed as", "", "uncountedTerminatedPods: {succeeded: [a], failed: [b]}", "a exit; b succeeded", "succeeded=1 failed=1"},
 		{"also for an index", indexed, "uncountedTerminatedPods: {failed: [a]}", "a index=0 succeeded", "failed=1"},
 		{"damaged lists", "", "uncountedTerminatedPods: {succeeded: [a, ''], failed: [a, a]}", "", "failed=1"},
@@ -44,7 +46,8 @@ func TestCounts(t *testing.T) {
 		{"no valid index", indexed, "", "a exit; b index=3 succeeded; c index=x", "active=1"},
 		{"a shrunk Job", perIndex, "completedIndexes: '1,3-9', failedIndexes: '2,10'", "", "succeeded=1 indexes=1|2"},
 		{"between two new results the success wins", perIndex, "", "a index=0 succeeded; b index=0 counted=1 exit", "succeeded=1 failed=1 indexes=0|"},
-		{"a recorded result stands", perIndex, "completedIndexes: '0', failedIndexes: '1'", "a index=0 counted=1 exit; b index=1 succeeded", "succeeded=1 failed=1 indexes=0|1"},
+		{"a recorded result stands", perIndex, "completedIndexes: '0', failedIndexes: '1'",
+			"a index=0 counted=1 exit; b index=1 succeeded", "succeeded=1 failed=1 indexes=0|1"},
 		{"a fatal last attempt fails its index", join(perIndex, failOn42), "", "a index=0 counted=1 exit=42; b index=1 exit=42", "failed=2 indexes=|0"},
 		{"the newer of two versions", "", "", "a version=9 exit; a version=10 succeeded; b version=2 exit; b version=3 ready", "active=1 ready=1 succeeded=1 "},
 		{"or else the further along", "", "", "a ready; a succeeded", "succeeded=1"},
@@ -72,7 +75,8 @@ func take(t *testing.T, e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod
 }
 
 func TestUncounted(t *testing.T) {
-	c := take(t, policy.Evaluator{}, fixture.Job("", "uncountedTerminatedPods: {succeeded: [a, b, gone], failed: [c]}"), fixture.Pods("a succeeded; b untracked succeeded; c exit"))
+	c := take(t, policy.Evaluator{}, fixture.Job("", "uncountedTerminatedPods: {succeeded: [a, b, gone], failed: [c]}"),
+		fixture.Pods("a succeeded; b untracked succeeded; c exit"))
 	want := census.Uncounted{Succeeded: census.List{Tracked: []types.UID{"a"}, Released: 2}, Failed: census.List{Tracked: []types.UID{"c"}}}
 	if diff := cmp.Diff(want, c.Uncounted); diff != "" {
 		t.Error(diff)
@@ -102,7 +106,8 @@ func TestOpenings(t *testing.T) {
 		{"an ignored failure delays", "", failOn42, "", "a at=-1 preempted exit", "[] retry=9"},
 		{"unless skipped", skip, failOn42, "", "a at=-1 preempted exit; b at=-2 exit", "[] retry=8"},
 		{"a custom curve", fast, "", "", "a at=0 exit; b at=0 exit; c at=0 exit", "[] retry=5"},
-		{"the lowest free indexes", "", "completionMode: Indexed, completions: 2000000000, parallelism: 4", "completedIndexes: 0-1999999990", "a index=1999999992; b index=5", "[1999999991/0/0 1999999993/0/0]"},
+		{"the lowest free indexes", "", "completionMode: Indexed, completions: 2000000000, parallelism: 4", "completedIndexes: 0-1999999990",
+			"a index=1999999992; b index=5", "[1999999991/0/0 1999999993/0/0]"},
 		{"an index waits for its Pod", "", join(indexed, failOn42), "", "a index=0 deleted; b index=1 exit", "[1/0/0 2/0/0]"},
 		{"or does not", "", indexed, "completedIndexes: 1-2", "a index=0 deleted", "[0/0/0]"},
 		{"an Indexed Job's delay", "", indexed, "", "a index=0 at=0 exit", "[] retry=10"},
@@ -111,10 +116,12 @@ func TestOpenings(t *testing.T) {
 		{"each index has its own delay", "", ignoring, "", "a index=0 ignored=2 at=0 exit; b index=1 at=-1 exit; c index=2 at=0 exit", "[] retry=9 held=a,b,c"},
 		{"with both counts in it", "", ignoring, "failedIndexes: 1-2", "a index=0 counted=1 ignored=1 at=0 preempted exit", "[] retry=40 held=a"},
 		{"or only one", skip, ignoring, "failedIndexes: '2'", "a index=0 ignored=5 at=0 exit; b index=1 counted=1 at=0 preempted exit", "[1/1/1] retry=10 held=a,b"},
-		{"a delayed index keeps its place", "", "completionMode: Indexed, completions: 3, parallelism: 1, backoffLimitPerIndex: 1", "", "a index=0 at=0 exit", "[] retry=10 held=a"},
+		{"a delayed index keeps its place", "", "completionMode: Indexed, completions: 3, parallelism: 1, backoffLimitPerIndex: 1",
+			"", "a index=0 at=0 exit", "[] retry=10 held=a"},
 		{"held: the most attempts", "", ignoring, "failedIndexes: 1-2", "a index=0 at=-900 exit; b index=0 ignored=1 exit; c index=0 exit", "[0/1/1] held=b"},
 		{"then the latest, then by name", "", perIndex, "failedIndexes: 1-2", "a index=0 exit; b index=0 at=-900 exit; c index=0 at=-900 exit", "[0/1/0] held=b"},
-		{"none held beside an active Pod or for an ended index", "", perIndex, "completedIndexes: '1', failedIndexes: '2'", "a index=0 exit; b index=0; c index=1 exit; d index=2 exit", "[]"},
+		{"none held beside an active Pod or for an ended index", "", perIndex, "completedIndexes: '1', failedIndexes: '2'",
+			"a index=0 exit; b index=0; c index=1 exit; d index=2 exit", "[]"},
 		{"counts restart without a held Pod", "", perIndex, "failedIndexes: 1-2", "a index=0 counted=1 untracked deleted", "[0/0/0]"},
 		{"counts saturate", "", ignoring, "failedIndexes: 1-2", "a index=0 ignored=2147483647 preempted exit", "[0/0/2147483647] held=a"},
 	}

@@ -31,7 +31,8 @@ func TestTheGuard(t *testing.T) {
 		{"the Job ignores them", "", policyOf("action: Ignore" + onMark), "failed: 6", four + "; r running", "[a b c d] []"},
 		{"a failure rule is not believed", ", failures: [{causes: [ImagePull], action: Ignore}]", wide, "", four + "; r running", "[a b c] [d]"},
 		{"the Job asks to fail", "", policyOf("action: FailJob" + onMark), "", four + "; r running", "[a b c d] []"},
-		{"an invented exit code does not ask", "", policyOf("action: FailJob, onExitCodes: {operator: NotIn, values: [42]}"), "", four + "; r running", "[] [a b c d]"},
+		{"an invented exit code does not ask", "", policyOf("action: FailJob, onExitCodes: {operator: NotIn, values: [42]}"),
+			"", four + "; r running", "[] [a b c d]"},
 		{"half of an index's retries", "", perIndex4, "", "a index=0 counted=1" + outage + "; b index=1 counted=2" + outage + "; r index=2 running", "[a] [b]"},
 		{"Proceed", ", whenJobWouldFail: Proceed", wide, "failed: 6", four + "; r running", "[a b c d] []"},
 		{"HoldBack keeps half too", ", whenJobWouldFail: HoldBack", wide, "", four + "; r running", "[a b c] [d]"},
@@ -53,7 +54,8 @@ func TestMemoryBringsTheGuardToTheVerdictOnAPod(t *testing.T) {
 		pods := fixture.Pods("a waiting=ErrImagePull; b waiting=ErrImagePull true=PendingTimeout:ImagePull; r running")
 		memory := e.Observe(e.Observe(policy.Memory{}, job, pods, fixture.In(-900)), job, pods, fixture.Now)
 		held, marked := e.With(memory).Pod(job, pods[0], fixture.Now), e.With(memory).Pod(job, pods[1], fixture.Now)
-		if held.Action != policy.Wait || !strings.Contains(held.Message(), "left alone to spare its Job") || marked.Action != policy.Unmark || len(marked.Conditions) != 1 {
+		if held.Action != policy.Wait || !strings.Contains(held.Message(), "left alone to spare its Job") || marked.Action != policy.Unmark ||
+			len(marked.Conditions) != 1 {
 			t.Errorf("%s, and %s", held.Message(), marked.Message())
 		}
 		if v := evaluate(t, e.With(memory), job, nil); v.Failed > 0 {

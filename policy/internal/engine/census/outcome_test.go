@@ -25,7 +25,8 @@ func ExampleTake() {
 const (
 	indexed  = "completionMode: Indexed, completions: 3, parallelism: 3"
 	perIndex = indexed + ", backoffLimitPerIndex: 1"
-	failOn42 = "podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [42]}}, {action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}"
+	failOn42 = "podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: " +
+		"[42]}}, {action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}"
 	restarts = "template: {spec: {restartPolicy: OnFailure}}"
 	late     = "activeDeadlineSeconds: 3600"
 )
@@ -71,8 +72,10 @@ func TestOutcome(t *testing.T) {
 		{"a new Job", "", "", "", undecided},
 		{"Complete needs no interim", "backoffLimit: 0", "conditions: [{type: Complete, status: 'True'}]", "a exit", "Succeeded Finished"},
 		{"Failed", "", "conditions: [" + join(has("FailureTarget"), has("Failed")) + "]", "a succeeded", "Failed Finished BackoffLimitExceeded"},
-		{"a stored success stands", join(failOn42, "activeDeadlineSeconds: 9999"), "conditions: [{type: SuccessCriteriaMet, status: 'True'}]", "a exit=42", "Succeeded Recorded"},
-		{"a stored failure spares its victims", "", "conditions: [" + has("FailureTarget") + "]", "a exit; b at=-5 deleted exit", "Failed Recorded BackoffLimitExceeded a"},
+		{"a stored success stands", join(failOn42, "activeDeadlineSeconds: 9999"),
+			"conditions: [{type: SuccessCriteriaMet, status: 'True'}]", "a exit=42", "Succeeded Recorded"},
+		{"a stored failure spares its victims", "", "conditions: [" + has("FailureTarget") + "]",
+			"a exit; b at=-5 deleted exit", "Failed Recorded BackoffLimitExceeded a"},
 		{"a False condition says nothing", "", "conditions: [{type: Failed, status: 'False'}]", "", undecided},
 
 		{"FailJob comes first, by name", join(failOn42, late, "backoffLimit: 0"), "", "c exit=42; a exit; b exit=42; d exit=42", "Failed PodFailurePolicy b"},
@@ -81,18 +84,24 @@ func TestOutcome(t *testing.T) {
 
 		{"at the backoff limit", "backoffLimit: 3", "failed: 1, uncountedTerminatedPods: {failed: [gone]}", "a exit; b untracked exit", undecided},
 		{"past it", join("backoffLimit: 3", late), "failed: 2", "a at=-9 exit; b at=-5 exit; c at=-5 exit", "Failed BackoffLimitExceeded b"},
-		{"the failure that crossed it, not its followers", "backoffLimit: 0", "", "a at=-4 exit; b at=-5 exit; c at=-5 oom; d at=-5 deleted", "Failed BackoffLimitExceeded c"},
+		{"the failure that crossed it, not its followers", "backoffLimit: 0", "",
+			"a at=-4 exit; b at=-5 exit; c at=-5 oom; d at=-5 deleted", "Failed BackoffLimitExceeded c"},
 		{"an exit before a delete in its second", "backoffLimit: 0", "", "a deleted; b exit", "Failed BackoffLimitExceeded b"},
 		{"with retries", "backoffLimit: 1", "", "a at=-3 exit; b at=-9 exit; c at=-5 exit", "Failed BackoffLimitExceeded c"},
 		{"when earlier ones are gone", "backoffLimit: 1", "failed: 5", "a at=-3 exit; b at=-9 exit", "Failed BackoffLimitExceeded b"},
-		{"when counted victims are gone", "backoffLimit: 1", "failed: 9, conditions: [" + has("FailureTarget") + "]", "a untracked at=-9 exit; b untracked at=-5 exit; c untracked at=-3 exit", "Failed Recorded BackoffLimitExceeded b"},
-		{"a delete before the outcome is no victim", "backoffLimit: 0", "conditions: [" + failedAt("BackoffLimitExceeded", "") + "]", "a at=-1 deleted; b at=0 deleted", "Failed Finished BackoffLimitExceeded a"},
+		{"when counted victims are gone", "backoffLimit: 1", "failed: 9, conditions: [" + has("FailureTarget") + "]",
+			"a untracked at=-9 exit; b untracked at=-5 exit; c untracked at=-3 exit", "Failed Recorded BackoffLimitExceeded b"},
+		{"a delete before the outcome is no victim", "backoffLimit: 0", "conditions: [" + failedAt("BackoffLimitExceeded", "") + "]",
+			"a at=-1 deleted; b at=0 deleted", "Failed Finished BackoffLimitExceeded a"},
 		{"one since is", "backoffLimit: 0", "conditions: [" + failedAt("BackoffLimitExceeded", "") + "]", "b at=0 deleted", "Failed Finished BackoffLimitExceeded"},
 		{"FailJob takes the first to fail", failOnAny, "", "a at=-1 deleted exit=143; b at=-5 exit=2", "Failed PodFailurePolicy b"},
-		{"or the Pod that the Job names", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "Container main for pod ns/ab failed") + "]", "a exit=2; ab at=-5 exit=2", "Failed Finished PodFailurePolicy ab"},
-		{"none if that is gone", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "Pod ns/b has condition") + "]", "a exit=2", "Failed Finished PodFailurePolicy"},
+		{"or the Pod that the Job names", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "Container main for pod ns/ab failed") + "]",
+			"a exit=2; ab at=-5 exit=2", "Failed Finished PodFailurePolicy ab"},
+		{"none if that is gone", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "Pod ns/b has condition") + "]",
+			"a exit=2", "Failed Finished PodFailurePolicy"},
 		{"and never a victim", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "") + "]", "a at=0 deleted exit=143", "Failed Finished PodFailurePolicy"},
-		{"the first if it names none", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "") + "]", "a at=-5 exit=2; b exit=2", "Failed Finished PodFailurePolicy b"},
+		{"the first if it names none", failOnAny, "conditions: [" + failedAt("PodFailurePolicy", "") + "]",
+			"a at=-5 exit=2; b exit=2", "Failed Finished PodFailurePolicy b"},
 		{"the first of the failed indexes", perIndex, "completedIndexes: '0'", "a index=1 counted=1 at=-5 exit; b index=2 counted=1 exit", "Failed FailedIndexes b"},
 		{"the default limit", "", "failed: 6", "a deleted", "Failed BackoffLimitExceeded a"},
 		{"ignored failures are free", join(failOn42, "backoffLimit: 0"), "", "a preempted exit", undecided},
@@ -116,15 +125,18 @@ func TestOutcome(t *testing.T) {
 		{"one that would overflow", "activeDeadlineSeconds: 9223372037", "", "", undecided},
 
 		{"at maxFailedIndexes", join(perIndex, "maxFailedIndexes: 1"), "failedIndexes: '0'", "", undecided},
-		{"past it", join(perIndex, "maxFailedIndexes: 1, activeDeadlineSeconds: 3700"), "failedIndexes: '0'", "a index=1 counted=1 exit; b index=2 at=-5 exit", "Failed MaxFailedIndexesExceeded a recheck=100"},
+		{"past it", join(perIndex, "maxFailedIndexes: 1, activeDeadlineSeconds: 3700"), "failedIndexes: '0'",
+			"a index=1 counted=1 exit; b index=2 at=-5 exit", "Failed MaxFailedIndexesExceeded a recheck=100"},
 		{"every index has ended", perIndex, "completedIndexes: '0,2'", "a index=1 counted=1 exit", "Failed FailedIndexes a"},
 		{"one has not", perIndex, "completedIndexes: '0', failedIndexes: '1'", "", undecided},
 
-		{"a count of successes", join(indexed, "successPolicy: {rules: [{succeededCount: 2}]}"), "completedIndexes: '0'", "a index=1 succeeded; b index=2 ready", "Succeeded SuccessPolicy"},
+		{"a count of successes", join(indexed, "successPolicy: {rules: [{succeededCount: 2}]}"), "completedIndexes: '0'",
+			"a index=1 succeeded; b index=2 ready", "Succeeded SuccessPolicy"},
 		{"too few", join(indexed, "successPolicy: {rules: [{succeededCount: 2}, {succeededIndexes: '0,1'}]}"), "completedIndexes: '0'", "", undecided},
 		{"a count of zero needs one", join(indexed, "successPolicy: {rules: [{succeededCount: 0}]}"), "", "", undecided},
 		{"listed indexes", join(indexed, "successPolicy: {rules: [{succeededIndexes: '1'}]}"), "completedIndexes: '1'", "", "Succeeded SuccessPolicy"},
-		{"some of the listed", join(indexed, "successPolicy: {rules: [{succeededIndexes: '0,1', succeededCount: 1}]}"), "completedIndexes: '1'", "", "Succeeded SuccessPolicy"},
+		{"some of the listed", join(indexed, "successPolicy: {rules: [{succeededIndexes: '0,1', succeededCount: 1}]}"),
+			"completedIndexes: '1'", "", "Succeeded SuccessPolicy"},
 		{"only unlisted ones", join(indexed, "successPolicy: {rules: [{succeededIndexes: '0,1', succeededCount: 1}]}"), "completedIndexes: '2'", "", undecided},
 		{"an empty list", join(indexed, "successPolicy: {rules: [{succeededIndexes: '', succeededCount: 0}]}"), "completedIndexes: '2'", "", undecided},
 
@@ -150,8 +162,9 @@ func TestMessages(t *testing.T) {
 		"Job was active longer than specified deadline":                   fixture.Job(late, ""),
 		"Job has exceeded the specified maximal number of failed indexes": fixture.Job(join(perIndex, "maxFailedIndexes: 0"), "failedIndexes: '1'"),
 		"Job has failed indexes":                                          fixture.Job(perIndex, "failedIndexes: 0-2"),
-		"Matched rules at index 1":                                        fixture.Job(join(indexed, "successPolicy: {rules: [{}, {succeededCount: 1}]}"), "completedIndexes: 0-2"),
-		"Reached expected number of succeeded pods":                       fixture.Job("", "succeeded: 1"),
+		"Matched rules at index 1": fixture.Job(join(indexed,
+			"successPolicy: {rules: [{}, {succeededCount: 1}]}"), "completedIndexes: 0-2"),
+		"Reached expected number of succeeded pods": fixture.Job("", "succeeded: 1"),
 	} {
 		if got := evaluate(t, policy.Evaluator{}, job, nil).Message; got != want {
 			t.Errorf("%q, want %q", got, want)

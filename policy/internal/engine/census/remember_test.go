@@ -36,7 +36,9 @@ func TestMemory(t *testing.T) {
 		{"per index too", free, join(perIndex, failOn42), stored, []string{"a index=0 " + ignored, "a index=0 " + ignored}, "Undecided ignored=1"},
 
 		{"a stand-in owns every Pod", "", "completions: 2", standIn, []string{"a foreign untracked succeeded; b untracked exit"}, "Undecided succeeded=1 failed=1"},
-		{"and those that are gone", "", "completions: 3", standIn, []string{"a succeeded; b exit", "b exit; c succeeded", "c succeeded; d exit"}, "Undecided succeeded=2 failed=2"},
+		{"and those that are gone", "", "completions: 3", standIn, []string{
+			"a succeeded; b exit", "b exit; c succeeded", "c succeeded; d exit",
+		}, "Undecided succeeded=2 failed=2"},
 		{"a result is final", "", "", standIn, []string{"a deleted", "a deleted succeeded"}, "Undecided failed=1"},
 		{"a success too", "", "completions: 2", standIn, []string{"a succeeded", "a running deleted"}, "Undecided terminating=1 succeeded=1"},
 		{"even if its own policy would now ignore it", "", failOn42, standIn, []string{"a exit", "a exit at=-5 preempted"}, "Undecided failed=1"},
@@ -49,14 +51,28 @@ func TestMemory(t *testing.T) {
 		{"and stay as they were given", twoFree, "", stored, []string{"a " + ignored + "; b " + ignored, "a " + ignored + "; b " + ignored}, "Undecided ignored=2"},
 		{"the last to fail is counted", twoFree, "completionMode: Indexed, completions: 3, backoffLimitPerIndex: 0", stored,
 			[]string{"a index=0 " + ignored + "; b index=1 at=-900 " + ignored + "; c index=2 " + ignored}, "Undecided failed=1 ignored=2 indexes=|1"},
-		{"they grow with the Job", twoFree, "parallelism: 2, completions: 2", stored, []string{"a " + ignored, "b " + ignored, "c " + ignored}, "Undecided ignored=3"},
-		{"and leave out what its own policy ignores", twoFree, failOn42, stored, []string{"a " + ignored, "b " + ignored, "c " + ignored, "d lost reason=OutOfcpu"}, "Undecided ignored=4"},
-		{"a vanished Pod takes one too", anyStall + onStall("Ignore") + ", freeRetries: {base: 1}", "", standIn, []string{marked + "; b" + marked[1:], ""}, "Undecided recheck=20 failed=1 ignored=1"},
-		{"its indexes", "", perIndex, standIn, []string{"a index=0 succeeded; b index=1 counted=1 exit", "b index=1 counted=1 exit", ""}, "Undecided succeeded=1 failed=1 indexes=0|1"},
-		{"a success stands when a leftover worker is deleted", "", "backoffLimit: 0", standIn, []string{"a succeeded; b ready", "b deleted"}, "Succeeded CompletionsReached terminating=1 succeeded=1 failed=1"},
+		{"they grow with the Job", twoFree, "parallelism: 2, completions: 2", stored, []string{
+			"a " + ignored, "b " + ignored, "c " + ignored,
+		}, "Undecided ignored=3"},
+		{"and leave out what its own policy ignores", twoFree, failOn42, stored, []string{
+			"a " + ignored, "b " + ignored, "c " + ignored, "d lost reason=OutOfcpu",
+		}, "Undecided ignored=4"},
+		{"a vanished Pod takes one too", anyStall + onStall("Ignore") + ", freeRetries: {base: 1}", "", standIn, []string{
+			marked + "; b" + marked[1:], "",
+		}, "Undecided recheck=20 failed=1 ignored=1"},
+		{"its indexes", "", perIndex, standIn, []string{
+			"a index=0 succeeded; b index=1 counted=1 exit", "b index=1 counted=1 exit", "",
+		}, "Undecided succeeded=1 failed=1 indexes=0|1"},
+		{"a success stands when a leftover worker is deleted", "", "backoffLimit: 0", standIn, []string{
+			"a succeeded; b ready", "b deleted",
+		}, "Succeeded CompletionsReached terminating=1 succeeded=1 failed=1"},
 		{"and needs no look at its deadline", "", "activeDeadlineSeconds: 3700", standIn, []string{"a succeeded", ""}, "Succeeded CompletionsReached succeeded=1"},
-		{"a failure stands too", "", join(restarts, "backoffLimit: 1"), standIn, []string{"a running restarts=1", "b succeeded"}, "Failed BackoffLimitExceeded succeeded=1"},
-		{"with its culprit, though that was deleted", "", "backoffLimit: 0", standIn, []string{"a deleted", "a deleted; b at=0 deleted"}, "Failed BackoffLimitExceeded a terminating=2 failed=2"},
+		{"a failure stands too", "", join(restarts, "backoffLimit: 1"), standIn, []string{
+			"a running restarts=1", "b succeeded",
+		}, "Failed BackoffLimitExceeded succeeded=1"},
+		{"with its culprit, though that was deleted", "", "backoffLimit: 0", standIn, []string{
+			"a deleted", "a deleted; b at=0 deleted",
+		}, "Failed BackoffLimitExceeded a terminating=2 failed=2"},
 		{"but never a victim", "", "backoffLimit: 0", standIn, []string{"a exit", "b at=0 deleted"}, "Failed BackoffLimitExceeded terminating=1 failed=2"},
 		{"a marked Pod that vanishes", anyStall, "", standIn, []string{marked, "", ""}, "Undecided recheck=10 failed=1"},
 		{"after it was seen terminating", anyStall, failOn42, standIn, []string{marked + " deleted", marked + " deleted", ""}, "Undecided recheck=10 failed=1"},
@@ -186,7 +202,8 @@ func TestAReleasedPodFailsNoJobEvenIfMemoryIsLost(t *testing.T) {
 	if v := evaluate(t, e, fixture.Job("", ""), fixture.Pods("a untracked exit=255")); v.Decided() {
 		t.Error(v)
 	}
-	if v := evaluate(t, e, fixture.Job("", "conditions: [{type: Failed, status: 'True', reason: PodFailurePolicy_0}]"), fixture.Pods("a untracked exit=255")); v.Culprit == nil {
+	if v := evaluate(t, e, fixture.Job("", "conditions: [{type: Failed, status: 'True', reason: PodFailurePolicy_0}]"),
+		fixture.Pods("a untracked exit=255")); v.Culprit == nil {
 		t.Error("a Job that has failed has lost its culprit")
 	}
 }

@@ -36,8 +36,9 @@ func TestBlameThatKeepsChanging(t *testing.T) {
 	for rules, want := range map[string]string{
 		"defaults": "900 pending[3] cannot-start Unknown",
 		// The first rule's patience holds even if a later one has less.
-		"pending: [{causes: [ImagePull], blame: [Workload], afterSeconds: 600}, {causes: [ImagePull], blame: [Infrastructure], afterSeconds: 600}, {causes: [ImagePull], containers: [main], afterSeconds: 9}]": "600 pending[2] Unknown",
-		"pending: [{causes: [ImagePull], blame: [Workload, Infrastructure], afterSeconds: 300}]":                                                                                                                "300 pending[0] Workload",
+		"pending: [{causes: [ImagePull], blame: [Workload], afterSeconds: 600}, {causes: [ImagePull], blame: [Infrastructure], afterSeconds: " +
+			"600}, {causes: [ImagePull], containers: [main], afterSeconds: 9}]": "600 pending[2] Unknown",
+		"pending: [{causes: [ImagePull], blame: [Workload, Infrastructure], afterSeconds: 300}]": "300 pending[0] Workload",
 	} {
 		w, got := watcher{evaluator: fixture.Evaluator(rules), pod: fixture.Pod("p")}, "never"
 		for at := 0; at < 2000 && got == "never"; at += 100 {
@@ -57,7 +58,8 @@ func TestOneRefusalAfterAnOutageWaitsItsOwnTime(t *testing.T) {
 	if got := showStall(w.look(0, notFound, "")); got != "Wait pending[1] missing-image until 300" {
 		t.Error(got)
 	}
-	if v := w.look(300, backOff, ""); v.Rule.Name != "missing-image" || v.Cause.Blame != cause.Workload || !v.Cause.Since.Equal(fixture.Now) || len(v.Conditions) != 2 {
+	if v := w.look(300, backOff, ""); v.Rule.Name != "missing-image" || v.Cause.Blame != cause.Workload || !v.Cause.Since.Equal(fixture.Now) ||
+		len(v.Conditions) != 2 {
 		t.Errorf("%+v", v)
 	}
 }
@@ -126,7 +128,9 @@ func TestLooks(t *testing.T) {
 		looks []look
 	}{
 		"a rule on text times that text": {nfsRule, []look{{0, noSandbox, "", "None"}, {500, "", nfs, "Wait"}, {599, "", nfs, "Wait"}, {600, "", nfs, marks}}},
-		"and starts again":               {nfsRule, []look{{0, noSandbox, nfs, "Wait"}, {50, "", "FailedMount | other", "None"}, {100, "", nfs, "Wait"}, {200, "", nfs, marks}}},
+		"and starts again": {nfsRule, []look{
+			{0, noSandbox, nfs, "Wait"}, {50, "", "FailedMount | other", "None"}, {100, "", nfs, "Wait"}, {200, "", nfs, marks},
+		}},
 		"but not between two pulls": {"pending: [{causes: [ImagePull], reasons: [ErrImagePull], messageRegex: unknown, afterSeconds: 100}]", []look{
 			{0, notFound, "", "Wait"}, {30, backOff, "", "None"}, {60, notFound, "Pulling in=main at=60", "None"}, {100, "", "Failed in=main at=99", marks}}},
 		"a pull that outlasts its Event": {"defaults", []look{
@@ -138,8 +142,10 @@ func TestLooks(t *testing.T) {
 		"the workload's fault does":        {"defaults", []look{{0, helperStuck + notFound, "", "Wait"}, {300, "", "", marks}}},
 		"once that has held": {"pending: [{causes: [ImagePull], afterSeconds: 100}]", []look{
 			{0, helperStuck + throttled, "", "None"}, {500, "in=helper " + notFound, "", "Wait"}, {600, "", "", marks}}},
-		"and so does a rule for that helper": {"pending: [{causes: [ImagePull], containers: [helper], afterSeconds: 100}]", []look{{0, helperStuck + throttled, "", "Wait"}, {100, "", "", marks}}},
-		"a stuck main container":             {"defaults", []look{{0, "in=helper running phase=Pending in=main " + throttled, "", "Wait"}, {900, "", "", marks}}},
+		"and so does a rule for that helper": {"pending: [{causes: [ImagePull], containers: [helper], afterSeconds: 100}]", []look{
+			{0, helperStuck + throttled, "", "Wait"}, {100, "", "", marks},
+		}},
+		"a stuck main container": {"defaults", []look{{0, "in=helper running phase=Pending in=main " + throttled, "", "Wait"}, {900, "", "", marks}}},
 	} {
 		w := watcher{evaluator: fixture.Evaluator(c.rules), pod: fixture.Pod("p")}
 		for _, l := range c.looks {

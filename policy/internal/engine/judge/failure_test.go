@@ -95,7 +95,8 @@ func TestFailureRuleMatchers(t *testing.T) {
 		in143 + ", messageRegex: low": {"exit=143 reason=Evicted:low_on_memory": true},
 		"messageRegex: low":           {"lost reason=Evicted:low_on_memory": true, "lost reason=Evicted": false},
 
-		"podConditions: [{type: A}, {type: B, status: 'False', reason: Why}]": {"exit true=A:Any": true, "exit false=A": false, "exit false=B:Why": true, "exit false=B:Other": false, "exit": false},
+		"podConditions: [{type: A}, {type: B, status: 'False', reason: Why}]": {"exit true=A:Any": true, "exit false=A": false,
+			"exit false=B:Why": true, "exit false=B:Other": false, "exit": false},
 		"podConditions: [{type: DisruptionTarget, reason: PreemptionByScheduler}]": {
 			"exit true=DisruptionTarget:PreemptionByKubeScheduler": true, "exit true=DisruptionTarget:EvictionByEvictionAPI": false,
 		},
@@ -113,7 +114,9 @@ func TestFailureRuleMatchers(t *testing.T) {
 func TestFailureRulesComeSecond(t *testing.T) {
 	e := fixture.Evaluator("failures: [{causes: [Deleted], action: Count}, {name: ours, blame: [Workload], action: FailJob}]")
 	job := fixture.Job(rules("action: Count"+on42), "")
-	for words, want := range map[string]string{"exit=42": "Count podFailurePolicy[0]", "exit": "FailJob failures[1] ours", "deleted exit": "Count failures[0]", "lost": counted} {
+	for words, want := range map[string]string{
+		"exit=42": "Count podFailurePolicy[0]", "exit": "FailJob failures[1] ours", "deleted exit": "Count failures[0]", "lost": counted,
+	} {
 		if got := show(e.Pod(job, fixture.Pod("p "+words), fixture.Now)); got != want {
 			t.Errorf("%s: %s, want %s", words, got, want)
 		}

@@ -39,33 +39,36 @@ func showStall(v policy.PodVerdict) string {
 func TestDefaultRules(t *testing.T) {
 	const marked = "true=PendingTimeout:ImagePull:Blame:_Workload."
 	for words, want := range map[string]string{
-		"at=-59 created waiting=InvalidImageName":                            "Wait pending[0] invalid-image until 1",
-		"at=-60 created waiting=InvalidImageName":                            "MarkPendingFailed pending[0] invalid-image PendingTimeout=True:InvalidImageName ConfigIssue=True:InvalidImageName then Count",
-		"at=0 created " + notFound:                                           "Wait pending[1] missing-image until 300",
+		"at=-59 created waiting=InvalidImageName": "Wait pending[0] invalid-image until 1",
+		"at=-60 created waiting=InvalidImageName": "MarkPendingFailed pending[0] invalid-image " +
+			"PendingTimeout=True:InvalidImageName ConfigIssue=True:InvalidImageName then Count",
+		"at=0 created " + notFound: "Wait pending[1] missing-image until 300",
 		"at=0 created waiting=CreateContainerConfigError:secret_x_not_found": "Wait pending[2] bad-config until 300",
-		"at=0 created " + backOff:                                            "Wait pending[3] cannot-start until 900",
-		"at=0 created " + throttled:                                          "Wait pending[3] cannot-start until 900",
-		"waiting=CreateContainerError":                                       "MarkPendingFailed pending[3] cannot-start PendingTimeout=True:RuntimeError then Count",
-		"":                                                                   "None",
-		creating:                                                             "None",
-		notFound + " phase=Running":                                          "None",
-		notFound + " true=ConfigIssue:Theirs":                                "MarkPendingFailed pending[1] missing-image PendingTimeout=True:ImagePull then Count",
-		notFound + " " + marked:                                              "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
-		backOff + " true=ConfigIssue " + marked:                              "MarkPendingFailed pending[1] missing-image then Count",
-		backOff + " true=PendingTimeout:ImagePull":                           "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " true=PendingTimeout:ImagePull:Blame:_Unknown.":          "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":   "Unmark PendingTimeout=False:StallPassed",
-		throttled + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":  "MarkPendingFailed pending[3] cannot-start then Count",
+		"at=0 created " + backOff:                  "Wait pending[3] cannot-start until 900",
+		"at=0 created " + throttled:                "Wait pending[3] cannot-start until 900",
+		"waiting=CreateContainerError":             "MarkPendingFailed pending[3] cannot-start PendingTimeout=True:RuntimeError then Count",
+		"":                                         "None",
+		creating:                                   "None",
+		notFound + " phase=Running":                "None",
+		notFound + " true=ConfigIssue:Theirs":      "MarkPendingFailed pending[1] missing-image PendingTimeout=True:ImagePull then Count",
+		notFound + " " + marked:                    "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		backOff + " true=ConfigIssue " + marked:    "MarkPendingFailed pending[1] missing-image then Count",
+		backOff + " true=PendingTimeout:ImagePull": "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " true=PendingTimeout:ImagePull:Blame:_Unknown.":                                     "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":                              "Unmark PendingTimeout=False:StallPassed",
+		throttled + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":                             "MarkPendingFailed pending[3] cannot-start then Count",
 		notFound + " " + marked + "_ImagePull_lasted_15m,_the_limit_of_rule_pending[3]_cannot-start:_x": "MarkPendingFailed pending[3] cannot-start then Count",
 		notFound + " " + marked + " at=3600 true=Initialized":                                           "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
 		notFound + " " + marked + " true=Initialized":                                                   "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
-		"running true=ConfigIssue:ImagePull " + marked:                                                  "Unmark ConfigIssue=False:StallPassed PendingTimeout=False:StallPassed",
-		"running true=Retired:ImagePull:Blame:_Workload. " + marked:                                     "Unmark Retired=False:StallPassed PendingTimeout=False:StallPassed",
-		"running true=ConfigIssue:Theirs true=Other:ImagePull true=PendingTimeout:ImagePull":            "Unmark PendingTimeout=False:StallPassed",
-		"waiting=InvalidImageName " + marked:                                                            "Unmark PendingTimeout=False:StallPassed",
-		notFound + " " + marked + " at=-5 true=Initialized":                                             "Unmark PendingTimeout=False:StallPassed",
-		"true=PendingTimeout:Unschedulable":                                                             "Unmark PendingTimeout=False:StallPassed",
-		"running false=PendingTimeout":                                                                  "None",
+		"running true=ConfigIssue:ImagePull " +
+			marked: "Unmark ConfigIssue=False:StallPassed PendingTimeout=False:StallPassed",
+		"running true=Retired:ImagePull:Blame:_Workload. " +
+			marked: "Unmark Retired=False:StallPassed PendingTimeout=False:StallPassed",
+		"running true=ConfigIssue:Theirs true=Other:ImagePull true=PendingTimeout:ImagePull": "Unmark PendingTimeout=False:StallPassed",
+		"waiting=InvalidImageName " + marked:                                                 "Unmark PendingTimeout=False:StallPassed",
+		notFound + " " + marked + " at=-5 true=Initialized":                                  "Unmark PendingTimeout=False:StallPassed",
+		"true=PendingTimeout:Unschedulable":                                                  "Unmark PendingTimeout=False:StallPassed",
+		"running false=PendingTimeout":                                                       "None",
 	} {
 		if diff := cmp.Diff(want, showStall(fixture.Evaluator("defaults").Pod(nil, fixture.Pod("p "+words), fixture.Now))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", words, diff)
@@ -137,7 +140,8 @@ func TestClockWithMemory(t *testing.T) {
 
 func TestAfterDeletion(t *testing.T) {
 	const on137 = "action: FailJob, onExitCodes: {operator: In, values: [137]}"
-	e := fixture.Evaluator("pending: [{causes: [ImagePull, Unschedulable], afterSeconds: 1, condition: ConfigIssue}], failures: [{blame: [Infrastructure], action: Ignore}]")
+	e := fixture.Evaluator("pending: [{causes: [ImagePull, Unschedulable], afterSeconds: 1, condition: " +
+		"ConfigIssue}], failures: [{blame: [Infrastructure], action: Ignore}]")
 	cases := []struct {
 		spec, pod string
 		want      policy.Action

@@ -68,7 +68,9 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 	if j.Rules.Timeouts.Terminating == 0 || !silent {
 		return Ruling{Action: None}
 	}
-	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{Source: TimeoutRules, Name: "terminatingSeconds"})
+	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{
+		Source: TimeoutRules, Name: "terminatingSeconds",
+	})
 	if r.Action == ForceFail && finding.Open(j.Evidence).Index.IsInDownZone(pod.Spec.NodeName) {
 		r.Action, r.IsHeldBack, r.Due = Wait, true, j.Now.Add(window.RecheckZone)
 	}

@@ -34,7 +34,8 @@ func TestTimeouts(t *testing.T) {
 		{"or with its restart still to come", "", bound + " exit phase=Pending spec=restartPolicy:_OnFailure", "", "None"},
 		{"the main container has succeeded", "", "succeeded phase=Pending in=helper " + bound, "", "None"},
 		{"or is running", "", "running phase=Pending in=helper " + bound, "", "None"},
-		{"only a helper has", "", "in=helper succeeded phase=Pending in=main " + bound, "", "MarkPendingFailed " + start + " PendingTimeout=True:Starting then Count"},
+		{"only a helper has", "", "in=helper succeeded phase=Pending in=main " + bound, "",
+			"MarkPendingFailed " + start + " PendingTimeout=True:Starting then Count"},
 		{"running", "", "running", "", "None"},
 		{"suspended", "suspend: true", bound, "", "None"},
 		{"an earlier pending rule", "", "at=-40 created waiting=InvalidImageName", "", "Wait pending[0] until 10"},
@@ -47,11 +48,13 @@ func TestTimeouts(t *testing.T) {
 		{"doomed", "", "at=-199 exit" + helper, "", "Wait " + doom + " until 1"},
 		{"from the first failure", "", "at=-5 exit in=second at=-200 exit in=third at=-9 exit" + helper, "", "Stop " + doom + " then Count"},
 		{"a helper has failed", "", "in=helper exit in=main running", "", "Stop " + doom + " then Count"},
-		{"a helper keeps restarting", "", "exit in=helper exit phase=Running spec=containers:_[{name:_helper,_restartPolicy:_Always}]", "", "Stop " + doom + " then Count"},
+		{"a helper keeps restarting", "", "exit in=helper exit phase=Running spec=containers:_[{name:_helper,_restartPolicy:_Always}]",
+			"", "Stop " + doom + " then Count"},
 		{"another has succeeded", "", "exit in=second succeeded" + helper, "", "Stop " + doom + " then Count"},
 		{"the main container has", "", "succeeded in=second exit" + helper, "", "None"},
 		{"the first is the main one", "", "in=first succeeded in=second exit" + helper + " spec=containers:_[{name:_first},{name:_second}]", "", "None"},
-		{"unless one is called so", "", "in=first succeeded in=main exit" + helper + " spec=containers:_[{name:_first},{name:_main}]", "", "Stop " + doom + " then Count"},
+		{"unless one is called so", "", "in=first succeeded in=main exit" + helper + " spec=containers:_[{name:_first},{name:_main}]",
+			"", "Stop " + doom + " then Count"},
 		{"only a sidecar is left", "", "exit in=proxy running", "", "None"},
 		{"nothing is left", "", "exit in=second succeeded in=third lost phase=Running", "", "None"},
 		{"it will be restarted", "", "exit" + helper + " spec=restartPolicy:_OnFailure", "", "None"},
@@ -62,8 +65,10 @@ func TestTimeouts(t *testing.T) {
 		{"terminating", waits, "running at=-299 deleted", "silent", "Wait podReplacementPolicy until 1"},
 		{"and counted already", "", "running at=-299 deleted", "silent", "Count backoffLimit until 1"},
 		{"from the silence", waits, "running deleted", "at=-200 silent", "Wait podReplacementPolicy until 100"},
-		{"too long", rules("action: Ignore, onPodConditions: [{type: DisruptionTarget}]"), "running deleted", "silent", "ForceFail " + end + " DisruptionTarget=True:DeletionOnUnreachableNode then Ignore"},
-		{"with no exit code to match", rules("action: FailJob, onExitCodes: {operator: In, values: [137]}"), "running deleted", "silent", "ForceFail " + end + " DisruptionTarget=True:DeletionOnUnreachableNode then Count"},
+		{"too long", rules("action: Ignore, onPodConditions: [{type: DisruptionTarget}]"), "running deleted", "silent",
+			"ForceFail " + end + " DisruptionTarget=True:DeletionOnUnreachableNode then Ignore"},
+		{"with no exit code to match", rules("action: FailJob, onExitCodes: {operator: In, values: [137]}"), "running deleted", "silent",
+			"ForceFail " + end + " DisruptionTarget=True:DeletionOnUnreachableNode then Count"},
 		{"on a node that answers", waits, "running deleted", "unready", "Wait podReplacementPolicy"},
 		{"on one that is not known", waits, "running deleted", "", "Wait podReplacementPolicy"},
 		{"not deleted", waits, "running", "silent", "None"},
@@ -77,7 +82,8 @@ func TestTimeouts(t *testing.T) {
 
 func TestTimeoutsAreOffUnlessSet(t *testing.T) {
 	e := fixture.Evaluator("defaults").WithEvidence(fixture.Evidence("", "silent"))
-	pods := fixture.Pods("a " + creating + "; b exit in=helper running; c running deleted; d deleted grace=30 phase=Failed true=DisruptionTarget:DeletionOnUnreachableNode")
+	pods := fixture.Pods("a " + creating +
+		"; b exit in=helper running; c running deleted; d deleted grace=30 phase=Failed true=DisruptionTarget:DeletionOnUnreachableNode")
 	if v, err := e.Job(fixture.Job("", ""), pods, fixture.Now); err != nil || len(v.Overdue)+len(v.Stop)+len(v.ForceFail) > 0 {
 		t.Errorf("%#v, %v", v, err)
 	}
@@ -85,10 +91,13 @@ func TestTimeoutsAreOffUnlessSet(t *testing.T) {
 
 func TestTimesThatAreMissingOrLate(t *testing.T) {
 	e := fixture.Evaluator("timeouts: {startSeconds: 100, doomedSeconds: 100}")
-	timeless, noEnd, started, named := fixture.Pod("p bound"), fixture.Pod("p exit in=helper running"), fixture.Pod("p "+creating), fixture.Pod("p exit in=work succeeded in=helper running")
+	timeless, noEnd, started, named := fixture.Pod("p bound"), fixture.Pod("p exit in=helper running"), fixture.Pod("p "+
+		creating), fixture.Pod("p exit in=work succeeded in=helper running")
 	timeless.CreationTimestamp, noEnd.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.Time{}, metav1.Unix(0, 0)
 	started.Status.StartTime = &metav1.Time{Time: fixture.In(-30)}
-	named.Annotations, named.Spec.Containers = map[string]string{"kubectl.kubernetes.io/default-container": "work"}, []corev1.Container{{Name: "main"}, {Name: "work"}}
+	named.Annotations, named.Spec.Containers = map[string]string{"kubectl.kubernetes.io/default-container": "work"}, []corev1.Container{
+		{Name: "main"}, {Name: "work"},
+	}
 	for pod, want := range map[*corev1.Pod]string{timeless: "None", noEnd: "None", started: "Wait timeouts.startSeconds until 70", named: "None"} {
 		if got := showStall(e.Pod(nil, pod, fixture.Now)); got != want {
 			t.Errorf("%+v: %s, want %s", pod.Status, got, want)
@@ -99,7 +108,9 @@ func TestTimesThatAreMissingOrLate(t *testing.T) {
 func TestASlowClockDoesNotShortenDoom(t *testing.T) {
 	w := watcher{evaluator: fixture.Evaluator("timeouts: {doomedSeconds: 200}"), pod: fixture.Pod("p at=-600 exit in=helper running")}
 	got := []string{showStall(w.look(0, "", "")), showStall(w.look(199, "", "")), showStall(w.look(200, "", ""))}
-	if diff := cmp.Diff([]string{"Wait timeouts.doomedSeconds until 200", "Wait timeouts.doomedSeconds until 200", "Stop timeouts.doomedSeconds then Count"}, got); diff != "" {
+	if diff := cmp.Diff([]string{
+		"Wait timeouts.doomedSeconds until 200", "Wait timeouts.doomedSeconds until 200", "Stop timeouts.doomedSeconds then Count",
+	}, got); diff != "" {
 		t.Error(diff)
 	}
 }

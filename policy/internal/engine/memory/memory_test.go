@@ -78,7 +78,9 @@ func TestTextKeepsEverything(t *testing.T) {
 			result, ended := state.Result(memory.Key(key<<3 | 3))
 			history, stalled := state.History(memory.Key(key<<3), time.Time{}, cause.Unknown)
 			since, blame := history.Since, history.Blame
-			if !history.HeldSince([]cause.Blame{blame}).Equal(moment.Add(time.Hour)) || !history.HeldSince([]cause.Blame{blame, blames[(key+2)%3]}).Equal(moment.Add(time.Minute)) || !history.HeldSince(nil).Equal(moment) {
+			if !history.HeldSince([]cause.Blame{blame}).Equal(moment.Add(time.Hour)) || !history.HeldSince([]cause.Blame{
+				blame, blames[(key+2)%3],
+			}).Equal(moment.Add(time.Minute)) || !history.HeldSince(nil).Equal(moment) {
 				t.Fatalf("key %d: %+v", key, history)
 			}
 			if !ended || !stalled || result != memory.Result(key%3) || !since.Equal(moment) || blame != blames[key%3] {
