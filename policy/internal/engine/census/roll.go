@@ -18,7 +18,7 @@ func (c *Census) readPods(pods []*corev1.Pod) {
 			roll = append(roll, c.read(pod))
 		}
 	}
-	roll = sortedByKey(roll)
+	slices.SortFunc(roll, func(a, b Pod) int { return cmp.Compare(a.key, b.key) })
 	c.Pods = roll[:0]
 	for run := range Runs(roll) {
 		if len(run) > 1 {
@@ -32,32 +32,6 @@ func (c *Census) readPods(pods []*corev1.Pod) {
 			}
 		}
 	}
-}
-
-// sortedByKey is a radix sort: comparing would cost several times what reading the Pods does.
-func sortedByKey(pods []Pod) []Pod {
-	var used uint32
-	for _, p := range pods {
-		used |= p.key
-	}
-	spare := make([]Pod, len(pods))
-	for shift := 0; used>>shift != 0; shift += 8 {
-		var next [256]int
-		for _, p := range pods {
-			next[byte(p.key>>shift)]++
-		}
-		start := 0
-		for digit, count := range next {
-			next[digit], start = start, start+count
-		}
-		for _, p := range pods {
-			digit := byte(p.key >> shift)
-			spare[next[digit]] = p
-			next[digit]++
-		}
-		pods, spare = spare, pods
-	}
-	return pods
 }
 
 // Runs yields the stretches of Pods that share a key: in an Indexed Job, the Pods of each index.

@@ -127,7 +127,7 @@ func TestOnlyARuleOnExitCodesWaitsForADeletedPod(t *testing.T) {
 	const onExit = "failures: [{exitCodes: {operator: In, values: [143]}, action: Ignore}]"
 	for _, c := range []struct{ rules, spec, want string }{
 		{"recommended", "", "Ignore failures[0] infrastructure"},
-		{onExit, "", "Wait podReplacementPolicy"},
+		{onExit, "", "Wait failures[0]"},
 		{onExit, perIndex, "Count backoffLimitPerIndex"},
 	} {
 		if got := show(fixture.Evaluator(c.rules).Pod(fixture.Job(c.spec, ""), fixture.Pod("p index=0 running preempted"), fixture.Now)); got != c.want {
