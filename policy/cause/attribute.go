@@ -17,6 +17,7 @@ func (e Evidence) attribute(pod *corev1.Pod, c Cause) Cause {
 	if !e.matchSignature(&c) && !e.blameSignal(pod, &c) && !isDoubted {
 		e.compare(pod, &c)
 	}
+	e.doubtAfterReboot(pod, &c)
 	e.blameSilence(pod, &c)
 	return c
 }

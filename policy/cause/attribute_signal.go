@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
@@ -53,7 +55,7 @@ func (e Evidence) lasting(s *index.Signal, nodeName string, since time.Time) (in
 		since = podstate.Later(since, node.CreationTimestamp.Time)
 	}
 	report, found := s.Between(since, endOfTime())
-	return report, found && e.index().NodeEvent(nodeName, "Rebooted", report.At.Add(time.Second), endOfTime()) == nil
+	return report, found && !s.HadHealed(report, endOfTime()) && e.index().NodeEvent(nodeName, "Rebooted", report.At.Add(time.Second), endOfTime()) == nil
 }
 
 // blameSignal looks for a reported fault that explains the cause, or that harms a Pod which still runs.
@@ -63,35 +65,42 @@ func (e Evidence) blameSignal(pod *corev1.Pod, c *Cause) (found bool) {
 	if len(ofNode)+len(ofPod) == 0 || !mayComeOfAFault(pod, c) {
 		return false
 	}
-	var suspicion string
+	var doubt string
 	for i := range len(ofNode) + len(ofPod) {
-		var s *index.Signal
-		isOwn := i >= len(ofNode)
-		if isOwn {
-			s = &ofPod[i-len(ofNode)]
-		} else {
-			s = &ofNode[i]
-		}
-		if !isOwn && !s.Device.IsHeldBy(pod) {
+		s := signalAt(i, ofNode, ofPod)
+		isOwn := i >= len(ofNode) || s.Device.IsAllHeldBy(pod, e.index().Node(name))
+		if !isOwn && !s.Device.MayBeHeldBy(pod) {
 			continue
 		}
-		if report, explains := e.explains(s, pod, c, isOwn || s.Device.IsAllHeldBy(pod, e.index().Node(name))); explains {
-			if c.Kind == "" {
+		report, explains := e.explains(s, pod, c, isOwn && !s.IsContained)
+		if explains && (isOwn || s.Device.IsHeldBy(pod)) {
+			if c.Kind == "" || c.Kind == Deleted {
 				*c = Cause{Kind: NodeFault, Since: report.At, Ran: true}
 			}
 			c.blameNode(s.Name, "Node "+name+" reports "+report.Text)
 			return true
 		}
-		if report, stands := s.Standing(); stands && suspicion == "" && !report.At.After(failedAt(pod, c)) && e.nodeAt(pod, c.Since) != nil {
-			suspicion = report.Text
+		if !explains && c.Blame == Workload {
+			report, explains = e.mayExplain(s, pod, c)
+		}
+		if explains {
+			doubt = cmp.Or(doubt, report.Text)
 		}
 	}
-	if suspicion != "" && c.Blame == Workload { // Many Pods run well on a node that has long had a fault.
+	if doubt != "" && c.Blame == Workload {
 		c.Blame = Unknown
-		c.add("(Node " + name + " reports " + suspicion + ")")
+		c.add("(Node " + name + " reports " + doubt + ")")
 		return true
 	}
 	return false
+}
+
+// signalAt reads two lists as one. Joining them would allocate for every healthy Pod on the Node.
+func signalAt(i int, first, second []index.Signal) *index.Signal {
+	if i < len(first) {
+		return &first[i]
+	}
+	return &second[i-len(first)]
 }
 
 // mayComeOfAFault is false where the cause has a better explanation, such as an image that does not exist, or a preemption.
@@ -99,6 +108,8 @@ func mayComeOfAFault(pod *corev1.Pod, c *Cause) bool {
 	switch c.Kind {
 	case "":
 		return pod.Status.Phase == corev1.PodRunning
+	case Deleted: // Whoever deleted the Pod may have done so because it hung.
+		return c.Reason == "" && podstate.HasAppRun(pod)
 	case ExitCode, CrashLoop, ProbeFailed, HookFailed, PodDeadline, Unexplained:
 		return c.Reason != podstate.OOMKilled
 	case StartError, RuntimeError, SandboxNotReady, ImagePull, ConfigError:
@@ -110,32 +121,79 @@ func mayComeOfAFault(pod *corev1.Pod, c *Cause) bool {
 
 // explains returns the report that ties the signal to the Pod. isOwn says that the failed device is certainly the Pod's.
 func (e Evidence) explains(s *index.Signal, pod *corev1.Pod, c *Cause, isOwn bool) (index.Report, bool) {
-	isOwn = isOwn && !s.IsContained
-	standing, stands := s.Standing()
-	switch at := failedAt(pod, c); {
+	at := failedAt(pod, c)
+	switch {
+	case !isOwn && (c.Kind == "" || c.Kind == Deleted):
+		return index.Report{}, false
 	case c.Kind == "":
-		if !isOwn {
-			return index.Report{}, false
-		}
 		return e.lasting(s, pod.Spec.NodeName, startTime(pod))
-	case c.Kind.IsStall() && c.Kind != CrashLoop: // It is still going on. A device matters only once the runtime hands it out.
-		if s.Device != "" && c.Kind != RuntimeError {
-			return index.Report{}, false
-		}
-		if stands {
-			return standing, true
-		}
-		return s.Between(c.Since.Add(-s.Within), endOfTime())
+	case c.Kind.IsStall() && c.Kind != CrashLoop:
+		return explainsStall(s, c)
 	case !isKnown(at):
 		return index.Report{}, false
-	case isOwn && stands:
-		return s.Between(time.Time{}, at.Add(window.ReportDelay))
-	case isOwn:
-		return s.Between(startTime(pod).Add(-s.Within), at.Add(window.ReportDelay))
-	case c.Kind == PodDeadline: // A fault just before the deadline did not use up the time.
+	case c.Kind == Deleted:
+		report, found := s.Between(startTime(pod), at)
+		return report, found && stillHarms(s, report, pod, at)
+	}
+	// A fault just before a deadline did not use up the time, unless the Pod's own device had failed.
+	if report, found := s.Between(at.Add(-s.Within), at.Add(window.ReportDelay)); found && (isOwn || c.Kind != PodDeadline) {
+		return report, true
+	}
+	from := startTime(pod).Add(-s.Within)
+	if _, stands := s.Standing(); stands {
+		from = time.Time{}
+	}
+	report, found := s.Between(from, at)
+	return report, found && isOwn && stillHarms(s, report, pod, at)
+}
+
+// stillHarms is false of a report that had healed by that time, or that the Pod had long outlived.
+func stillHarms(s *index.Signal, report index.Report, pod *corev1.Pod, at time.Time) bool {
+	return !s.HadHealed(report, at) && !at.After(outlivedAt(pod, report.At))
+}
+
+// outlivedAt is when the Pod has run for so long since a report that the fault cannot be harming it.
+func outlivedAt(pod *corev1.Pod, reported time.Time) time.Time {
+	return podstate.Later(reported, startTime(pod)).Add(window.OutlivingReport)
+}
+
+// explainsStall takes any report from shortly before the stall on, because the stall is still going on.
+func explainsStall(s *index.Signal, c *Cause) (index.Report, bool) {
+	if s.Device != "" && c.Kind != RuntimeError { // A device matters only once the runtime hands it out.
 		return index.Report{}, false
-	default:
-		return s.Between(at.Add(-s.Within), at.Add(window.ReportDelay))
+	}
+	if report, stands := s.Standing(); stands && report.At.IsZero() { // A taint need not have a time.
+		return report, true
+	}
+	report, found := s.Between(c.Since.Add(-s.Within), endOfTime())
+	return report, found && !s.HadHealed(report, endOfTime())
+}
+
+// mayExplain returns a report that proves nothing, but leaves the workload's fault in doubt. Either its condition had
+// long been bad, and many Pods run well on such a node. Or it came with the agent's first check after the failure.
+func (e Evidence) mayExplain(s *index.Signal, pod *corev1.Pod, c *Cause) (index.Report, bool) {
+	at := failedAt(pod, c)
+	if report, stands := s.Standing(); stands && !report.At.After(at) {
+		return report, e.nodeAt(pod, c.Since) != nil
+	}
+	report, found := s.Between(at, at.Add(s.Poll))
+	return report, found && s.Poll > 0
+}
+
+// doubtAfterReboot clears the workload if its container was restarted after a reboot, and failed while a device's driver could be missing.
+func (e Evidence) doubtAfterReboot(pod *corev1.Pod, c *Cause) {
+	if c.Blame != Workload || c.Proof != "" || c.Kind != ExitCode && c.Kind != CrashLoop || c.Reason == podstate.OOMKilled {
+		return
+	}
+	run := lastRun(pod, c.Container)
+	if run == nil || !signal.HoldsAnyDevice(pod) {
+		return
+	}
+	// A Pod that came after the reboot was scheduled only once the device was there.
+	from := podstate.Later(run.FinishedAt.Add(-window.InstallingDriver), startTime(pod).Add(time.Second))
+	if reboot := e.index().NodeEvent(pod.Spec.NodeName, "Rebooted", from, run.FinishedAt.Time); reboot != nil {
+		c.Blame = Unknown
+		c.add("(" + event.Text(reboot) + ", and the driver of its devices may not have been back yet)")
 	}
 }
 

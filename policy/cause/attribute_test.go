@@ -90,7 +90,7 @@ func TestNodeSignals(t *testing.T) {
 		{"running" + allGPUs, event("", 79) + "; Rebooted node at=-500", "has=nvidia.com/gpu:8", ""},
 		{"running device=d:Unhealthy", "", "", "NodeFault Infrastructure Node device-health"},
 
-		{noSandbox, "", "at=-9000 true=ContainerRuntimeUnhealthy", "SandboxNotReady Infrastructure Node ContainerRuntimeUnhealthy"},
+		{noSandbox, "", "at=-3100 true=ContainerRuntimeUnhealthy", "SandboxNotReady Infrastructure Node ContainerRuntimeUnhealthy"},
 		{noSandbox, "Dimm node", "", "SandboxNotReady Infrastructure Node dimm"},
 		{noSandbox, noSecret, "true=KernelDeadlock", "SandboxNotReady Workload"},
 		{noSandbox, "Pulling in=main", "true=KernelDeadlock", "SandboxNotReady Unknown"},

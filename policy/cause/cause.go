@@ -90,6 +90,9 @@ func read(pod *corev1.Pod) (c Cause) {
 	default:
 		c = firstOf(pod, beforeKubelet, finalFailure, containerError, starting)
 	}
+	if c.Kind == ExitCode {
+		c = afterSidecarsOOMKill(pod, c)
+	}
 	if c.Kind != "" {
 		c.weighResources(pod)
 		c.finish()

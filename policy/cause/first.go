@@ -24,7 +24,7 @@ import (
 //   - an OOM kill or a fault of the infrastructure within 5 seconds, since the clocks of nodes differ
 //   - a lost Node that was noticed within a minute, or a deleted or rebooted one within a few
 //   - an eviction for pressure or a shutdown, which the kubelet reports only once the Pod has ended
-//   - a Pod that hangs on a failed device, or that had been stalled for long enough to make its peers time out
+//   - a Pod whose device failed within the last hour, or that had been stalled for long enough to make its peers time out
 //
 // Within one second, a plain exit comes last, and then the name decides.
 func (e Evidence) First(pods []*corev1.Pod) (*corev1.Pod, Cause) {
@@ -57,7 +57,8 @@ func (finder) First(findings []*podFinding) *podFinding {
 	var datedLate *podFinding
 	for _, f := range findings {
 		mayBeEarlier := !isKnown(first.ShowedAt) && f.HasFailed() || !f.Earliest.After(first.ShowedAt)
-		if f.MayHarmPeers() && !f.IsPlain && mayBeEarlier && isBefore(f, datedLate) {
+		isOutlived := !f.Latest.IsZero() && first.ShowedAt.After(f.Latest)
+		if f.MayHarmPeers() && !f.IsPlain && mayBeEarlier && !isOutlived && isBefore(f, datedLate) {
 			datedLate = f
 		}
 	}

@@ -42,6 +42,9 @@ func (e Evidence) date(f *podFinding) {
 	case c.Blame == Infrastructure, c.Kind == OutOfMemory:
 		lead = window.ClockSkew
 	}
+	if c.Kind == NodeFault && isKnown(at) {
+		f.Latest = outlivedAt(pod, at)
+	}
 	f.ShowedAt = at.Truncate(time.Second)
 	if isKnown(at) {
 		f.Earliest = f.ShowedAt.Add(-lead)

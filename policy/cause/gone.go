@@ -21,6 +21,7 @@ func (r finder) FindGone(spec *corev1.PodSpec, events []*corev1.Event) (_ podFin
 		return podFinding{}, false
 	}
 	id := event.IdentityIn(events, spec)
+	events = slices.Concat(events, r.Index.Naming(id.Namespace, id.Name, id.Created))
 	for _, restore := range [...]func(*corev1.Pod, []*corev1.Event) bool{restoreRefusal, restoreRemoval, restoreKill, restoreStall} {
 		pod := &corev1.Pod{Spec: *spec}
 		pod.Namespace, pod.Name, pod.UID, pod.CreationTimestamp.Time = id.Namespace, id.Name, id.UID, id.Created
@@ -55,7 +56,7 @@ func restoreRefusal(pod *corev1.Pod, events []*corev1.Event) bool {
 // restoreRemoval reads the Event of whoever deleted the Pod.
 func restoreRemoval(pod *corev1.Pod, events []*corev1.Event) bool {
 	ev := event.Latest(events, func(ev *corev1.Event) bool {
-		return event.WithReason("Preempted", "Evict", "ScaleDown", "Disrupted")(ev) ||
+		return tellsOfRemoval(ev) || ev.Reason == "Evict" ||
 			ev.Reason == "TaintManagerEviction" && strings.HasPrefix(ev.Message, "Marking")
 	})
 	if ev == nil {

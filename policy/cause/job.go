@@ -14,7 +14,7 @@ import (
 // Pods, and the zero Cause otherwise. Only the Job's Events tell of that.
 //
 // The workload is to blame for a spec that will always be refused, and infrastructure
-// for a webhook that is down. For a full quota the blame is Unknown.
+// for a webhook that is down. For a full quota the blame is Unknown, unless one Pod asks for more than the whole quota.
 func (e Evidence) OfJob(job *batchv1.Job) Cause {
 	if job == nil {
 		return Cause{}
@@ -33,6 +33,9 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 	}
 	c := Cause{Kind: CreateRefused, Since: time.Unix(since, 0).UTC()}
 	c.tell(refusal, phrase.Read(refusal.Message, phrase.Admission))
+	if exceedsWholeQuota(refusal.Message) {
+		c.Blame = Workload
+	}
 	e.matchSignature(&c)
 	c.finish()
 	return c

@@ -14,7 +14,8 @@ const (
 	// SandboxNotReady means volumes or network are not ready. Before Kubernetes
 	// 1.36 a slow image pull looks the same.
 	SandboxNotReady Kind = "SandboxNotReady"
-	// Starting means no error shows: an image is being pulled, or an init container runs.
+	// Starting means no error shows: an image is being pulled, or an init container runs. A container
+	// that waits for a reason which this package does not know is Starting too, and keeps its message.
 	Starting Kind = "Starting"
 	// InvalidImageName means an image reference is malformed.
 	InvalidImageName Kind = "InvalidImageName"
@@ -22,8 +23,8 @@ const (
 	ImagePull Kind = "ImagePull"
 	// ConfigError means a container cannot be configured, as when a Secret or key is missing.
 	ConfigError Kind = "ConfigError"
-	// RuntimeError means the runtime cannot create or start a container, or the
-	// container waits for a reason that this package does not know.
+	// RuntimeError means the runtime cannot create or start a container. It also takes a waiting
+	// reason that this package does not know, if that reason or its message reads as an error.
 	RuntimeError Kind = "RuntimeError"
 	// CrashLoop means a container is being restarted in place. A Running Pod can show it too.
 	CrashLoop Kind = "CrashLoop"
@@ -63,7 +64,8 @@ const (
 	Unexplained Kind = "Unexplained"
 )
 
-// NodeFault means the Pod still runs, but a device that it holds has failed. No built-in rule acts on it.
+// NodeFault means a device that the Pod holds has failed, and the Pod still runs or ran on until it was deleted.
+// No built-in rule acts on a Pod that still runs.
 const NodeFault Kind = "NodeFault"
 
 // The kinds that only [Evidence] can tell.

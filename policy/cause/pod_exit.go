@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // ofExit returns the cause that one end of a container shows, if it shows any.
@@ -30,7 +31,7 @@ func ofExit(status *corev1.ContainerStatus, end *corev1.ContainerStateTerminated
 		}
 	case podstate.IsLostWithNode(end):
 		c.Kind, c.Blame, c.Scope, c.ExitCode = NodeLost, Infrastructure, NodeScope, 0
-	case podstate.IsSignal(end.ExitCode), mayBeInvented(status, end.ExitCode):
+	case podstate.IsSignal(end.ExitCode), podstate.IsStopSignal(status.StopSignal, end.ExitCode), mayBeInvented(status, end.ExitCode):
 		c.Blame = Unknown
 	}
 	return c
@@ -78,6 +79,20 @@ func ownFailure(pod *corev1.Pod) Cause {
 		return sidecar
 	}
 	return first
+}
+
+// afterSidecarsOOMKill replaces an exit with the OOM kill of a sidecar that came just before it. The kubelet
+// has restarted that sidecar, but the program has lost what it served, such as a mount or a proxy.
+func afterSidecarsOOMKill(pod *corev1.Pod, exit Cause) Cause {
+	for status, role := range podstate.Containers(pod) {
+		if role != podstate.Sidecar {
+			continue
+		}
+		if kill := earlierOOMKill(status); isKnown(kill.Since) && !kill.Since.After(exit.Since) && exit.Since.Sub(kill.Since) <= window.LostSidecar {
+			return kill
+		}
+	}
+	return exit
 }
 
 // finalFailure returns the first failure that no restart will follow.

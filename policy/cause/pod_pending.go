@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +37,7 @@ func beforeKubelet(pod *corev1.Pod) Cause {
 // starting explains a Pod that shows no error, by the container that it waits for.
 func starting(pod *corev1.Pod) Cause {
 	if sandbox, _ := condition.OfPod(pod, corev1.PodReadyToStartContainers); sandbox.Status == corev1.ConditionFalse {
-		return Cause{Kind: SandboxNotReady, Since: startTime(pod), Reason: sandbox.Reason, Message: sandbox.Message}
+		return Cause{Kind: SandboxNotReady, Since: startTime(pod), Reason: sandbox.Reason, Message: cmp.Or(sandbox.Message, waitingMessage(pod))}
 	}
 	for status, role := range podstate.Containers(pod) {
 		running := status.State.Running
@@ -47,11 +48,21 @@ func starting(pod *corev1.Pod) Cause {
 		if running != nil {
 			c.Since = podstate.Later(c.Since, running.StartedAt.Time)
 		} else if waiting := status.State.Waiting; waiting != nil {
-			c.Reason = waiting.Reason
+			c.Reason, c.Message = waiting.Reason, waitingMessage(pod)
 		}
 		return c
 	}
 	return Cause{Kind: Starting, Since: startTime(pod)}
+}
+
+// waitingMessage returns what a container says that waits for a reason which this package does not know.
+func waitingMessage(pod *corev1.Pod) string {
+	for status := range podstate.Containers(pod) {
+		if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" && !podstate.IsOrdinaryWait(waiting.Reason) {
+			return waiting.Message
+		}
+	}
+	return ""
 }
 
 // turn is when nothing before the container held it back any longer. Counting

@@ -30,6 +30,10 @@ func (c *Cause) weighResources(pod *corev1.Pod) {
 			c.Blame = Workload
 		}
 	case c.Kind == ExitCode, c.Kind == CrashLoop:
+		if container, _ := podstate.Spec(&pod.Spec, c.Container); container != nil && container.Lifecycle != nil &&
+			podstate.IsStopSignal(container.Lifecycle.StopSignal, c.ExitCode) {
+			c.Blame = Unknown
+		}
 		for status := range podstate.Containers(pod) {
 			if status.Name == c.Container && hasUnhealthyDevice(status) {
 				c.Blame, c.Scope, c.Proof, c.Message = Infrastructure, NodeScope, deviceHealth, cmp.Or(c.Message, unhealthyDevice)
@@ -80,6 +84,20 @@ func asksForMoreThanThereIs(reason, message string) bool {
 	}
 	capacity := amount(phrase.Between(message, "capacity: ", " "))
 	return capacity > 0 && amount(phrase.Between(message, "requested: ", ",")) > capacity
+}
+
+// exceedsWholeQuota reports whether a refused Pod alone asks for more than its quota allows, so that no wait can help.
+func exceedsWholeQuota(message string) bool {
+	_, amounts, _ := strings.Cut(message, "exceeded quota: ")
+	limits := "," + phrase.Between(amounts, " limited: ", " ")
+	for request := range strings.SplitSeq(phrase.Between(amounts, " requested: ", ", "), ",") {
+		name, wanted, _ := strings.Cut(request, "=")
+		// A quota of zero is how an administrator or a queue closes a namespace for a while.
+		if limit := amount(phrase.Between(limits, ","+name+"=", ",")); limit > 0 && amount(wanted) > limit {
+			return true
+		}
+	}
+	return false
 }
 
 const (

@@ -37,9 +37,10 @@ func ofWaiting(pod *corev1.Pod, status *corev1.ContainerStatus, role podstate.Ro
 		return Cause{}
 	}
 	c := Cause{Container: status.Name, Reason: waiting.Reason, Message: waiting.Message}
-	switch waiting.Reason {
-	case "", "ContainerCreating", "PodInitializing", podstate.RestartingAll:
+	if podstate.IsOrdinaryWait(waiting.Reason) {
 		return Cause{}
+	}
+	switch waiting.Reason {
 	case podstate.ErrImagePull, podstate.ImagePullBackOff, "ImageInspectError", "SignatureValidationFailed":
 		c.Kind = ImagePull
 		c.blameOn(phrase.Read(c.Message, phrase.Pull))

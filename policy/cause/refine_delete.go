@@ -1,11 +1,12 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
@@ -21,9 +22,15 @@ func tellsOfRemoval(ev *corev1.Event) bool {
 	return tellsOfPreemption(ev) || ev.Reason == "ScaleDown" || ev.Reason == "Disrupted"
 }
 
-// tellsOfPreemption picks the scheduler's Event, and Volcano's.
+// tellsOfPreemption picks the Events of the scheduler, of Volcano and of YuniKorn.
 func tellsOfPreemption(ev *corev1.Event) bool {
-	return ev.Reason == "Preempted" || ev.Reason == "Evict" && containsAny(ev.Message, "preempt", "reclaim", "shuffle")
+	switch ev.Reason {
+	case "Evict":
+		return containsAny(ev.Message, "preempt", "reclaim", "shuffle")
+	case "Informational":
+		return strings.HasPrefix(event.Text(ev), "Preempted by ")
+	}
+	return ev.Reason == "Preempted"
 }
 
 // explainDeletion finds who deleted a Pod that has no DisruptionTarget.
@@ -39,7 +46,7 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 		if tellsOfPreemption(ev) {
 			c.Kind = Preempted
 		}
-	} else if stop := e.queueStop(pod, c.Since); stop != nil {
+	} else if stop := cmp.Or(e.groupEviction(pod, c.Since), e.queueStop(pod, c.Since)); stop != nil {
 		c.tellOfQueueStop(stop)
 	} else if sign := e.removalSign(pod, c.Since); sign != "" {
 		c.Kind, c.Blame = Drained, Infrastructure
@@ -49,7 +56,8 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 
 func (c *Cause) tellOfQueueStop(stop *corev1.Event) {
 	c.tell(stop, phrase.Unproven)
-	switch signal.OfStop(stop) {
+	_, ofGroup := signal.EvictedIn(stop)
+	switch cmp.Or(ofGroup, signal.OfStop(stop)) {
 	case signal.Preemption:
 		c.Kind, c.Blame = Preempted, Infrastructure
 	case signal.ClustersFault:
@@ -74,12 +82,17 @@ func (r finder) OfQueueStop(stop *corev1.Event, deleted time.Time) Cause {
 
 // queueStop returns the Event in which a queue stopped the Pod's owner, which then deleted the Pod.
 func (e Evidence) queueStop(pod *corev1.Pod, deleted time.Time) *corev1.Event {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	if owner == nil {
-		return nil
-	}
-	return event.Latest(e.index().Stops(pod.Namespace, owner.UID), func(ev *corev1.Event) bool {
+	return event.Latest(e.index().StopsOfOwners(pod), func(ev *corev1.Event) bool {
 		return ledToDelete(ev, podstate.GraceSeconds(pod), deleted) && event.LastSeen(ev) >= pod.CreationTimestamp.Unix()
+	})
+}
+
+// groupEviction returns the Event on the Pod's PodGroup in which the KAI scheduler says that it deletes the Pod.
+// The group of a Pod that is gone is not known, so there the Pod's name has to do.
+func (e Evidence) groupEviction(pod *corev1.Pod, deleted time.Time) *corev1.Event {
+	return event.Latest(e.index().Naming(pod.Namespace, pod.Name, pod.CreationTimestamp.Time), func(ev *corev1.Event) bool {
+		group := cmp.Or(pod.Annotations["pod-group-name"], ev.InvolvedObject.Name)
+		return ev.InvolvedObject.Kind == "PodGroup" && ev.InvolvedObject.Name == group && ledToDelete(ev, podstate.GraceSeconds(pod), deleted)
 	})
 }
 

@@ -36,6 +36,9 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 		kind, fault, ev = NodeLost, phrase.Node, e.rebootAround(pod.Spec.NodeName, run)
 	}
 	if ev == nil {
+		kind, fault, ev = ExitCode, phrase.Unproven, event.Latest(during, isRestartForAChange)
+	}
+	if ev == nil {
 		return
 	}
 	c.tell(ev, fault)
@@ -45,6 +48,11 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 	if kind == NodeLost {
 		c.ExitCode = 0
 	}
+}
+
+// isRestartForAChange picks the Event with which the kubelet stops a container in order to resize it, or to give it a new image.
+func isRestartForAChange(ev *corev1.Event) bool {
+	return ev.Reason == "Killing" && containsAny(ev.Message, "resize requires restart", "definition changed")
 }
 
 func lastRun(pod *corev1.Pod, name string) *corev1.ContainerStateTerminated {

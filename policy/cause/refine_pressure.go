@@ -32,11 +32,11 @@ func (e Evidence) explainPressure(pod *corev1.Pod, c *Cause) {
 
 // explainOOM clears the workload if the whole node ran out of memory at that time.
 func (e Evidence) explainOOM(pod *corev1.Pod, c *Cause) {
-	run := lastRun(pod, c.Container)
-	if c.Reason != podstate.OOMKilled || run == nil {
+	at := failedAt(pod, c)
+	if c.Reason != podstate.OOMKilled || !isKnown(at) {
 		return
 	}
-	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", run.FinishedAt.Add(-window.ReportDelay), run.FinishedAt.Add(window.ReportDelay)); ev != nil {
+	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", at.Add(-window.ReportDelay), at.Add(window.ReportDelay)); ev != nil {
 		c.Blame = Unknown
 		c.add(event.Text(ev))
 	}

@@ -3,6 +3,7 @@ package cause
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,12 +67,21 @@ func group(workloads map[types.UID]*workload) {
 		}
 		family := [2]string{w.first.pod.Namespace}
 		if containers := w.first.pod.Spec.Containers; len(containers) > 0 {
-			family[1] = containers[0].Image
+			family[1] = repositoryOf(containers[0].Image)
 		}
 		w.family, w.period = tallyOf(families, family), tallyOf(periods, w.first.began/window.Seconds(window.OnePeriod))
 		w.first.period = w.period
 		w.findFlukes()
 	}
+}
+
+// repositoryOf drops an image's tag and digest, because each build of one program has its own.
+func repositoryOf(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndexByte(image, ':'); colon > strings.LastIndexByte(image, '/') {
+		return image[:colon]
+	}
+	return image
 }
 
 func tallyOf[K comparable, T tally | period](tallies map[K]*T, key K) *T {

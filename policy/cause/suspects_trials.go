@@ -40,7 +40,7 @@ func (t *tally) rate(prior, weight float64) float64 {
 	return (float64(t.failed) + prior*weight) / (float64(t.all) + weight)
 }
 
-// workload is the Pods of one owner. Its family is all that run the same image in its namespace, as the Jobs of one release do.
+// workload is the Pods of one owner. Its family is all that run any build of the same image in its namespace, as the Jobs of one release do.
 type workload struct {
 	tally
 	family   *tally

@@ -27,6 +27,9 @@ func (g *group) advise(m *member, f fit) string {
 		advice = "This is a passing conflict, and Kubernetes tries again by itself."
 	case c.Kind == cause.CreateRefused && strings.Contains(c.Message, "exceeded quota"):
 		advice = "Wait until other Pods have freed the quota, or ask for a larger one."
+		if c.Blame == cause.Workload {
+			advice = "One Pod asks for more than the whole quota, so waiting will not help. Request less, or ask for a larger quota."
+		}
 	case c.Kind == cause.Unschedulable && c.Blame == cause.Unknown:
 		advice = cmp.Or(f.advice, advice)
 	case c.Kind == cause.PodDeadline && m.Pod != nil && !podstate.HasAppRun(m.Pod):

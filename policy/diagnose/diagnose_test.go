@@ -82,6 +82,28 @@ func TestAJobWhosePodsWereLeftOut(t *testing.T) {
 	})
 }
 
+func TestWordsThatWouldMislead(t *testing.T) {
+	const noRoom = "a holds=nvidia.com/gpu:8 false=PodScheduled:Unschedulable:1_Insufficient_nvidia.com/gpu"
+	const tainted, stuck = "all;has=nvidia.com/gpu:8 taint=gpu", "False a Unschedulable Unknown"
+	checkJobs(t, map[string]scene{
+		"no toleration": {pods: noRoom, nodes: tainted, want: stuck, text: "does not tolerate|Add a toleration|!only busy"},
+		"a toleration":  {pods: noRoom + " spec=tolerations:_[{operator:_Exists}]", nodes: tainted, want: stuck, text: "only busy"},
+		"a cordon":      {pods: noRoom, nodes: "all;has=nvidia.com/gpu:8 taint=node.kubernetes.io/unschedulable", want: stuck, text: "back into service"},
+		"claims that never join": {
+			pods: noRoom + " spec=nodeSelector:_{pool:_a}", nodes: "all;ready", events: "Nominated of=a | Pod should schedule on: nodeclaim/x",
+			want: stuck, text: "do not come up|!selector",
+		},
+		"more than the whole quota": {
+			events: "FailedCreate job | exceeded quota: q, requested: cpu=2, used: cpu=0, limited: cpu=1",
+			want:   "False CreateRefused Workload", text: "waiting will not help",
+		},
+		"a sidecar's crashes": {
+			pods: "a in=proxy exit before waiting=CrashLoopBackOff phase=Pending", want: "False a CrashLoop Workload", text: "restarting it, with no time limit",
+		},
+		"an unknown reason": {pods: "a waiting=Provisioning:no_capacity_yet", want: "Unknown a Starting Unknown", text: "reason Provisioning|no capacity yet"},
+	})
+}
+
 func TestAJobThatGoesOn(t *testing.T) {
 	checkJobs(t, map[string]scene{
 		"running":           {pods: "a running; z exit foreign", want: "True", text: "The Job is running, with 1 active Pod."},

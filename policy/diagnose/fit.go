@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
@@ -25,26 +26,36 @@ func (g *group) fitOf(m *member) fit {
 	if m.Cause.Kind != cause.Unschedulable || m.Cause.Blame != cause.Unknown {
 		return fit{}
 	}
+	if m.Cause.Reason == "Nominated" || m.Cause.Reason == "TriggeredScaleUp" { // The Nodes that exist then tell nothing.
+		return fit{"An autoscaler has asked for a node for it.", "If no node joins within minutes, find out from the autoscaler why its new nodes do not come up."}
+	}
 	required, requests := requiredLabels(m.Spec), requestsOf(m.Spec)
 	all := finding.Open(g.Evidence).Index.NodeShapes(keysOf(required))
 	lacksRoom := strings.Contains(m.Cause.Message, "Insufficient") || strings.Contains(m.Cause.Message, "Too many pods")
+	suitable := fitting(all, required, requests)
 	switch {
-	case len(all) > 0 && !anyFits(all, required, requests):
+	case len(all) > 0 && len(suitable) == 0:
+		return noSuchNode(all, required, requests)
+	case len(all) > 0 && !slices.ContainsFunc(suitable, func(node *corev1.Node) bool { return barringTaint(m.Spec, node) == nil }):
+		return barred(barringTaint(m.Spec, suitable[0]))
 	case !lacksRoom:
 		return fit{}
 	case len(all) == 0:
 		return fit{why: "Either the cluster is busy, or no Node is large enough."}
-	default:
-		return fit{"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes."}
+	case avoidsNodesByName(m.Spec):
+		return fit{"It must stay away from some Nodes, and the others have no room.", "Wait for other Pods to end, add nodes, or let it use those Nodes again."}
 	}
-	nodes := slices.Clone(all)
+	return fit{"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes."}
+}
+
+func noSuchNode(all []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) fit {
+	nodes := all
 	for _, want := range required {
-		nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return !want.Matches(labels.Set(node.Labels)) })
-		if len(nodes) > 0 {
+		if nodes = fitting(nodes, []labels.Selector{want}, nil); len(nodes) > 0 {
 			continue
 		}
 		why := "No Node has the label " + want.String()
-		if anyFits(all, []labels.Selector{want}, nil) {
+		if len(fitting(all, []labels.Selector{want}, nil)) > 0 {
 			why += " together with the others that the Pod selects"
 		}
 		return fit{why + ".", "Correct the Pod's selector" + orAddNodes}
@@ -52,18 +63,50 @@ func (g *group) fitOf(m *member) fit {
 	return fit{tooLarge(requests, nodes), "Request less" + orAddNodes}
 }
 
-// anyFits reports whether some Node has the labels, and could hold the requests if it were empty.
-func anyFits(nodes []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) bool {
+// fitting returns the Nodes that have the labels, and could hold the requests if they were empty.
+func fitting(nodes []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) (suitable []*corev1.Node) {
 	for _, node := range nodes {
 		fits := !slices.ContainsFunc(required, func(want labels.Selector) bool { return !want.Matches(labels.Set(node.Labels)) })
 		for name, wanted := range requests {
 			fits = fits && wanted.Cmp(node.Status.Allocatable[name]) <= 0
 		}
 		if fits {
-			return true
+			suitable = append(suitable, node)
 		}
 	}
-	return false
+	return suitable
+}
+
+// barringTaint returns a taint that keeps the Pod off the Node, or nil.
+func barringTaint(spec *corev1.PodSpec, node *corev1.Node) *corev1.Taint {
+	for i, taint := range node.Spec.Taints {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && len(podstate.TolerationsOf(spec, &taint)) == 0 {
+			return &node.Spec.Taints[i]
+		}
+	}
+	return nil
+}
+
+func barred(taint *corev1.Taint) fit {
+	why := "Every Node that is large enough has a taint that the Pod does not tolerate, such as " + taint.ToString() + "."
+	if strings.HasPrefix(taint.Key, "node.kubernetes.io/") { // Kubernetes sets these on a Node that is unwell or cordoned.
+		return fit{why, "Bring those Nodes back into service, or add nodes."}
+	}
+	return fit{why, "Add a toleration for that taint, if the Pod is meant to run there."}
+}
+
+// avoidsNodesByName is true of a spec that follows retry advice.
+func avoidsNodesByName(spec *corev1.PodSpec) bool {
+	return slices.ContainsFunc(requiredTerms(spec), func(term corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(term.MatchFields, func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpNotIn })
+	})
+}
+
+func requiredTerms(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	return ptr.Deref(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, corev1.NodeSelector{}).NodeSelectorTerms
 }
 
 // requiredLabels returns one selector for each label that the Pod's node must have. An affinity with several terms requires none for certain.
@@ -71,11 +114,8 @@ func requiredLabels(spec *corev1.PodSpec) (required []labels.Selector) {
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		required = append(required, labels.SelectorFromValidatedSet(labels.Set{key: spec.NodeSelector[key]}))
 	}
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return required
-	}
-	if all := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; all != nil && len(all.NodeSelectorTerms) == 1 {
-		for _, want := range all.NodeSelectorTerms[0].MatchExpressions {
+	if terms := requiredTerms(spec); len(terms) == 1 {
+		for _, want := range terms[0].MatchExpressions {
 			if want.Operator != corev1.NodeSelectorOpIn && want.Operator != corev1.NodeSelectorOpExists {
 				continue
 			}

@@ -86,7 +86,7 @@ func (m *member) isBeingDeleted() bool {
 func (m *member) showsNoError() bool {
 	switch c := &m.Cause; c.Kind {
 	case cause.Starting, cause.SandboxNotReady, cause.Unschedulable, cause.NodeSilent:
-		return c.Message == "" || c.Blame == cause.Unknown && podstate.IsProgress(c.Reason)
+		return c.Message == "" || c.Blame == cause.Unknown && podstate.IsProgress(c.Reason) || waitsForUnknownReason(c)
 	default:
 		return false
 	}

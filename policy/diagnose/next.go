@@ -6,6 +6,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy"
@@ -33,8 +34,10 @@ func (j *jobGroup) whatNext(lead *member) string {
 		return ""
 	case lead.isPast || !lead.goesOn():
 		return j.retriesUsed()
-	case lead.Cause.Kind == cause.CrashLoop:
+	case lead.Cause.Kind == cause.CrashLoop && j.job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyNever:
 		return "Kubernetes will keep restarting it until the Job has no retries left."
+	case lead.Cause.Kind == cause.CrashLoop: // Only under OnFailure do restarts use up a Job's retries.
+		return "Kubernetes will keep restarting it" + j.until()
 	case lead.Cause.Kind == cause.NodeLost:
 		return "Kubernetes cannot tell that the Pod has ended until the node comes back or is removed."
 	}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
@@ -115,6 +116,8 @@ func whatHappened(c *cause.Cause) string {
 		return "{container} keeps exiting with code {code}"
 	case c.Kind == cause.ExitCode && c.ExitCode == 0:
 		return "{container} failed"
+	case waitsForUnknownReason(c):
+		return "{container} waits with the reason " + c.Reason
 	case c.Kind != cause.SandboxNotReady && c.Kind != cause.Starting:
 		return wordingOf(c.Kind).what
 	}
@@ -126,4 +129,10 @@ func whatHappened(c *cause.Cause) string {
 		"NodeStatusUnknown":             "{node} has stopped answering",
 		podstate.Pulling:                "it is still pulling an image",
 	}[c.Reason], wordingOf(c.Kind).what)
+}
+
+// waitsForUnknownReason is true of a reason that no kubelet gives, in a container's state or in an Event. A virtual kubelet has its own.
+func waitsForUnknownReason(c *cause.Cause) bool {
+	isKubelets := podstate.IsOrdinaryWait(c.Reason) || podstate.IsProgress(c.Reason) || strings.HasPrefix(c.Reason, "Failed")
+	return c.Kind == cause.Starting && c.Blame == cause.Unknown && !isKubelets
 }

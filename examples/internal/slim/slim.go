@@ -1,5 +1,5 @@
 // Package slim drops the parts of an object that the commands and controllers do not need, so that a
-// large cluster fits in memory. It drops a Pod's tolerations, which only package gang reads.
+// large cluster fits in memory. It keeps all that the library reads.
 package slim
 
 import (
@@ -31,7 +31,7 @@ func podSpec(spec *corev1.PodSpec) corev1.PodSpec {
 	kept := corev1.PodSpec{
 		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
 		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds, Resources: spec.Resources, ResourceClaims: spec.ResourceClaims,
-		InitContainers: containers(spec.InitContainers), Containers: containers(spec.Containers),
+		Tolerations: spec.Tolerations, InitContainers: containers(spec.InitContainers), Containers: containers(spec.Containers),
 		Volumes: append([]corev1.Volume(nil), slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Image == nil })...),
 	}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
@@ -42,8 +42,12 @@ func podSpec(spec *corev1.PodSpec) corev1.PodSpec {
 
 func containers(list []corev1.Container) []corev1.Container {
 	for i, c := range list {
+		if c.Lifecycle != nil {
+			c.Lifecycle = &corev1.Lifecycle{StopSignal: c.Lifecycle.StopSignal}
+		}
 		list[i] = corev1.Container{
-			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
+			Lifecycle: c.Lifecycle,
+			Name:      c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
 			RestartPolicyRules: c.RestartPolicyRules, LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
 		}
 	}

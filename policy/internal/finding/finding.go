@@ -43,6 +43,8 @@ type Of[C comparable] struct {
 	ShowedAt time.Time
 	// Earliest is when the trouble may have begun to harm other Pods. It is zero if that can have been at any time.
 	Earliest time.Time
+	// Latest is the last time at which another Pod's failure can be put down to this trouble. It is zero if there is no such limit.
+	Latest time.Time
 	// AwaitsProof is true of a failure whose blame an agent's report may still change, for window.LateProof after it.
 	AwaitsProof bool
 }

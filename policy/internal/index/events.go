@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
@@ -32,6 +33,9 @@ func (all *contents) addEvents(events []*corev1.Event) {
 				all.nodeEvents[key] = all.nodeEvents[key].with(ev)
 				all.noteNodeEvent(ev)
 			}
+		case podNamedIn(ev) != "":
+			name := types.NamespacedName{Namespace: cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace), Name: podNamedIn(ev)}
+			all.naming[name] = append(all.naming[name], ev)
 		case ev.InvolvedObject.UID != "":
 			key := object{cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace), ev.InvolvedObject.UID}
 			others := all.events[key]
@@ -50,6 +54,35 @@ func (all *contents) addEvents(events []*corev1.Event) {
 	for _, events := range all.nodeEvents {
 		events.sort()
 	}
+}
+
+// podNamedIn returns the Pod whose removal an Event tells of without its UID. The taint manager and the KAI scheduler write those.
+func podNamedIn(ev *corev1.Event) string {
+	if about := &ev.InvolvedObject; ev.Reason == "TaintManagerEviction" && about.Kind == "Pod" && about.UID == "" {
+		return about.Name
+	}
+	pod, _ := signal.EvictedIn(ev)
+	return pod
+}
+
+// Naming returns the Events that tell of the removal of a Pod of that name, but lack its UID.
+// It leaves out those from before the Pod was created, which are about an earlier Pod.
+func (x Index) Naming(namespace, name string, created time.Time) []*corev1.Event {
+	if x.all == nil {
+		return nil
+	}
+	events := slices.Clone(x.all.naming[types.NamespacedName{Namespace: namespace, Name: name}])
+	return slices.DeleteFunc(events, func(ev *corev1.Event) bool { return event.LastSeen(ev) < created.Unix() })
+}
+
+// StopsOfOwners returns the Events in which a queue stops what owns the Pod or the Job.
+// Kueue writes them on the highest owner that it manages, and a JobSet's UID is in a label of its Jobs and Pods.
+func (x Index) StopsOfOwners(object metav1.Object) []*corev1.Event {
+	stops := x.Stops(object.GetNamespace(), types.UID(object.GetLabels()["jobset.sigs.k8s.io/jobset-uid"]))
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+		return slices.Concat(stops, x.Stops(object.GetNamespace(), owner.UID))
+	}
+	return stops
 }
 
 // Events returns the Events about the object with that UID, in no order.

@@ -23,6 +23,10 @@ type contents struct {
 	events map[object][]*corev1.Event
 	// podsByName finds the Events of a Pod that is gone.
 	podsByName map[types.NamespacedName]object
+	// naming has the Events that tell of a Pod's removal by its name alone.
+	naming map[types.NamespacedName][]*corev1.Event
+	// conditionChanges has, for each Node, the changes of its conditions that Events tell of.
+	conditionChanges map[string][]corev1.NodeCondition
 	// nodeEvents has a timeline for each Node and reason.
 	nodeEvents map[nodeReason]timeline
 	// downZones are the zones in which most Nodes are not ready.
@@ -56,6 +60,7 @@ type Sources struct {
 func New(sources Sources) Index {
 	all := &contents{
 		events: map[object][]*corev1.Event{}, podsByName: map[types.NamespacedName]object{},
+		naming: map[types.NamespacedName][]*corev1.Event{}, conditionChanges: map[string][]corev1.NodeCondition{},
 		nodeEvents: map[nodeReason]timeline{}, stops: map[object][]*corev1.Event{},
 		nodes: make(map[string]*corev1.Node, len(sources.Nodes)), pulledBy: map[imageKey]string{}, started: map[object][]start{},
 		nodeSignals: map[string][]Signal{}, podSignals: map[object][]Signal{}, allNodes: sources.AllNodes, catalog: sources.Catalog,
@@ -103,4 +108,12 @@ func (x Index) MessageSignatures() []signal.Message {
 		return nil
 	}
 	return x.all.catalog.Messages
+}
+
+// NodeSignatures returns the site's own signatures of nodes.
+func (x Index) NodeSignatures() []signal.Node {
+	if x.all == nil {
+		return nil
+	}
+	return x.all.catalog.Nodes
 }

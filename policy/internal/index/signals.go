@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
@@ -17,7 +18,11 @@ type Signal struct {
 	signal.Kind
 	// standing is the report of a condition or a taint.
 	standing Report
-	events   timeline
+	// mayBeLater means that the condition has the time of an earlier entry.
+	mayBeLater bool
+	events     timeline
+	// healedAt is when the Node last said that a fault of this kind was over.
+	healedAt time.Time
 }
 
 // Report is what was said of a fault, and when. At is zero if that is not known.
@@ -28,6 +33,11 @@ type Report struct {
 
 // Standing returns the report of a condition or a taint. Unlike an Event, it says that the fault still lasts.
 func (s *Signal) Standing() (_ Report, stands bool) { return s.standing, s.events == nil }
+
+// HadHealed reports whether the Node had said, by that time, that the reported fault was over.
+func (s *Signal) HadHealed(r Report, by time.Time) bool {
+	return s.healedAt.After(r.At) && !s.healedAt.After(by)
+}
 
 // Between returns the last report that was made between the two times.
 func (s *Signal) Between(from, to time.Time) (_ Report, found bool) {
@@ -61,6 +71,9 @@ func (all *contents) noteNodeEvent(ev *corev1.Event) {
 			all.nodeSignals[name] = withEvent(all.nodeSignals[name], site.Kind, ev)
 		}
 	}
+	if c, isChange := signal.ConditionIn(ev); isChange {
+		all.conditionChanges[name] = append(all.conditionChanges[name], c)
+	}
 	if kind, isFault := signal.OfEvent(ev); isFault {
 		all.nodeSignals[name] = withEvent(all.nodeSignals[name], kind, ev)
 	}
@@ -82,28 +95,56 @@ func (all *contents) finishSignals() {
 			all.nodeSignals[node.Name] = append(standing, all.nodeSignals[node.Name]...)
 		}
 	}
-	for _, signals := range all.nodeSignals {
+	for name, signals := range all.nodeSignals {
 		all.sortSignals(signals)
+		redateByEvents(signals)
+		all.findHealing(name, signals)
 	}
 	for _, signals := range all.podSignals {
 		all.sortSignals(signals)
 	}
 }
 
+// redateByEvents gives a fault that was added to a condition the time of its own first Event.
+func redateByEvents(signals []Signal) {
+	for i := range signals {
+		for _, other := range signals {
+			if s := &signals[i]; s.mayBeLater && other.Name == s.Name && len(other.events) > 0 {
+				s.standing.At = podstate.Later(s.standing.At, time.Unix(other.events[0].seconds, 0).UTC())
+			}
+		}
+	}
+}
+
+// findHealing notes when the faults that Events report were said to be over. A condition that still stands has not healed.
+func (all *contents) findHealing(name string, signals []Signal) {
+	conditions := all.conditionChanges[name]
+	if node := all.nodes[name]; node != nil {
+		conditions = slices.Concat(conditions, node.Status.Conditions)
+	}
+	for i := range signals {
+		for _, c := range conditions {
+			if s := &signals[i]; len(s.events) > 0 && s.IsHealedBy(&c) {
+				s.healedAt = podstate.Later(s.healedAt, c.LastTransitionTime.Time)
+			}
+		}
+	}
+}
+
 func (all *contents) standingSignals(node *corev1.Node) (signals []Signal) {
 	for i := range node.Status.Conditions {
 		c := &node.Status.Conditions[i]
-		add := func(kind signal.Kind) {
+		add := func(kind signal.Kind, mayBeLater bool) {
 			text := strings.Join(strings.Fields(string(c.Type)+"="+string(c.Status)+" "+c.Reason+" "+c.Message), " ")
-			signals = append(signals, Signal{Kind: kind, standing: Report{c.LastTransitionTime.Time, text}})
+			signals = append(signals, Signal{Kind: kind, standing: Report{c.LastTransitionTime.Time, text}, mayBeLater: mayBeLater})
 		}
 		for _, site := range all.catalog.Nodes {
 			if site.ConditionType != "" && site.ConditionType == c.Type && site.Status == c.Status {
-				add(site.Kind)
+				add(site.Kind, false)
 			}
 		}
-		if kind, isFault := signal.OfCondition(c); isFault {
-			add(kind)
+		if kind, isFirst, isFault := signal.OfCondition(c); isFault {
+			add(kind, !isFirst)
 		}
 	}
 	for _, site := range all.catalog.Nodes {
@@ -122,7 +163,8 @@ func (all *contents) sortSignals(signals []Signal) {
 		return uint(slices.IndexFunc(all.catalog.Nodes, func(site signal.Node) bool { return site.Name == s.Name })) // -1 becomes the last.
 	}
 	slices.SortStableFunc(signals, func(a, b Signal) int {
-		return cmp.Or(cmp.Compare(position(&a), position(&b)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(position(&a), position(&b)), cmp.Compare(a.Name, b.Name),
+			cmp.Compare(min(len(a.events), 1), min(len(b.events), 1)), cmp.Compare(a.Poll, b.Poll))
 	})
 	for i := range signals {
 		signals[i].events.sort()

@@ -39,18 +39,28 @@ const (
 	doubt
 	service
 	node
+	// undecidable is an error that reads like an outage, but that the workload can cause too.
+	undecidable
 )
 
 func (w weight) fault(message string) Fault {
 	switch {
 	case w == workload, w == refusedLogin && !namesCloudRegistry(message):
 		return Workload
+	case w == node && fillsItsOwnVolume(message):
+		return Unproven
 	case w == service, w == serviceWrapper:
 		return Service
 	case w == node, w == nodeWrapper:
 		return Node
 	}
 	return Unproven
+}
+
+// fillsItsOwnVolume is true if a volume that the kubelet keeps in memory has no room. The Pod's own memory limit sets its size.
+func fillsItsOwnVolume(message string) bool {
+	plugin := Between(message, "/volumes/kubernetes.io~", "/")
+	return strings.Contains(message, "no space left") && slices.Contains([]string{"secret", "projected", "downward-api"}, plugin)
 }
 
 // namesCloudRegistry is true of the registries to which a node logs in with its own identity.

@@ -33,6 +33,18 @@ func IsSignal(exitCode int32) bool {
 	return exitCode == 137 || exitCode == 143 || exitCode == 247 || exitCode == 241
 }
 
+// IsStopSignal reports whether the exit code is that of the signal with which the kubelet stops this container. The signal may be nil.
+func IsStopSignal(stop *corev1.Signal, exitCode int32) bool {
+	if stop == nil {
+		return false
+	}
+	// These are the numbers on Linux. A signal that a bug can raise too, such as SIGABRT, is left out.
+	number := map[corev1.Signal]int32{
+		corev1.SIGHUP: 1, corev1.SIGINT: 2, corev1.SIGQUIT: 3, corev1.SIGUSR1: 10, corev1.SIGUSR2: 12, corev1.SIGALRM: 14, corev1.SIGPWR: 30,
+	}[*stop]
+	return number > 0 && (exitCode == 128+number || exitCode == 256-number)
+}
+
 // Fail changes the Pod's status to what the kubelet reports once it has stopped the Pod.
 //
 // The kubelet invents an exit for each init container up to the last one that has

@@ -43,3 +43,20 @@ func GraceSeconds(pod *corev1.Pod) int64 {
 func IsProgress(reason string) bool {
 	return reason == Pulling || reason == Pulled || reason == Started
 }
+
+// IsOrdinaryWait reports whether a container waits only for its turn.
+func IsOrdinaryWait(reason string) bool {
+	return reason == "" || reason == "ContainerCreating" || reason == "PodInitializing" || reason == RestartingAll
+}
+
+// TolerationsOf returns the tolerations in the spec that match the taint.
+// Toleration.ToleratesTaint would do, but its signature differs between the versions of k8s.io/api that this module supports.
+func TolerationsOf(spec *corev1.PodSpec, taint *corev1.Taint) (matching []corev1.Toleration) {
+	for _, t := range spec.Tolerations {
+		isEqual := t.Operator == "" || t.Operator == corev1.TolerationOpEqual
+		if (t.Key == "" || t.Key == taint.Key) && (t.Effect == "" || t.Effect == taint.Effect) && (!isEqual || t.Value == taint.Value) {
+			matching = append(matching, t)
+		}
+	}
+	return matching
+}

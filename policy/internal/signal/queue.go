@@ -1,6 +1,7 @@
 package signal
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,6 +37,9 @@ func OfStop(ev *corev1.Event) QueueStop {
 		{"The ClusterQueue is stopped", ClustersFault},
 		{"The LocalQueue is stopped", ClustersFault},
 		{"Workload was evicted as there was no replacement", ClustersFault},
+		{"Workload eviction triggered due to multiple TAS assigned node failures", ClustersFault},
+		{"Evicted to accommodate a workload", Preemption},
+		{"Evicted due to AdmissionCheck", EithersFault},
 		{"Exceeded the PodsReady timeout", EithersFault},
 		{"The workload is deactivated", EithersFault},
 		{"At least one admission check", EithersFault},
@@ -47,4 +51,22 @@ func OfStop(ev *corev1.Event) QueueStop {
 		}
 	}
 	return NoStop
+}
+
+// EvictedIn reads the Event that the KAI scheduler writes on a PodGroup. It returns the name of the Pod that was deleted, and why.
+func EvictedIn(ev *corev1.Event) (pod string, why QueueStop) {
+	if ev.Reason != "Evict" || ev.InvolvedObject.Kind != "PodGroup" {
+		return "", NoStop
+	}
+	text, inNamespace := event.Text(ev), cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace)+"/"
+	if rest, isOfPod := strings.CutPrefix(text, "Pod "+inNamespace); isOfPod {
+		if pod, _, isPreempted := strings.Cut(rest, " was preempted"); isPreempted {
+			return pod, Preemption
+		}
+	}
+	if _, rest, isOfBrokenGang := strings.Cut(text, "evicting remaining pod: "+inNamespace); isOfBrokenGang {
+		pod, _, _ = strings.Cut(rest, " ")
+		return strings.TrimRight(pod, ".,"), EithersFault
+	}
+	return "", NoStop
 }

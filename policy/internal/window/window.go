@@ -28,6 +28,9 @@ const (
 	Settling = time.Minute
 	// HelperExit is how long a helper container gets to notice that the main one has ended. It is the default grace period.
 	HelperExit = 30 * time.Second
+	// LostSidecar is how soon after a sidecar's death a program fails that depends on it, as on a mount that it serves.
+	// The kubelet restarts the sidecar within seconds, so a program that outlives it by longer did not need it.
+	LostSidecar = time.Minute
 	// GoodRun is how long a run must last to end a streak of failures. The kubelet resets its back-off after this long.
 	GoodRun = 10 * time.Minute
 )
@@ -64,6 +67,15 @@ const (
 	// BlockedOnDevice is how long a program usually blocks on a failed device before it exits.
 	// It is the documented default of a node signature's withinSeconds.
 	BlockedOnDevice = 2 * time.Minute
+	// PollOfEKS and PollOfAKS are how late those agents can report what they find only by checking.
+	// EKS checks every 5 minutes, with some jitter, and AKS every minute.
+	PollOfEKS = 5*time.Minute + time.Minute
+	PollOfAKS = time.Minute + ReportDelay
+	// OutlivingReport is how long a Pod must run after the report of a fault to show that the fault does not harm it.
+	// A program that hangs is ended by its peers' timeout well before that.
+	OutlivingReport = time.Hour
+	// InstallingDriver is how long after a reboot a GPU's driver may still be missing. An operator builds it anew on each boot.
+	InstallingDriver = 10 * time.Minute
 )
 
 // Pods that depend on each other.
