@@ -8,7 +8,8 @@ type Action string
 const (
 	// None means there is nothing to decide: the Pod runs, has succeeded, or waits under no rule.
 	None Action = "None"
-	// Wait means the Pod is being deleted and its result is not in yet, or the clock of a rule is running.
+	// Wait means the Pod is being deleted and its result is not in yet, the clock of a rule is running,
+	// or the Pod has failed and a node's agent may still prove that it was not the workload's fault.
 	Wait Action = "Wait"
 	// Count means the failure counts toward the Job's backoff limits.
 	Count Action = "Count"

@@ -14,6 +14,7 @@ import (
 // compile takes over rules that are valid.
 func compile(rules *Rules) judge.Rules {
 	compiled := judge.Rules{MaxIgnored: rules.MaxIgnored, FreeRetries: (*judge.FreeRetries)(rules.FreeRetries), Guard: judge.Guard(rules.WhenJobWouldFail)}
+	compiled.WaitForProof = rules.WaitForProof
 	if rules.Backoff != nil {
 		compiled.Curve, compiled.SkipIgnored = rules.Backoff.curve(), rules.Backoff.SkipIgnored
 	}

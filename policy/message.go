@@ -41,10 +41,12 @@ func (v PodVerdict) predicate() string {
 		return fmt.Sprintf("is past the limit of rule %s, but may be about to start", v.Rule)
 	case v.Rule.Source == PendingRules, v.Rule.Source == TimeoutRules:
 		return fmt.Sprintf("is waiting on %s, which rule %s allows until %s", v.Cause, v.Rule, v.RecheckAt.UTC().Format(time.RFC3339))
+	case v.Action == Wait && !v.FinishedAt.IsZero():
+		return fmt.Sprintf("failed with %s, and is not counted before %s, in case its node reports a fault", v.Cause, v.RecheckAt.UTC().Format(time.RFC3339))
 	case v.Action == Wait:
 		return fmt.Sprintf("is terminating (%s) and has no result yet", v.Cause)
-	case v.withoutIndex:
-		return fmt.Sprintf("failed with %s, but has no valid index and is not counted", v.Cause)
+	case v.whyUncounted != "":
+		return fmt.Sprintf("failed with %s, but %s and is not counted", v.Cause, v.whyUncounted)
 	case v.Cause.Kind != "":
 		return fmt.Sprintf("shows %s, which no rule acts on", v.Cause)
 	case v.succeeded:

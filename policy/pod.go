@@ -35,7 +35,7 @@ type PodVerdict struct {
 
 	namespace, name string
 	succeeded       bool
-	withoutIndex    bool
+	whyUncounted    string
 	isHeldBack      bool
 	decision        judge.Decision
 }
@@ -59,7 +59,7 @@ func EvaluatePod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 }
 
 // Pod returns the verdict on the Pod as it stands, whether or not the Job has
-// already counted it. It does not check that the Job owns the Pod. A nil Job has every default.
+// already counted it. The action is None if the Job shows that it let go of the Pod without counting it. It does not check that the Job owns the Pod. A nil Job has every default.
 //
 // One Pod does not show whether its Job can afford to lose it. So a Pod is [JobVerdict].HeldBack here only
 // under [Evaluator.With], with a Memory that has just observed all the Job's Pods. Its action is then Wait.
@@ -69,7 +69,7 @@ func (e Evaluator) Pod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerd
 		return PodVerdict{Action: None}
 	}
 	j := judge.Evaluator(e).For(job, now)
-	return verdictOn(&j, pod)
+	return verdictOn(&j, job, pod)
 }
 
 // Pods returns the verdict on each of the Pods, in their order. Unlike [Evaluator.Pod], it sees all the Job's Pods,
@@ -83,13 +83,13 @@ func (e Evaluator) Pods(job *batchv1.Job, pods []*corev1.Pod, now time.Time) ([]
 	for i, pod := range pods {
 		verdicts[i].Action = None
 		if pod != nil {
-			verdicts[i] = verdictOn(&j, pod)
+			verdicts[i] = verdictOn(&j, job, pod)
 		}
 	}
 	return verdicts, nil
 }
 
-func verdictOn(j *judge.Judge, pod *corev1.Pod) PodVerdict {
+func verdictOn(j *judge.Judge, job *batchv1.Job, pod *corev1.Pod) PodVerdict {
 	subject := j.Subject(pod)
 	v := PodVerdict{FinishedAt: finishtime.Pod(pod).Time, namespace: pod.Namespace, name: pod.Name}
 	ruling := judge.Ruling{Action: judge.None}
@@ -107,8 +107,15 @@ func verdictOn(j *judge.Judge, pod *corev1.Pod) PodVerdict {
 		v.decision = judge.Decision{Action: judge.Wait, Rule: j.AwaitingRule()}
 	case judge.Failed, judge.WrittenOff:
 		v.decision = j.Failure(&subject)
-		if j.Spec.Indexed && j.Spec.Index(pod) == jobspec.NoIndex && v.decision.Action != judge.FailJob {
-			v.decision, v.withoutIndex = judge.Decision{Action: judge.None}, true
+		ruling = j.RuleOnLateProof(&subject, &v.decision)
+		switch {
+		case ruling.Action == judge.Wait:
+			v.decision = judge.Decision{Action: ruling.Action, Rule: ruling.Rule}
+		case v.decision.Action == judge.FailJob: // Kubernetes applies such a rule even to a Pod that it does not count.
+		case j.Spec.Indexed && j.Spec.Index(pod) == jobspec.NoIndex:
+			v.decision, v.whyUncounted = judge.Decision{Action: judge.None}, "has no valid index"
+		case v.decision.Action != judge.Ignore && j.WasReleasedUncounted(job, &subject):
+			v.decision, v.whyUncounted = judge.Decision{Action: judge.None}, "had been released by its Job"
 		}
 	}
 	if class == judge.Awaited || class == judge.WrittenOff {

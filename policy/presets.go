@@ -29,15 +29,17 @@ func DefaultPendingRules() []PendingRule {
 // volumes, its sandbox or a node is given up on after 5 minutes if the workload is to
 // blame, with ConfigIssue. A Pod that cannot get its volumes or its sandbox is given up on
 // after 15 minutes if infrastructure is to blame. Failures that infrastructure is to blame for are
-// ignored: 100 of them, and 10 more for each Pod that the Job runs at once. Further ones count. No timeouts are set.
+// ignored: 100 of them, and 10 more for each Pod that the Job runs at once. Further ones count.
+// WaitForProof is set, so that a late report of a failed GPU still makes a failure free. No timeouts are set.
 func RecommendedRules() Rules {
 	return Rules{
 		Pending: append(DefaultPendingRules(),
 			configIssue("bad-spec", cause.SandboxNotReady, cause.Unschedulable),
 			PendingRule{Name: "no-sandbox", Causes: []cause.Kind{cause.SandboxNotReady}, Blame: []cause.Blame{cause.Infrastructure}, AfterSeconds: 15 * 60},
 		),
-		Failures:    []FailureRule{{Name: "infrastructure", Blame: []cause.Blame{cause.Infrastructure}, Action: Ignore}},
-		FreeRetries: &FreeRetries{Base: 100, PerPod: 10},
+		Failures:     []FailureRule{{Name: "infrastructure", Blame: []cause.Blame{cause.Infrastructure}, Action: Ignore}},
+		FreeRetries:  &FreeRetries{Base: 100, PerPod: 10},
+		WaitForProof: true,
 	}
 }
 

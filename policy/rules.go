@@ -48,6 +48,12 @@ type Rules struct {
 	// +optional
 	FreeRetries *FreeRetries `json:"freeRetries,omitempty"`
 
+	// WaitForProof delays the verdict on a failed Pod that holds a device by up to 35 seconds, if a failure rule would
+	// ignore the failure once a node's agent reported a fault. The Pod's action is Wait, and it is not replaced until
+	// then. It needs evidence. Without it, the result depends on whether the controller or the agent is faster.
+	// +optional
+	WaitForProof bool `json:"waitForProof,omitempty"`
+
 	// WhenJobWouldFail says how much giving up on Pods may cost their Job.
 	//
 	// If it is unset, then while the Job has running Pods, a stall is not given up on if that would take the

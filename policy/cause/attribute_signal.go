@@ -95,6 +95,20 @@ func (e Evidence) blameSignal(pod *corev1.Pod, c *Cause) (found bool) {
 	return false
 }
 
+// IfProved returns what the cause would become if an agent reported a fault now: a built-in one, or one of the site's own.
+func (r finder) IfProved(pod *corev1.Pod, c Cause) (causes []Cause) {
+	if !mayComeOfAFault(pod, &c) || c.Kind == Deleted { // Only a report from before a delete explains it.
+		return nil
+	}
+	c.Blame, c.Scope, c.Proof = Infrastructure, NodeScope, signal.BuiltIn
+	causes = append(causes, c)
+	for _, site := range r.Index.NodeSignatures() {
+		c.Proof = site.Name
+		causes = append(causes, c)
+	}
+	return causes
+}
+
 // signalAt reads two lists as one. Joining them would allocate for every healthy Pod on the Node.
 func signalAt(i int, first, second []index.Signal) *index.Signal {
 	if i < len(first) {

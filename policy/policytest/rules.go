@@ -33,6 +33,7 @@ func Rules() *rapid.Generator[policy.Rules] {
 		if rarely(t, "freeRetries") {
 			rules.FreeRetries = &policy.FreeRetries{Base: rapid.Int32Range(0, 2).Draw(t, "base"), PerPod: rapid.Int32Range(0, 1).Draw(t, "perPod")}
 		}
+		rules.WaitForProof = rarely(t, "waitForProof")
 		rules.WhenJobWouldFail = oneOf(t, "whenJobWouldFail", "", policy.Proceed, "", policy.HoldBack)
 		if rapid.Bool().Draw(t, "timeouts") {
 			limit := rapid.Int32Range(1, 900)

@@ -40,6 +40,8 @@ type Census struct {
 	Openings []Opening
 	RetryAt  time.Time
 
+	// awaitingProof counts the Pods that have the trait AwaitsProof.
+	awaitingProof int32
 	// standIn is nil for a stored Job.
 	standIn *standIn
 	// final means the Job is stored and finished, so that its counters no longer move.
@@ -83,6 +85,7 @@ func Take(e judge.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 	if c.Outcome.Kind == Undecided {
 		c.findOpenings()
 	}
+	c.awaitProof()
 	c.runClocks()
 	return c, nil
 }

@@ -57,3 +57,20 @@ func (c *Census) runClocks() {
 	c.guardTheJob()
 	slices.SortFunc(c.HeldBack, podstate.ByName)
 }
+
+// awaitProof notes when the first wait for late proof ends. A stand-in's Pod may vanish by then, and must still be counted.
+func (c *Census) awaitProof() {
+	if c.awaitingProof == 0 {
+		return
+	}
+	for _, p := range c.Pods {
+		if !p.Is(AwaitsProof) {
+			continue
+		}
+		c.NextDue = podstate.Earliest(c.NextDue, c.Judge.Evidence.SettlesAt(p.Pod))
+		if c.standIn != nil && c.Judge.Remembers && p.Is(Countable) {
+			s := c.Judge.Subject(p.Pod)
+			c.noteInCaseItVanishes(p, &s)
+		}
+	}
+}

@@ -19,6 +19,8 @@ func (c *Census) countUnfinished() {
 			c.Active++
 		case p.Is(Terminating):
 			c.Terminating++
+		case p.Is(AwaitsProof):
+			c.awaitingProof++
 		}
 	}
 }

@@ -53,9 +53,9 @@ func isWorking(p Pod) bool {
 	return p.Is(Active) && (p.Status.Phase == corev1.PodRunning || podstate.MainHasWorked(p.Pod))
 }
 
-// retriesSpent includes the terminating Pods that are yet to be counted.
+// retriesSpent includes the terminating and the failed Pods that are yet to be counted.
 func (c *Census) retriesSpent() int64 {
-	spent := int64(c.Failed)
+	spent := int64(c.Failed) + int64(c.awaitingProof)
 	for _, p := range c.Pods {
 		if p.Is(Terminating|Tracked) && !p.Is(Failed) {
 			spent++

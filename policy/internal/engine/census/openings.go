@@ -20,7 +20,7 @@ type Opening struct {
 func (c *Census) Target() int32 { return c.Judge.Spec.Target(c.Active, c.Succeeded) }
 
 func (c *Census) findOpenings() {
-	lacking := c.Target() - c.Active
+	lacking := c.Target() - c.Active - c.awaitingProof
 	if c.Judge.Spec.AwaitsResult {
 		lacking -= c.Terminating
 	}
@@ -46,7 +46,7 @@ func (c *Census) openLowestIndexes(places int32) {
 		occupied := false
 		for ; len(ahead) > 0 && ahead[0].Index() <= index; ahead = ahead[1:] {
 			if p := ahead[0]; p.Index() == index {
-				occupied = occupied || p.Is(Active) || p.Is(Terminating) && c.Judge.Spec.AwaitsResult
+				occupied = occupied || p.IsAny(Active|AwaitsProof) || p.Is(Terminating) && c.Judge.Spec.AwaitsResult
 				if p.Is(Held) {
 					held = p
 				}

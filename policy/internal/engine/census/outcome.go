@@ -196,5 +196,5 @@ func (c *Census) completionsReached() bool {
 	case !c.Judge.Spec.WorkQueue:
 		removable = PassLimit
 	}
-	return enough && c.Active <= removable
+	return enough && c.Active <= removable && c.awaitingProof == 0
 }

@@ -38,6 +38,8 @@ const (
 	Escalated
 	// Held means the Pod keeps its finalizer, as it carries its index's failure counts.
 	Held
+	// AwaitsProof means that the Pod has failed, but is neither counted nor replaced yet. It does not have the trait Failed.
+	AwaitsProof
 	foreign
 )
 

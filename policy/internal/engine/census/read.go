@@ -33,7 +33,11 @@ func (c *Census) read(pod *corev1.Pod) Pod {
 		if d.IsEscalation() && c.Judge.Remembers && !p.Is(Tracked) && !c.isDecided {
 			d = judge.Decision{Action: judge.Count}
 		}
-		p.traits |= c.traitsOfFailure(pod, &d)
+		if c.Judge.RuleOnLateProof(&s, &d).Action == judge.Wait {
+			p.traits = p.traits&^Failed | AwaitsProof
+		} else {
+			p.traits |= c.traitsOfFailure(pod, &d)
+		}
 	}
 	if !c.Judge.Spec.Indexed {
 		p.key, p.traits = hashOf(pod), p.traits|Countable

@@ -88,7 +88,7 @@ func (c *Census) vanished() []memory.GivenUp {
 // noteIfGivenUp remembers what the failure of a Pod will come to, from when the
 // caller is told to delete it until it is counted.
 func (c *Census) noteIfGivenUp(p Pod, s *judge.Subject, r *judge.Ruling) {
-	if p.IsAny(Succeeded|Failed) || !p.Is(Countable) {
+	if p.IsAny(Succeeded|Failed|AwaitsProof) || !p.Is(Countable) {
 		return
 	}
 	key := memory.PodKey(p.Pod)
@@ -102,9 +102,14 @@ func (c *Census) noteIfGivenUp(p Pod, s *judge.Subject, r *judge.Ruling) {
 		}
 	}
 	failed := c.Judge.AsGivenUp(s, r)
-	d := c.Judge.Failure(&failed)
+	c.noteInCaseItVanishes(p, &failed)
+}
+
+// noteInCaseItVanishes remembers what that failure of the Pod comes to.
+func (c *Census) noteInCaseItVanishes(p Pod, failed *judge.Subject) {
+	d := c.Judge.Failure(failed)
 	p.traits |= c.traitsOfFailure(p.Pod, &d)
-	note := memory.GivenUp{Pod: key, Result: p.result(), Free: p.Is(Free)}
+	note := memory.GivenUp{Pod: memory.PodKey(p.Pod), Result: p.result(), Free: p.Is(Free)}
 	if p.Is(FailsIndex) {
 		note.FailsIndex, note.Index = true, p.Index()
 	}

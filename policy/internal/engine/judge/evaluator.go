@@ -28,15 +28,16 @@ type Evaluator struct {
 
 // Rules are a policy.Rules that has been validated, copied and compiled.
 type Rules struct {
-	Pending     []PendingRule
-	Failures    []FailureRule
-	Timeouts    Timeouts
-	MaxIgnored  *int32
-	FreeRetries *FreeRetries
-	Guard       Guard
-	Curve       backoff.Curve
-	SkipIgnored bool
-	Finalizer   string
+	Pending      []PendingRule
+	Failures     []FailureRule
+	Timeouts     Timeouts
+	MaxIgnored   *int32
+	FreeRetries  *FreeRetries
+	Guard        Guard
+	Curve        backoff.Curve
+	SkipIgnored  bool
+	WaitForProof bool
+	Finalizer    string
 }
 
 // FreeRetries is a policy.FreeRetries.
@@ -141,7 +142,7 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 		owner = job.UID
 	}
 	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Remembers: e.remembers, Evidence: e.evidence, Now: now}
-	j.jobEndsItsPods = j.Rules.HasClocks() && jobspec.EndsItsPods(job)
+	j.jobEndsItsPods = (j.Rules.HasClocks() || j.Rules.WaitForProof) && jobspec.EndsItsPods(job)
 	j.Rules.Finalizer = e.Finalizer()
 	j.isStandIn = owner == ""
 	// The cause of a deleted Pod is known at once, and only its exit code is not. Under a limit

@@ -401,6 +401,12 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              waitForProof:
+                description: |-
+                  WaitForProof delays the verdict on a failed Pod that holds a device by up to 35 seconds, if a failure rule would
+                  ignore the failure once a node's agent reported a fault. The Pod's action is Wait, and it is not replaced until
+                  then. It needs evidence. Without it, the result depends on whether the controller or the agent is faster.
+                type: boolean
               whenJobWouldFail:
                 description: |-
                   WhenJobWouldFail says how much giving up on Pods may cost their Job.
