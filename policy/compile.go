@@ -42,7 +42,7 @@ func (r *FailureRule) compile() judge.FailureRule {
 			Name: r.Name, Causes: r.Causes, Blame: r.Blame, Containers: r.Containers, Reasons: r.Reasons,
 			Signatures: r.Signatures, Message: matcher.Compile(r.MessageRegex),
 		},
-		Action: judge.Action(r.Action),
+		Action: judge.Action(r.Action), Symptoms: r.Symptoms,
 	}
 	if r.ExitCodes != nil {
 		compiled.ExitCodes = &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: r.ExitCodes.Operator, Values: r.ExitCodes.Values}

@@ -182,7 +182,7 @@ type FailureRule struct {
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
-	// +kubebuilder:validation:items:Enum=Unschedulable;NodeSilent;SandboxNotReady;Starting;InvalidImageName;ImagePull;ConfigError;RuntimeError;CrashLoop;ExitCode;OutOfMemory;StartError;StorageLimit;PodDeadline;AdmissionRejected;NodePressure;NodeShutdown;NodeLost;Preempted;Drained;TaintEviction;Disrupted;Deleted;Unexplained;ProbeFailed;HookFailed;NodeFault
+	// +kubebuilder:validation:items:Enum=Unschedulable;NodeSilent;SandboxNotReady;Starting;InvalidImageName;ImagePull;ConfigError;RuntimeError;CrashLoop;ExitCode;OutOfMemory;StartError;StorageLimit;PodDeadline;AdmissionRejected;NodePressure;NodeShutdown;NodeLost;Preempted;Drained;TaintEviction;Disrupted;Deleted;Unexplained;ProbeFailed;HookFailed;NodeFault;Unresponsive
 	Causes []cause.Kind `json:"causes,omitempty"`
 
 	// Blame must include the blame of the Pod's cause.
@@ -233,6 +233,14 @@ type FailureRule struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	// +kubebuilder:validation:items:Pattern=`^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
 	Signatures []string `json:"signatures,omitempty"`
+
+	// Symptoms, if set, must include the symptom that the program's last output shows.
+	// A program can print anything, so ignore failures by their symptom only if you trust your programs.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:Enum=ProgramError;MissingFile;HostMemory;DeviceMemory;SharedMemory;DeviceFault;DeviceError;DiskFull;StorageError;NetworkError;Killed;PeerLost
+	Symptoms []cause.Symptom `json:"symptoms,omitempty"`
 }
 
 // ExitCodeRequirement tests an exit code. Zero never passes.

@@ -18,7 +18,7 @@ func (r PendingRule) shadows(later PendingRule) bool {
 
 func (r FailureRule) shadows(later FailureRule) bool {
 	if !covers(r.Causes, later.Causes) || !coversBlame(r.Blame, later.Blame) || !covers(r.Reasons, later.Reasons) ||
-		!covers(r.Signatures, later.Signatures) || !coversConditions(r.PodConditions, later.PodConditions) {
+		!covers(r.Signatures, later.Signatures) || !covers(r.Symptoms, later.Symptoms) || !coversConditions(r.PodConditions, later.PodConditions) {
 		return false
 	}
 	if len(r.Containers) == 0 && r.ExitCodes == nil && r.MessageRegex == "" {

@@ -120,15 +120,18 @@ func (r FailureRule) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		validateAction(path.Child("action"), r.Action),
 		validateCauseMatchers(path, r.Causes, ofFailures, r.Blame, r.Containers),
+		validateEach(path.Child("symptoms"), r.Symptoms, func(symptom cause.Symptom, at *field.Path) field.ErrorList {
+			return matcher.ValidateOneOf(at, symptom, cause.Symptoms()...)
+		}),
 		validateEach(path.Child("podConditions"), r.PodConditions, PodConditionPattern.validate),
 		validateTextMatchers(path, r.Reasons, r.Signatures, r.MessageRegex),
 	)
 	if r.ExitCodes != nil {
 		errs = append(errs, r.ExitCodes.validate(path.Child("exitCodes"))...)
 	}
-	if len(r.Causes)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
+	if len(r.Causes)+len(r.Symptoms)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
 		errs = append(errs, field.Required(path,
-			"has no matcher; set one of causes, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
+			"has no matcher; set one of causes, symptoms, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
 	}
 	return errs
 }

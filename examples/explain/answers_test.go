@@ -265,7 +265,7 @@ func TestManyPodsAreGroupedByWhatWentWrong(t *testing.T) {
 		objects = append(objects, podOf("Job", "j", fmt.Sprint("p", i), node, status))
 	}
 	stdout, _, _ := explainOn(list(objects...))
-	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Workload node-7", "3 Count backoffLimit ExitCode in main (exit 1) Workload 3 nodes",
+	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Unknown node-7", "3 Count backoffLimit ExitCode in main (exit 1) Workload 3 nodes",
 		"p0 and 2 more: ValueError", "The node node-7 has 20 of the 23 Pods that are in trouble", "1977 None")
 	if lines := strings.Count(stdout, "\n"); lines > 25 || strings.Contains(stdout, "follower") {
 		t.Errorf("%d lines:\n%s", lines, stdout)

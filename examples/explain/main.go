@@ -2,7 +2,7 @@
 // whose fault it is, what Kubernetes will do next, and what to try.
 //
 //	kubectl get jobs,pods,events,nodes -o json | explain
-//	explain [-now TIME] [-rules FILE] [-signatures FILE] [-exit-status] [-o json] FILE...
+//	explain [-now TIME] [-rules FILE] [-signatures FILE] [-log FILE] [-exit-status] [-o json] FILE...
 //
 // It reads up to 4 GiB of JSON or 40 MiB of YAML. It exits with 1 for input that it
 // cannot judge, with 2 for a wrong command line, and with 0 otherwise, whatever the verdicts.
@@ -35,6 +35,7 @@ const usage = `Usage: kubectl get jobs,pods,events,nodes -o json | explain [flag
 Says what happened to each Job, Pod and rollout, whose fault it is, and what to try.
 It reads up to 4 GiB of JSON or 40 MiB of YAML. The file "-" is standard input.
 
+  -log [POD=]FILE   also read this log, which is named POD.log or was saved with kubectl logs --prefix; may be repeated
   -exit-status      exit with 3 if something has failed, or if a pending rule would give up on it`
 
 func main() {
@@ -46,11 +47,16 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int
 	flags := flag.NewFlagSet("explain", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	exitStatus := flags.Bool("exit-status", false, "")
+	var logs []string
+	flags.Func("log", "", func(value string) error {
+		logs = append(logs, value)
+		return nil
+	})
 	options, files, err := report.ParseFlags(flags, usage, args)
 	if err != nil {
 		return report.ExitCode(err)
 	}
-	r, err := explain(options, files, stdin)
+	r, err := explain(options, files, logs, stdin)
 	if r != nil {
 		err = errors.Join(options.Write(stdout, r), err)
 	}
@@ -64,7 +70,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int
 	return 0
 }
 
-func explain(options *report.Options, files []string, stdin io.Reader) (*report.Report, error) {
+func explain(options *report.Options, files, logs []string, stdin io.Reader) (*report.Report, error) {
 	if err := options.Load(); err != nil {
 		return nil, err
 	}
@@ -73,6 +79,12 @@ func explain(options *report.Options, files []string, stdin io.Reader) (*report.
 		return nil, err
 	}
 	objects.Settle()
+	in := &input.Reader{Stdin: stdin, Limit: dump.MaxBytes}
+	for _, log := range logs {
+		if err := addLog(objects, in, log); err != nil {
+			return nil, err
+		}
+	}
 	return options.Judge(objects, nil, seemsToHaveAllNodes(objects))
 }
 

@@ -1,5 +1,5 @@
-// Kubectl-verdict is a kubectl plugin. It fetches a workload with its Pods, Events and
-// Nodes, and prints the same report as the command explain.
+// Kubectl-verdict is a kubectl plugin. It fetches a workload with its Pods, Events, Nodes and
+// the ends of its failed containers' logs, and prints the same report as the command explain.
 //
 //	kubectl verdict job/train -n ml
 //	kubectl verdict job/train --wait --timeout 2h
@@ -34,6 +34,7 @@ Says what happened to a workload, whose fault it is, and what to try. TYPE is no
 kind that owns Pods, such as job, cronjob, deployment or pytorchjob. With no TYPE it covers the namespace.
 The usual flags of kubectl, such as -n, -A, -l, --context and --kubeconfig, are passed on.
 
+  --logs=false      do not read the logs of failed containers
   --wait            wait for the result; exit with 0 on success, and with 3 on failure or if a pending rule would give up
   --timeout TIME    with --wait, exit with 4 after this long, such as 2h (default: no limit)`
 
@@ -45,9 +46,10 @@ func main() {
 func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 	flags := flag.NewFlagSet("kubectl verdict", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	c := &cluster{stderr: stderr}
+	c := &cluster{prompts: prompts{stderr: stderr}}
 	c.addFlags(flags)
 	waits, timeout := flags.Bool("wait", false, ""), flags.Duration("timeout", 0, "")
+	readsLogs := flags.Bool("logs", true, "")
 	options, targets, err := report.ParseFlags(flags, usage, separateShortFlags(flags, args))
 	if err != nil {
 		return report.ExitCode(err)
@@ -65,31 +67,22 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 	if err := options.Load(); err != nil {
 		return complain(err, 1)
 	}
-	var r *report.Report
+	var last *look
 	if *waits {
-		r, exitCode, err = wait(options, c, targets, *timeout)
+		last, exitCode, err = wait(options, c, targets, *timeout)
 	} else {
-		r, err = verdict(context.Background(), options, c, targets)
+		last, err = takeLook(context.Background(), options, c, targets)
 	}
-	if r != nil {
-		err = errors.Join(options.Write(stdout, r), err)
+	if last != nil {
+		if *readsLogs && exitCode != report.ExitTimeout {
+			last.addLogs()
+		}
+		err = errors.Join(options.Write(stdout, last.Report), err)
 	}
 	if err != nil {
 		return complain(err, cmp.Or(exitCode, 1))
 	}
 	return exitCode
-}
-
-// verdict can return both a report and an error, which then names the Jobs that cannot be judged.
-func verdict(ctx context.Context, options *report.Options, c *cluster, targets []string) (*report.Report, error) {
-	f := &fetch{cluster: c, ctx: ctx}
-	if err := f.all(targets); err != nil {
-		return nil, err
-	}
-	r, unjudged := options.Judge(&f.objects, f.named, f.hasAllNodes)
-	// All that the cluster would give has been fetched, and what was fetched only in passing is not worth a word.
-	r.Notes, r.Missing, r.Fetch, r.Skipped = append(f.notes, r.Notes...), nil, "", nil
-	return r, unjudged
 }
 
 // addFlags collects the flags that go to kubectl.

@@ -19,8 +19,8 @@ const (
 	longestOutage = 10 * time.Minute
 )
 
-// wait looks again and again, until the result is known. It returns the last report that it could make.
-func wait(options *report.Options, c *cluster, targets []string, timeout time.Duration) (last *report.Report, exitCode int, _ error) {
+// wait looks again and again, until the result is known. It returns the last look that it could take.
+func wait(options *report.Options, c *cluster, targets []string, timeout time.Duration) (last *look, exitCode int, _ error) {
 	ctx := context.Background()
 	if timeout > 0 {
 		var cancel context.CancelFunc
@@ -31,8 +31,8 @@ func wait(options *report.Options, c *cluster, targets []string, timeout time.Du
 	var shown []string
 	for pause, answered := time.Second, time.Now(); ctx.Err() == nil; pause = min(pause+pause/8, longestPause) {
 		began := time.Now()
-		look, cancel := context.WithTimeout(ctx, longestOutage/4)
-		r, err := verdict(look, options, c, targets)
+		oneLook, cancel := context.WithTimeout(ctx, longestOutage/4)
+		r, err := takeLook(oneLook, options, c, targets)
 		cancel()
 		var lines []string
 		switch {
@@ -55,7 +55,7 @@ func wait(options *report.Options, c *cluster, targets []string, timeout time.Du
 		}
 		for _, line := range lines {
 			if !slices.Contains(shown, line) {
-				_, _ = fmt.Fprintln(c.stderr, time.Now().UTC().Format(time.TimeOnly), line)
+				_, _ = fmt.Fprintln(c.prompts.stderr, time.Now().UTC().Format(time.TimeOnly), line)
 			}
 		}
 		shown = lines

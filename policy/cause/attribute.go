@@ -1,8 +1,6 @@
 package cause
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
@@ -14,7 +12,7 @@ func (e Evidence) attribute(pod *corev1.Pod, c Cause) Cause {
 		return c
 	}
 	isDoubted := doubtTinyLimit(pod, &c)
-	if !e.matchSignature(&c) && !e.blameSignal(pod, &c) && !isDoubted {
+	if !e.matchSignature(&c, e.logOf(pod, &c)) && !e.blameSignal(pod, &c) && !isDoubted {
 		e.compare(pod, &c)
 	}
 	e.doubtAfterReboot(pod, &c)
@@ -22,18 +20,25 @@ func (e Evidence) attribute(pod *corev1.Pod, c Cause) Cause {
 	return c
 }
 
-// matchSignature applies the first of the site's own signatures that the message matches.
-func (e Evidence) matchSignature(c *Cause) (matched bool) {
+// matchSignature applies the first of the site's own signatures that matches the cause or the log.
+func (e Evidence) matchSignature(c *Cause, log string) (matched bool) {
 	if c.Kind == "" {
 		return false
 	}
 	for _, s := range e.index().MessageSignatures() {
-		if (len(s.Causes) == 0 || slices.Contains(s.Causes, string(c.Kind))) && s.Regex.MatchString(c.Message) {
+		if s.Matches(string(c.Kind), string(c.Symptom), c.Message, log) {
 			c.Blame, c.Scope, c.Proof = Blame(s.Blame), Scope(s.Scope), s.Name
 			return true
 		}
 	}
 	return false
+}
+
+func (e Evidence) logOf(pod *corev1.Pod, c *Cause) string {
+	if run := failedRun(pod, c); run != nil {
+		return e.index().Log(pod, c.Container, run).Tail
+	}
+	return ""
 }
 
 // doubtTinyLimit clears the node of a start that fails under a memory limit in which nothing can start.

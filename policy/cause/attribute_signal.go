@@ -199,7 +199,7 @@ func (e Evidence) doubtAfterReboot(pod *corev1.Pod, c *Cause) {
 	if c.Blame != Workload || c.Proof != "" || c.Kind != ExitCode && c.Kind != CrashLoop || c.Reason == podstate.OOMKilled {
 		return
 	}
-	run := lastRun(pod, c.Container)
+	run := podstate.LastRun(pod, c.Container)
 	if run == nil || !signal.HoldsAnyDevice(pod) {
 		return
 	}
@@ -213,7 +213,7 @@ func (e Evidence) doubtAfterReboot(pod *corev1.Pod, c *Cause) {
 
 // failedAt is the cause's own time, except that a crash loop goes by its last crash.
 func failedAt(pod *corev1.Pod, c *Cause) time.Time {
-	if run := lastRun(pod, c.Container); c.Kind == CrashLoop && run != nil {
+	if run := podstate.LastRun(pod, c.Container); c.Kind == CrashLoop && run != nil {
 		return run.FinishedAt.Time
 	}
 	return c.Since

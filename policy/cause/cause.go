@@ -47,6 +47,12 @@ type Cause struct {
 	// Proof names the signature, signal or comparison that gave the blame, if one did.
 	// The names that begin with "builtin/" are not the site's own, and may change.
 	Proof string
+	// Symptom is what the container's last output says went wrong. It is empty if the output says nothing that is known.
+	// The output is the termination message, or the log if the evidence has that.
+	Symptom Symptom
+	// Excerpt is the part of the output that shows the symptom, and is at most one line.
+	// It can hold a credential, so pass it through diagnose.Mask before you show or store it.
+	Excerpt string
 }
 
 // String returns the kind, with the container and the exit code if there are any.
@@ -72,7 +78,7 @@ func (c Cause) String() string {
 // The kubelet's final delete hides when a Pod was first deleted. If the Pod then
 // no longer proves that a failure came before that, its cause becomes [Deleted].
 // [Evidence.Of] can often still prove it.
-func Of(pod *corev1.Pod) Cause { return read(pod) }
+func Of(pod *corev1.Pod) Cause { return Evidence{}.withOutput(pod, read(pod)) }
 
 // read is the first stage of every cause: what the Pod alone shows. The files pod_*.go hold its parts.
 func read(pod *corev1.Pod) (c Cause) {
@@ -122,6 +128,7 @@ func OfContainer(pod *corev1.Pod, name string) (c Cause) {
 			c.weighResources(pod)
 			c.finish()
 			c.Ran = podstate.HasRun(status)
+			c = Evidence{}.withOutput(pod, c)
 		}
 		break
 	}

@@ -23,6 +23,8 @@ type Sources struct {
 	AllNodes bool
 	// Catalog has the site's own signatures. It may be nil.
 	Catalog *Catalog
+	// Logs are the ends of containers' logs. [Evidence.WantedLogs] says which to fetch.
+	Logs []Log
 }
 
 // Evidence is an index of [Sources]. The zero value knows nothing, and gives the same answers as [Of].
@@ -38,8 +40,12 @@ type Evidence finding.Sealed[finder]
 // Gather indexes the sources, in time that is linear in their number.
 func Gather(sources Sources) Evidence {
 	catalog := ptr.Deref(sources.Catalog, Catalog{}).compiled
+	logs := make([]index.Log, len(sources.Logs))
+	for i, log := range sources.Logs {
+		logs[i] = index.Log(log)
+	}
 	return finder{Index: index.New(index.Sources{
-		Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog,
+		Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog, Logs: logs,
 	})}.evidence()
 }
 
@@ -63,11 +69,12 @@ func (e Evidence) index() index.Index { return finding.Open(e).Index }
 func (e Evidence) Of(pod *corev1.Pod) Cause {
 	c := read(pod)
 	if e.index().IsZero() || pod == nil || pod.Status.Phase == corev1.PodSucceeded {
-		return c
+		return e.withOutput(pod, c)
 	}
 	// The causes cannot be ranked on one scale, so each stage takes the last one's answer and may replace it.
 	c = e.reorder(pod, c)
 	c = e.refine(pod, c)
+	c = e.withOutput(pod, c)
 	c = e.attribute(pod, c)
 	if c.Kind != "" {
 		c.finish()

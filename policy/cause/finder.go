@@ -19,7 +19,8 @@ type podFinding = finding.Of[Cause]
 type finder struct {
 	Index index.Index
 	// gone is a pointer, because an Evidence is copied for each Pod that is judged.
-	gone *[]podFinding
+	gone        *[]podFinding
+	skipsOutput bool
 }
 
 func (r finder) evidence() Evidence { return Evidence(finding.Seal(r)) }
@@ -27,6 +28,13 @@ func (r finder) evidence() Evidence { return Evidence(finding.Seal(r)) }
 // WithGone returns the evidence with findings on Pods that are gone. A diagnosis of Pods takes those in.
 func (r finder) WithGone(gone []podFinding) Evidence {
 	r.gone = &gone
+	return r.evidence()
+}
+
+// WithoutOutput returns the evidence for a caller that reads no symptom, and that treats Workload and Unknown alike.
+// It still reads the output if a signature could make more of it.
+func (r finder) WithoutOutput() Evidence {
+	r.skipsOutput = len(r.Index.MessageSignatures()) == 0
 	return r.evidence()
 }
 
@@ -72,7 +80,7 @@ func (finder) Recall(id finding.Identity, c Cause) podFinding {
 
 // isPlain is true of a failure that may be no more than the answer to another one.
 func (c *Cause) isPlain() bool {
-	return (c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained) && c.Blame != Infrastructure
+	return (c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained || c.Kind == Unresponsive) && c.Blame != Infrastructure
 }
 
 // isOpenToProof is false if the cluster is blamed already, and for a stall, which has lasted long enough for any report.

@@ -27,54 +27,62 @@ import (
 //   - a Pod whose device failed within the last hour, or that had been stalled for long enough to make its peers time out
 //
 // Within one second, a plain exit comes last, and then the name decides.
+//
+// The programs' output counts for more than the clocks. A Pod with the symptom PeerLost yields to any Pod that has
+// failed in another way or is stalled. If all the others have lost a peer and one Pod still runs, that Pod is [Unresponsive].
 func (e Evidence) First(pods []*corev1.Pod) (*corev1.Pod, Cause) {
-	var troubled []*podFinding
+	findings := make([]*podFinding, 0, len(pods))
 	for _, pod := range pods {
-		if pod == nil {
-			continue
-		}
-		if f := finding.Open(e).Find(pod); f.MayHarmPeers() {
-			troubled = append(troubled, ptr.To(f))
+		if pod != nil {
+			findings = append(findings, ptr.To(finding.Open(e).Find(pod)))
 		}
 	}
-	if first := finding.Open(e).First(troubled); first != nil {
+	if first := finding.Open(e).First(findings); first != nil {
 		return first.Pod, first.Cause
 	}
 	return nil, Cause{}
 }
 
 // First is the one ordering of failures, which [Evidence.First] describes. It returns nil if no Pod has failed.
+// It returns one of the findings, except that it makes a new one for a Pod that is Unresponsive.
 func (finder) First(findings []*podFinding) *podFinding {
-	var first *podFinding
+	follower := earliestOf(findings, func(f *podFinding) bool { return f.HasFailed() && f.Cause.hasOnlyLostAPeer() })
+	first := earliestOf(findings, func(f *podFinding) bool {
+		return f.HasFailed() && !f.Cause.hasOnlyLostAPeer() && !wasDeletedAfter(f, follower)
+	})
+	switch {
+	case first == nil && follower != nil:
+		return cmp.Or(lostPeerOf(follower, findings), follower)
+	case first == nil, !first.IsPlain:
+		return first
+	}
+	datedLate := earliestOf(findings, func(f *podFinding) bool {
+		mayBeEarlier := !isKnown(first.ShowedAt) && f.HasFailed() || !f.Earliest.After(first.ShowedAt)
+		return f.MayHarmPeers() && !f.IsPlain && mayBeEarlier && !wasOutlivedBy(f, first)
+	})
+	return cmp.Or(datedLate, clearestBeside(first, findings))
+}
+
+// earliestOf returns the first to fail of the findings that are picked, or nil.
+func earliestOf(findings []*podFinding, picks func(*podFinding) bool) (first *podFinding) {
 	for _, f := range findings {
-		if f.HasFailed() && isBefore(f, first) {
+		if picks(f) && (first == nil || byFailure(f, first) < 0) {
 			first = f
 		}
 	}
-	if first == nil || !first.IsPlain {
-		return first
-	}
-	var datedLate *podFinding
-	for _, f := range findings {
-		mayBeEarlier := !isKnown(first.ShowedAt) && f.HasFailed() || !f.Earliest.After(first.ShowedAt)
-		isOutlived := !f.Latest.IsZero() && first.ShowedAt.After(f.Latest)
-		if f.MayHarmPeers() && !f.IsPlain && mayBeEarlier && !isOutlived && isBefore(f, datedLate) {
-			datedLate = f
-		}
-	}
-	return cmp.Or(datedLate, first)
+	return first
 }
 
-// isBefore is true if there is no other finding.
-func isBefore(f, other *podFinding) bool {
-	if other == nil {
-		return true
+func wasOutlivedBy(trouble, failure *podFinding) bool {
+	return !trouble.Latest.IsZero() && failure.ShowedAt.After(trouble.Latest)
+}
+
+func byFailure(a, b *podFinding) int {
+	order := cmp.Or(byTime(a.ShowedAt, b.ShowedAt), cmp.Compare(rank(a), rank(b)), a.Compare(&b.Identity))
+	if order == 0 && a.Pod != nil && b.Pod != nil { // These are two copies of one Pod, and the newer one counts.
+		return podstate.CompareVersions(b.Pod.ResourceVersion, a.Pod.ResourceVersion)
 	}
-	order := cmp.Or(byTime(f.ShowedAt, other.ShowedAt), cmp.Compare(rank(f), rank(other)), f.Compare(&other.Identity))
-	if order == 0 && f.Pod != nil && other.Pod != nil { // These are two copies of one Pod, and the newer one counts.
-		order = podstate.CompareVersions(other.Pod.ResourceVersion, f.Pod.ResourceVersion)
-	}
-	return order < 0
+	return order
 }
 
 // rank orders the causes of one second, by how likely each is to have brought about the others.

@@ -36,7 +36,7 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 	if exceedsWholeQuota(refusal.Message) {
 		c.Blame = Workload
 	}
-	e.matchSignature(&c)
+	e.matchSignature(&c, "")
 	c.finish()
 	return c
 }

@@ -68,6 +68,10 @@ const (
 // No built-in rule acts on a Pod that still runs.
 const NodeFault Kind = "NodeFault"
 
+// Unresponsive means the Pod still runs, but all its peers have failed because it did not answer. Its blame is Unknown.
+// One Pod alone cannot show that, so only [Evidence.First] returns it.
+const Unresponsive Kind = "Unresponsive"
+
 // The kinds that only [Evidence] can tell.
 const (
 	// ProbeFailed means the kubelet killed a container because its liveness or startup probe failed.
@@ -85,7 +89,7 @@ func Kinds() []Kind {
 		InvalidImageName, ImagePull, ConfigError, RuntimeError, CrashLoop,
 		ExitCode, OutOfMemory, StartError, StorageLimit, PodDeadline, AdmissionRejected,
 		NodePressure, NodeShutdown, NodeLost, Preempted, Drained, TaintEviction, Disrupted,
-		Deleted, Unexplained, ProbeFailed, HookFailed, CreateRefused, NodeFault,
+		Deleted, Unexplained, ProbeFailed, HookFailed, CreateRefused, NodeFault, Unresponsive,
 	}
 }
 

@@ -75,7 +75,7 @@ func (r finder) OfQueueStop(stop *corev1.Event, deleted time.Time) Cause {
 	}
 	c := Cause{Since: deleted}
 	c.tellOfQueueStop(stop)
-	r.evidence().matchSignature(&c)
+	r.evidence().matchSignature(&c, "")
 	c.finish()
 	return c
 }

@@ -16,7 +16,7 @@ import (
 
 // explainKill finds out whether the container's last run was ended by the kubelet, or by a reboot.
 func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
-	run := lastRun(pod, c.Container)
+	run := podstate.LastRun(pod, c.Container)
 	if run == nil || run.Reason == podstate.OOMKilled || c.Kind == RuntimeError && c.Reason != "PostStartHookError" {
 		return
 	}
@@ -53,15 +53,6 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 // isRestartForAChange picks the Event with which the kubelet stops a container in order to resize it, or to give it a new image.
 func isRestartForAChange(ev *corev1.Event) bool {
 	return ev.Reason == "Killing" && containsAny(ev.Message, "resize requires restart", "definition changed")
-}
-
-func lastRun(pod *corev1.Pod, name string) *corev1.ContainerStateTerminated {
-	for status := range podstate.Containers(pod) {
-		if status.Name == name {
-			return cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
-		}
-	}
-	return nil
 }
 
 // fatalProbe returns the Event of the probe for which the kubelet killed the container, or nil.

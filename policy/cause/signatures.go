@@ -27,8 +27,11 @@ type MessageSignature struct {
 	Name string `json:"name"`
 	// Causes, if set, must include the kind of the cause.
 	Causes []Kind `json:"causes,omitempty"`
-	// MessageRegex must match somewhere in the message. Its syntax is RE2.
-	MessageRegex string `json:"messageRegex"`
+	// Symptoms, if set, must include the symptom that the program's output shows.
+	Symptoms []Symptom `json:"symptoms,omitempty"`
+	// MessageRegex must match somewhere in the message, or in the log if the evidence has that.
+	// Its syntax is RE2. It may be left out if Symptoms is set.
+	MessageRegex string `json:"messageRegex,omitempty"`
 	// Blame is Workload, Infrastructure or Unknown.
 	Blame Blame `json:"blame"`
 	// Scope may be set if the blame is Infrastructure. With Node, retry advice avoids the node.
@@ -66,6 +69,9 @@ func (s Signatures) Compile() (*Catalog, error) {
 		compiled := signal.Message{Name: m.Name, Blame: string(m.Blame), Scope: string(m.Scope), Regex: matcher.Compile(m.MessageRegex)}
 		for _, kind := range m.Causes {
 			compiled.Causes = append(compiled.Causes, string(kind))
+		}
+		for _, symptom := range m.Symptoms {
+			compiled.Symptoms = append(compiled.Symptoms, string(symptom))
 		}
 		c.Messages = append(c.Messages, compiled)
 	}

@@ -44,8 +44,11 @@ func (s *Signatures) validate() (errs field.ErrorList) {
 func (m *MessageSignature) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(matcher.ValidateRegex(path.Child("messageRegex"), m.MessageRegex),
 		matcher.ValidateOneOf(path.Child("blame"), m.Blame, Workload, Infrastructure, Unknown))
-	if m.MessageRegex == "" {
-		errs = append(errs, field.Required(path.Child("messageRegex"), "without it, the signature would match every message"))
+	for i, symptom := range m.Symptoms {
+		errs = append(errs, matcher.ValidateOneOf(path.Child("symptoms").Index(i), symptom, Symptoms()...)...)
+	}
+	if m.MessageRegex == "" && len(m.Symptoms) == 0 {
+		errs = append(errs, field.Required(path.Child("messageRegex"), "without it or symptoms, the signature would match every message"))
 	}
 	// Editors put one in when text is pasted, and it would never match. Rules cannot refuse it, because stored ones may have it.
 	if strings.ContainsRune(m.MessageRegex, '\u00a0') {

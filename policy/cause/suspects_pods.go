@@ -100,7 +100,7 @@ func workloadKey(pod *corev1.Pod) types.UID {
 	return cmp.Or(pod.UID, types.UID(pod.Name))
 }
 
-// outcome leaves out what says nothing about the node's health, such as a preemption or an image that does not exist.
+// outcome leaves out what says nothing about the node's health, such as a preemption, a lost peer or an image that does not exist.
 func (e Evidence) outcome(pod *corev1.Pod) (failed, isTrial bool) {
 	if pod.Status.Phase == corev1.PodSucceeded {
 		return false, true
@@ -109,7 +109,7 @@ func (e Evidence) outcome(pod *corev1.Pod) (failed, isTrial bool) {
 	case "":
 		return false, pod.Status.Phase == corev1.PodRunning
 	case ExitCode, CrashLoop, ProbeFailed, Unexplained, NodeFault:
-		return true, true
+		return true, !c.hasOnlyLostAPeer()
 	case StartError, RuntimeError, ImagePull, ConfigError, AdmissionRejected:
 		return true, c.Blame != Workload
 	case SandboxNotReady:

@@ -23,6 +23,8 @@ func (g *group) advise(m *member, f fit) string {
 	switch {
 	case signal.IsOfSite(c.Proof):
 		advice = "Follow what your site prescribes for its signature " + c.Proof + "."
+	case c.Symptom != "" && c.Blame != cause.Infrastructure:
+		advice = adviceOnSymptom(c)
 	case c.Blame != cause.Workload && isConflict(c.Message):
 		advice = "This is a passing conflict, and Kubernetes tries again by itself."
 	case c.Kind == cause.CreateRefused && strings.Contains(c.Message, "exceeded quota"):
@@ -43,7 +45,7 @@ func (g *group) advise(m *member, f fit) string {
 	case m.isGone && (strings.Contains(advice, "{logs}") || strings.Contains(advice, "{pod}")):
 		advice = "The Pod is gone, so look for its log wherever your cluster collects logs."
 	}
-	return sentences(fill(advice, m), g.adviseOnPolicy(m))
+	return sentences(fill(advice, m), g.howToGetOutput(m), g.adviseOnPolicy(m))
 }
 
 func isConflict(message string) bool {

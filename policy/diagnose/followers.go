@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -26,7 +27,7 @@ func (g *group) storyOf(first *member, members []*member) story {
 		if m.State == finding.Finished && !m.EndedAt().Before(first.Cause.Since) {
 			return story{lead: first}
 		}
-		if m == first || !ranBeside(first, m) {
+		if m == first || m.is(first.Pod) || !ranBeside(first, m) {
 			continue
 		}
 		beside++
@@ -59,13 +60,18 @@ func ranBeside(first, m *member) bool {
 // tiesWith is true of the same sort of failure in the same second. A fault that the cluster has confirmed needs no order.
 func tiesWith(first, m *member) bool {
 	a, b := &first.Cause, &m.Cause
-	return a.Kind == b.Kind && a.Blame != cause.Infrastructure && !a.Kind.IsStall() && (a.Since.Unix() == b.Since.Unix() || b.Since.IsZero())
+	isAlike := a.Kind == b.Kind && a.Symptom == b.Symptom
+	return isAlike && a.Blame != cause.Infrastructure && !a.Kind.IsStall() && (a.Since.Unix() == b.Since.Unix() || b.Since.IsZero())
 }
 
 // follows is true of a Pod that has only a plain failure. One that reports the very same error has the same problem.
 func follows(first, m *member) bool {
 	a, b := &first.Cause, &m.Cause
-	hasSameError := b.Message != "" && a.Kind == b.Kind && a.Blame == b.Blame && withoutDigits(a.Message) == withoutDigits(b.Message)
+	if b.Symptom == cause.PeerLost && m.IsPlain {
+		return a.Symptom != cause.PeerLost
+	}
+	said, echoed := cmp.Or(a.Excerpt, a.Message), cmp.Or(b.Excerpt, b.Message)
+	hasSameError := echoed != "" && a.Kind == b.Kind && a.Blame == b.Blame && withoutDigits(said) == withoutDigits(echoed)
 	return m.IsPlain && !hasSameError && (a.Since.IsZero() || b.Since.Sub(a.Since) <= window.PeerTimeout)
 }
 

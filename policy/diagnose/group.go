@@ -112,10 +112,14 @@ func (g *group) first(members []*member) *member {
 	for i, m := range members {
 		findings[i] = &m.podFinding
 	}
-	if i := slices.Index(findings, finding.Open(g.Evidence).First(findings)); i >= 0 {
+	first := finding.Open(g.Evidence).First(findings)
+	if i := slices.Index(findings, first); i >= 0 {
 		return members[i]
 	}
-	return nil
+	if first == nil {
+		return nil
+	}
+	return &member{podFinding: *first} // Only the ordering shows that this Pod is Unresponsive.
 }
 
 // mostTelling returns the member whose present trouble says the most, or nil. Of equals it takes the one that has waited longest.

@@ -35,6 +35,7 @@ func Job(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 	}
 	d := j.diagnose()
 	d.Verdict = j.verdict
+	d.Verdict.Cause.Excerpt = Mask(d.Verdict.Cause.Excerpt)
 	d.Warnings = append(g.warnings(), Lint(job)...)
 	if job.UID == "" && len(d.Followers) > 0 {
 		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. If these Pods live and die together, judge them with package gang.")
@@ -94,6 +95,9 @@ func (j *jobGroup) diagnose() Diagnosis {
 func (j *jobGroup) story() (_ story, earlier *member) {
 	v, own := &j.verdict, only(j.members, func(m *member) bool { return !j.hasDeleted(m) })
 	failure, past := j.first(own), []*member(nil)
+	if failure != nil && failure.Cause.Kind == cause.Unresponsive { // storyAround finds it again, if the Pods are a gang.
+		failure = j.first(only(own, (*member).HasFailed))
+	}
 	if failure != nil || v.Outcome == policy.Failed || v.Failed > 0 && v.Active == 0 {
 		past, j.anyRan = j.goneMembers()
 	}
@@ -146,10 +150,10 @@ func (j *jobGroup) storyAround(failure *member, members []*member) story {
 		return story{lead: failure}
 	}
 	peers := only(members, func(m *member) bool {
-		return m != failure && !m.is(failure.Pod) && !j.hasDeleted(m) && ranBeside(failure, m) && !m.isOutdated(failure)
+		return m != failure && !m.is(failure.Pod) && (!j.hasDeleted(m) || failure.Cause.Symptom == cause.PeerLost) && ranBeside(failure, m) && !m.isOutdated(failure)
 	})
 	first := cmp.Or(j.first(append(peers, failure)), failure)
-	if s := j.storyOf(first, members); first == failure || slices.Contains(s.followers, failure) || slices.Contains(s.ties, failure) {
+	if s := j.storyOf(first, members); first == failure || first.is(failure.Pod) || slices.Contains(s.followers, failure) || slices.Contains(s.ties, failure) {
 		return s
 	}
 	return j.storyOf(failure, members)

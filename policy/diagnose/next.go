@@ -32,7 +32,7 @@ func (j *jobGroup) whatNext(lead *member) string {
 		return "The Job has no active Pod at the moment."
 	case lead.isNew:
 		return ""
-	case lead.isPast || !lead.goesOn():
+	case lead.isPast || !lead.goesOn() || lead.Cause.Kind == cause.Unresponsive:
 		return j.retriesUsed()
 	case lead.Cause.Kind == cause.CrashLoop && j.job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyNever:
 		return "Kubernetes will keep restarting it until the Job has no retries left."

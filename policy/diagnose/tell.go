@@ -23,8 +23,9 @@ func (g *group) tell(s story) Diagnosis {
 	f := g.fitOf(m)
 	d := Diagnosis{
 		Pod: m.Pod, Cause: m.Cause, Healthy: metav1.ConditionFalse,
-		Summary: sentences(describe(m), f.why, quote(&m.Cause), s.aboutTheOthers()), Advice: g.advise(m, f),
+		Summary: sentences(describe(m), f.why, quoteOutput(m), s.aboutTheOthers()), Advice: g.advise(m, f),
 	}
+	d.Cause.Excerpt = Mask(d.Cause.Excerpt)
 	if m.isOnItsWay() && !m.isPast {
 		d.Healthy = metav1.ConditionUnknown
 	}
@@ -46,6 +47,8 @@ func describe(m *member) string {
 	case m.isPast && m.Cause.Kind.IsStall():
 		state = "was stuck"
 	case m.isPast:
+	case m.Cause.Kind == cause.Unresponsive:
+		state = "is probably the culprit,"
 	case m.isOnItsWay() && m.Cause.Kind == cause.SandboxNotReady && m.Cause.Message == "": // Without Events, a missing volume looks the same.
 		state = "has not started"
 	case m.isOnItsWay():

@@ -80,6 +80,11 @@ func wordingOf(kind cause.Kind) wording {
 		return wording{what: "{node} was lost", advice: leaveTheNode}
 	case cause.NodeFault:
 		return wording{what: "a device that it holds has failed", advice: leaveTheNode}
+	case cause.Unresponsive:
+		return wording{
+			what:   "it was still running when all its peers failed for lack of an answer",
+			advice: "Find out why it hung. Run {logs}, take a stack dump of its program while it runs, and check {node}.",
+		}
 	case cause.Preempted:
 		return wording{what: "it was preempted to make room for other work", advice: "If that happens too often, give it a higher priority."}
 	case cause.Drained:

@@ -49,6 +49,9 @@ func (l *look) findCulprit() (_ diagnose.Diagnosis, nextDue time.Time) {
 	} else if l.pods.isShort {
 		suspects = append(suspects, l.recall(cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: cmp.Or(k.EndedAt.Time, l.Now)}))
 	}
+	if len(suspects) > 0 && len(l.pods.finished) == 0 {
+		suspects = append(suspects, l.pods.running...)
+	}
 	first := finding.Open(l.judge.Evidence).First(suspects)
 	var d diagnose.Diagnosis
 	switch {
@@ -96,6 +99,7 @@ func (l *look) setCulprit(f *podFinding, d *diagnose.Diagnosis, charge charge) {
 		next.SeenAt = before.SeenAt
 	}
 	d.Cause, d.Healthy = f.Cause, metav1.ConditionFalse
+	d.Cause.Excerpt = diagnose.Mask(d.Cause.Excerpt)
 	l.known.Culprit, l.known.Diagnosis = next, remember(d)
 }
 

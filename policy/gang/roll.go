@@ -22,6 +22,8 @@ type attempt struct {
 	finished   []*corev1.Pod
 	troubled   []*podFinding
 	unfinished int
+	// running has the first two of the rest. If there is only one, its peers may have failed because it hangs.
+	running []*podFinding
 	// sample is the first of the Pods by name, or nil.
 	sample *corev1.Pod
 	// isShort means that a Pod has vanished before it had finished.
@@ -65,6 +67,8 @@ func (l *look) sort(pod *corev1.Pod, a *attempt) {
 	a.unfinished++
 	if pod.Status.Phase != corev1.PodRunning || f.Cause.Kind != "" || hasPartlyEnded(pod) {
 		a.troubled = append(a.troubled, ptr.To(f))
+	} else if len(a.running) < 2 {
+		a.running = append(a.running, ptr.To(f))
 	}
 }
 

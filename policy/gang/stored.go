@@ -80,20 +80,22 @@ func (m *storedTime) UnmarshalJSON(text []byte) error {
 
 // storedDiagnosis is a diagnosis without its Pods, and with its texts cut short.
 type storedDiagnosis struct {
-	Pod       memory.Key  `json:"pod,string,omitempty"`
-	Summary   string      `json:"summary"`
-	Advice    string      `json:"advice,omitempty"`
-	IsHealthy bool        `json:"healthy,omitempty"`
-	Kind      cause.Kind  `json:"kind,omitempty"`
-	Blame     cause.Blame `json:"blame,omitempty"`
-	Scope     cause.Scope `json:"scope,omitempty"`
-	Proof     string      `json:"proof,omitempty"`
-	Container string      `json:"container,omitempty"`
-	Reason    string      `json:"reason,omitempty"`
-	Message   string      `json:"message,omitempty"`
-	ExitCode  int32       `json:"exitCode,omitempty"`
-	Ran       bool        `json:"ran,omitempty"`
-	Since     storedTime  `json:"since,omitzero"`
+	Pod       memory.Key    `json:"pod,string,omitempty"`
+	Summary   string        `json:"summary"`
+	Advice    string        `json:"advice,omitempty"`
+	IsHealthy bool          `json:"healthy,omitempty"`
+	Kind      cause.Kind    `json:"kind,omitempty"`
+	Blame     cause.Blame   `json:"blame,omitempty"`
+	Scope     cause.Scope   `json:"scope,omitempty"`
+	Proof     string        `json:"proof,omitempty"`
+	Container string        `json:"container,omitempty"`
+	Reason    string        `json:"reason,omitempty"`
+	Message   string        `json:"message,omitempty"`
+	ExitCode  int32         `json:"exitCode,omitempty"`
+	Ran       bool          `json:"ran,omitempty"`
+	Since     storedTime    `json:"since,omitzero"`
+	Symptom   cause.Symptom `json:"symptom,omitempty"`
+	Excerpt   string        `json:"excerpt,omitempty"`
 }
 
 func remember(d *diagnose.Diagnosis) *storedDiagnosis {
@@ -104,6 +106,7 @@ func remember(d *diagnose.Diagnosis) *storedDiagnosis {
 		Summary: strings.ToValidUTF8(d.Summary[:min(len(d.Summary), longestSummary)], ""), Advice: short(d.Advice), IsHealthy: d.Healthy == metav1.ConditionTrue,
 		Kind: c.Kind, Blame: c.Blame, Scope: c.Scope, Proof: c.Proof, Container: short(c.Container),
 		Reason: short(c.Reason), Message: short(c.Message), ExitCode: c.ExitCode, Ran: c.Ran, Since: storedTime{c.Since},
+		Symptom: c.Symptom, Excerpt: short(c.Excerpt),
 	}
 	if d.Pod != nil {
 		t.Pod = memory.PodKey(d.Pod)
@@ -115,6 +118,7 @@ func (t *storedDiagnosis) cause() cause.Cause {
 	return cause.Cause{
 		Kind: t.Kind, Blame: t.Blame, Scope: t.Scope, Proof: t.Proof, Container: t.Container,
 		Reason: t.Reason, Message: t.Message, ExitCode: t.ExitCode, Ran: t.Ran, Since: t.Since.Time,
+		Symptom: t.Symptom, Excerpt: t.Excerpt,
 	}
 }
 

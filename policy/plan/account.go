@@ -81,7 +81,7 @@ func (p *pass) recordOf(pod census.Pod) (r record) {
 	case pod.Is(census.Failed) && !pod.Is(census.Matched):
 		r.list = &lists.Failed
 	case pod.Is(census.Failed), p.actsOn == census.Failure: // a failing Job takes its running Pods with it
-		subject := p.census.Judge.Subject(pod.Pod)
+		subject := p.census.Judge.SubjectForCounting(pod.Pod)
 		r.handled = p.census.Judge.Failure(&subject).RuleAction
 		if r.handled != judge.Ignore {
 			r.list = &lists.Failed

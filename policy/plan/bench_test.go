@@ -21,6 +21,12 @@ const (
 	crashed = healthy + " at=-1 false=Ready exit"
 )
 
+// crashedWithOutput has a termination message of 2 KiB, as FallbackToLogsOnError leaves it.
+func crashedWithOutput() string {
+	const frame = "  File \"/app/model.py\", line 120, in forward\n    return self.layer(hidden)\n"
+	return crashed + "=1:" + strings.NewReplacer(" ", "_", "\n", `\n`).Replace(strings.Repeat(frame, 27)+"RuntimeError: CUDA error: out of memory")
+}
+
 // bigJob has n Pods with random UIDs, in no order, as an informer lists them.
 func bigJob(n int, indexed bool, words func(i int) string) (*batchv1.Job, []*corev1.Pod) {
 	mode := "backoffLimit: 1000000"
@@ -37,14 +43,17 @@ func bigJob(n int, indexed bool, words func(i int) string) (*batchv1.Job, []*cor
 
 func BenchmarkAgainstFloor(b *testing.B) {
 	for _, mode := range []string{"indexed", "plain"} {
-		for _, state := range []string{"steady", "tenth-failed"} {
+		for _, state := range []string{"steady", "tenth-failed", "tenth-failed-with-output"} {
 			for _, n := range []int{10_000, 100_000} {
 				b.Run(fmt.Sprintf("%s/%s/pods=%d", mode, state, n), func(b *testing.B) {
 					job, pods := bigJob(n, mode == "indexed", func(i int) string {
-						if state == "tenth-failed" && i%10 == 0 {
+						switch {
+						case state == "steady", i%10 > 0:
+							return healthy
+						case state == "tenth-failed":
 							return crashed
 						}
-						return healthy
+						return crashedWithOutput()
 					})
 					verdict := func() { _, _ = policy.EvaluateJob(job, pods, fixture.Now) }
 					times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, verdict, func() { next(b, plan.Input{Job: job, Pods: pods}) })
@@ -74,7 +83,10 @@ func BenchmarkWithRules(b *testing.B) {
 	for _, c := range []struct {
 		name, words, events string
 		seenAgo             int
-	}{{"stalled", stuck, ofStall, 10}, {"overdue", stuck, ofStall, 900}, {"failed", crashed, ofCrash, 10}} {
+	}{
+		{"stalled", stuck, ofStall, 10}, {"overdue", stuck, ofStall, 900}, {"failed", crashed, ofCrash, 10},
+		{"failed-with-output", crashedWithOutput(), ofCrash, 10},
+	} {
 		for _, n := range []int{10_000, 100_000} {
 			b.Run(fmt.Sprintf("%s/pods=%d", c.name, n), func(b *testing.B) {
 				job, pods := bigJob(n, true, func(int) string { return c.words })

@@ -113,7 +113,7 @@ func Node(now time.Time) *rapid.Generator[*corev1.Node] {
 
 // Sources generates what a controller may know beside the Job and its Pods: up to
 // three Events for each Pod, some for the Job and the node, perhaps the [Node], and perhaps a site's
-// signatures. The Pods are each other's siblings.
+// signatures and the logs of failed Pods. The Pods are each other's siblings.
 func Sources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.Generator[cause.Sources] {
 	return rapid.Custom(func(t *rapid.T) cause.Sources {
 		sources := cause.Sources{Pods: pods, Nodes: rapid.SliceOfN(Node(now), 0, 1).Draw(t, "nodes")}
@@ -126,7 +126,7 @@ func Sources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.Generat
 		for range oneOf(t, "the node's events", 0, 0, 1, 2) {
 			sources.Events = append(sources.Events, nodeEvent(t, now))
 		}
-		sources.AllNodes = rarely(t, "all Nodes")
+		sources.AllNodes, sources.Logs = rarely(t, "all Nodes"), someLogs(t, pods)
 		if rapid.Bool().Draw(t, "signatures") {
 			sources.Catalog = catalog()
 		}
@@ -163,7 +163,10 @@ func HostileSources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.
 				func() { node.Name = "" },
 			)
 		}
-		sources.Events, sources.Nodes = append(sources.Events, nil), append(sources.Nodes, nil)
+		for i := range sources.Logs {
+			sources.Logs[i].Tail += garbage(t)
+		}
+		sources.Events, sources.Nodes, sources.Logs = append(sources.Events, nil), append(sources.Nodes, nil), append(sources.Logs, cause.Log{})
 		return sources
 	})
 }

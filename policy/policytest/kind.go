@@ -26,7 +26,7 @@ type Case struct {
 }
 
 // PodOfKind generates one of the Job's Pods whose cause has that kind, given the Events that come with it.
-// It panics for a kind that no Pod has, such as CreateRefused. The Job's template must have a container.
+// It panics for a kind that no Pod has by itself, which are CreateRefused and Unresponsive. The Job's template must have a container.
 func PodOfKind(job *batchv1.Job, kind cause.Kind, now time.Time) *rapid.Generator[Case] {
 	if !slices.Contains(podKinds(), kind) {
 		panic(fmt.Sprintf("policytest: no Pod has a cause of the kind %q", kind))
@@ -47,7 +47,7 @@ func PodOfKind(job *batchv1.Job, kind cause.Kind, now time.Time) *rapid.Generato
 }
 
 func podKinds() []cause.Kind {
-	return slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return kind == cause.CreateRefused })
+	return slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return kind == cause.CreateRefused || kind == cause.Unresponsive })
 }
 
 // suffer gives a new Pod a status of that kind, which it reached at the time given.
@@ -67,6 +67,7 @@ func suffer(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 	switch kind {
 	case cause.ExitCode:
 		exit(t, pod, oneOf[int32](t, "exit code", 1, 42, 137, 2), "Error", at)
+		leaveLastWords(t, pod)
 	case cause.ProbeFailed, cause.HookFailed:
 		exit(t, pod, 137, "Error", at)
 	case cause.OutOfMemory:
@@ -137,6 +138,7 @@ func stall(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 			status := &pod.Status.ContainerStatuses[i]
 			status.RestartCount, status.LastTerminationState.Terminated = 1, &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: at}
 		}
+		leaveLastWords(t, pod)
 	default:
 		wait("ContainerCreating", "")
 	}

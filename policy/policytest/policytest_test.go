@@ -52,8 +52,10 @@ func TestEveryVerdictIsReached(t *testing.T) {
 			seen[string(e.Pod(job, pod, now.Add(time.Hour)).Action)] = true
 			verdict := e.Pod(job, pod, now)
 			seen[string(verdict.Cause.Kind)], seen[verdict.Cause.Reason], seen[verdict.Cause.Proof] = true, true, true
-			seen[string(verdict.Action)], seen[string(verdict.Rule.Source)] = true, true
+			seen[string(verdict.Action)], seen[string(verdict.Rule.Source)], seen[string(verdict.Cause.Symptom)] = true, true, true
 		}
+		_, first := evidence.First(pods)
+		seen[string(first.Kind)] = true
 		hostile := policytest.HostileJob().Example(seed)
 		_, err = e.Job(hostile, []*corev1.Pod{policytest.HostilePod(hostile, now).Example(seed)}, now)
 		seen[fmt.Sprint("hostile is an error: ", err != nil)] = true
@@ -61,6 +63,11 @@ func TestEveryVerdictIsReached(t *testing.T) {
 	for _, kind := range cause.Kinds() {
 		if !seen[string(kind)] {
 			t.Errorf("the kind %s never came up", kind)
+		}
+	}
+	for _, symptom := range cause.Symptoms() {
+		if !seen[string(symptom)] {
+			t.Errorf("the symptom %s never came up", symptom)
 		}
 	}
 	for _, want := range []string{
@@ -80,7 +87,7 @@ func TestAPodOfAGivenKind(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		job := policytest.Job().Draw(t, "job")
 		for _, kind := range cause.Kinds() {
-			if kind == cause.CreateRefused {
+			if kind == cause.CreateRefused || kind == cause.Unresponsive {
 				continue
 			}
 			c := policytest.PodOfKind(job, kind, now).Draw(t, "case")

@@ -76,8 +76,11 @@ func pendingRule(t *rapid.T, name string) policy.PendingRule {
 
 func failureRule(t *rapid.T, name string) policy.FailureRule {
 	rule := policy.FailureRule{Name: name, Action: oneOf(t, "action", policy.Ignore, policy.FailJob, policy.Count, policy.FailIndex)}
-	for _, matcher := range someOf(t, "matchers", 1, "causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons", "signatures") {
+	matchers := []string{"causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons", "signatures", "symptoms"}
+	for _, matcher := range someOf(t, "matchers", 1, matchers...) {
 		switch matcher {
+		case "symptoms":
+			rule.Symptoms = someOf(t, matcher, 1, cause.ProgramError, cause.PeerLost, cause.DeviceFault)
 		case "causes":
 			rule.Causes = someOf(t, matcher, 1, cause.ExitCode, cause.OutOfMemory, cause.Preempted,
 				cause.AdmissionRejected, cause.ImagePull, cause.Deleted, cause.NodePressure)

@@ -1,7 +1,7 @@
 // Package retry says how the next attempt should differ from a Pod that has failed.
 //
 // [Advice.After] takes the failed Pod and its cause. It advises avoiding the node if
-// the fault was the node's own, and giving a container more memory after an OOM kill.
+// the fault was the node's own or the program reported a broken device, and giving a container more memory after an OOM kill.
 // [Advice.Apply] then changes a copy of the spec that you make your Pods from.
 //
 // Advice adds up over attempts, so keep it between them. It is plain data, which can
@@ -88,6 +88,9 @@ func (a Advice) After(pod *corev1.Pod, c cause.Cause, limits Limits) Advice {
 // isNodesOwnFault is false of a fault that another node would meet too, such as a registry's,
 // and of a disruption that says nothing about the node's health, such as a preemption.
 func isNodesOwnFault(c *cause.Cause) bool {
+	if c.Symptom == cause.DeviceFault && c.Blame == cause.Unknown { // Leaving the node costs little, even if the program is wrong.
+		return true
+	}
 	if c.Blame != cause.Infrastructure || c.Scope != "" {
 		return c.Blame == cause.Infrastructure && c.Scope == cause.NodeScope
 	}

@@ -182,3 +182,12 @@ func TestThePodsOwnLimitOnlyRises(t *testing.T) {
 		}
 	}
 }
+
+func TestANodeIsLeftAfterADeviceFault(t *testing.T) {
+	for words, want := range map[string][]string{"uncorrectable_ECC_error": {"node"}, "CUDA_error:_unknown_error": nil} {
+		pod := fixture.Pod("p exit=1:" + words)
+		if diff := cmp.Diff(want, retry.Advice{}.After(pod, cause.Of(pod), retry.Limits{}).AvoidNodes); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", words, diff)
+		}
+	}
+}

@@ -35,7 +35,8 @@ type cluster struct {
 
 func (c *cluster) start(ctx context.Context) error {
 	ctrl.SetLogger(logr.Discard())
-	if err := execute(ctx, "ip", "link", "set", "lo", "up"); err != nil {
+	if err := errors.Join(execute(ctx, "ip", "link", "set", "lo", "up"),
+		execute(ctx, "ip", "route", "add", "local", nodeAddress, "dev", "lo", "src", "127.0.0.1")); err != nil {
 		return err
 	}
 	if err := errors.Join(serveRegistry(), c.startAPIServer()); err != nil {
@@ -68,7 +69,7 @@ func (c *cluster) startAPIServer() error {
 	server := plane.ControlPlane.GetAPIServer()
 	server.Address, server.Port = "127.0.0.1", "6443"
 	server.Configure().Set("token-auth-file", inWorkDir("tokens.csv")).Set("advertise-address", "127.0.0.1").
-		Set("endpoint-reconciler-type", "none").Disable("disable-admission-plugins")
+		Set("endpoint-reconciler-type", "none").Set("kubelet-preferred-address-types", "InternalIP").Disable("disable-admission-plugins")
 	config, err := plane.Start()
 	if err != nil {
 		return err

@@ -65,7 +65,8 @@ func run(ctx context.Context, names []string) error {
 	}
 	// These two steps may need the network, so they come first.
 	if err := errors.Join(os.MkdirAll(*outDir, 0o755), buildImage(ctx),
-		execute(ctx, "go", "build", "-o", inWorkDir("pendingtimeout"), "./pendingtimeout")); err != nil {
+		execute(ctx, "go", "build", "-o", inWorkDir("pendingtimeout"), "./pendingtimeout"),
+		execute(ctx, "go", "build", "-C", "../kubectl-verdict", "-o", inWorkDir("kubectl-verdict"))); err != nil {
 		return err
 	}
 	inside := exec.CommandContext(ctx, "/proc/self/exe", append([]string{"-isolated"}, os.Args[1:]...)...)

@@ -39,7 +39,9 @@ etc/kubeconfig: |
 etc/kubelet.yaml: |
   apiVersion: kubelet.config.k8s.io/v1beta1
   kind: KubeletConfiguration
-  address: 127.0.0.1
+  address: 10.0.2.15
+  authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
+  authorization: {mode: AlwaysAllow}
   cgroupDriver: systemd
   clusterDNS: [127.0.0.1]
   containerRuntimeEndpoint: unix:///run/containerd/containerd.sock

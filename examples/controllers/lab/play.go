@@ -8,13 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/jobverdict/jobverdict/examples/internal/lives"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -23,6 +24,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobverdict/jobverdict/examples/internal/lives"
 )
 
 // play runs one scenario in a namespace of that name, and saves its recording.
@@ -38,13 +41,17 @@ func (c *cluster) play(ctx context.Context, name string, scenario *lives.Scenari
 	if err := c.Create(ctx, namespace); err != nil {
 		return err
 	}
-	s := stage{c, name, time.Now().UTC()}
+	s := stage{c, name, time.Now().UTC(), &strings.Builder{}}
 	defer func() { err = errors.Join(err, c.Delete(ctx, namespace), s.perform(ctx, scenario.After)) }()
 	// A new namespace needs a moment to get its service account.
 	if err := s.perform(ctx, slices.Concat([]lives.Step{{Sleep: 3}}, scenario.Before, job, scenario.Steps)); err != nil {
 		return err
 	}
-	return lives.Recording{Changes: c.journal.changes(name, s.start), End: time.Now().UTC()}.Save(filepath.Join(*outDir, name+".json.gz"))
+	recording := lives.Recording{Changes: c.journal.changes(name, s.start), End: time.Now().UTC(), Printed: s.printed.String()}
+	if matches, err := regexp.MatchString(scenario.Printed, strings.Join(strings.Fields(recording.Printed), " ")); !matches {
+		return errors.Join(err, fmt.Errorf("%q is not in what was printed:\n%s", scenario.Printed, recording.Printed))
+	}
+	return recording.Save(filepath.Join(*outDir, name+".json.gz"))
 }
 
 // jobSteps returns the step that creates the scenario's Job, if it has one.
@@ -78,6 +85,7 @@ type stage struct {
 	*cluster
 	namespace string
 	start     time.Time
+	printed   *strings.Builder
 }
 
 func (s stage) perform(ctx context.Context, steps []lives.Step) (err error) {
@@ -94,6 +102,8 @@ func (s stage) perform(ctx context.Context, steps []lives.Step) (err error) {
 		case step.Kubectl != "":
 			common := []string{"--kubeconfig", inWorkDir("kubeconfig"), "--cache-dir", inWorkDir("cache"), "--namespace", s.namespace}
 			err = execute(ctx, asset("kubectl"), append(common, strings.Fields(step.Kubectl)...)...)
+		case step.Shell != "":
+			err = s.runInShell(ctx, step.Shell)
 		case step.Pods != "":
 			err = s.changePods(ctx, step.Pods)
 		case step.Guest != "":
@@ -110,6 +120,17 @@ func (s stage) perform(ctx context.Context, steps []lives.Step) (err error) {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (s stage) runInShell(ctx context.Context, command string) error {
+	shell := exec.CommandContext(ctx, "sh", "-ec", command)
+	shell.Env = append(os.Environ(), "NAMESPACE="+s.namespace, "KUBECONFIG="+inWorkDir("kubeconfig"), "KUBECACHEDIR="+inWorkDir("cache"),
+		"PATH="+*workDir+":"+asset("")+":"+os.Getenv("PATH"))
+	shell.Stdout, shell.Stderr = s.printed, s.printed
+	if err := shell.Run(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, s.printed)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/internal/slim"
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // MaxBytes is the most input that is read. It fits 100,000 Pods and their Events as kubectl indents them.
@@ -41,6 +42,8 @@ type Objects struct {
 	Nodes        []*corev1.Node
 	// Owners are the objects of all other kinds, such as CronJobs.
 	Owners []*Owner
+	// Logs are added by the caller, because no dump has them.
+	Logs []cause.Log
 	// WithoutStatus are the Pods that Settle has set aside, because they have no status to judge.
 	WithoutStatus []*corev1.Pod
 	// FileOf names the file that each Job came from.

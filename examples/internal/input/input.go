@@ -25,10 +25,8 @@ type Reader struct {
 	yaml  yamlUsed
 }
 
-// Documents calls read once for each YAML or JSON document of a file. The function must take
-// exactly one value from the decoder. JSON is streamed, so a document need not fit in memory.
-// The errors do not name the file.
-func (in *Reader) Documents(file string, read func(*json.Decoder) error) error {
+// Text hands the file to read as UTF-8. The errors do not name the file.
+func (in *Reader) Text(file string, read func(io.Reader) error) error {
 	source := in.Stdin
 	if file != "-" {
 		opened, err := os.Open(file)
@@ -41,15 +39,24 @@ func (in *Reader) Documents(file string, read func(*json.Decoder) error) error {
 		}
 		source = opened
 	}
-	count := 0
-	rest, err := readJSON(transform.NewReader(metered{source, in}, unicode.BOMOverride(transform.Nop)), numbered(read, &count))
-	if err == nil {
-		err = in.readYAML(rest, numbered(read, &count))
-	}
-	if err == nil && count == 0 {
-		return errors.New("the input is empty")
-	}
-	return withoutPath(err)
+	return withoutPath(read(transform.NewReader(metered{source, in}, unicode.BOMOverride(transform.Nop))))
+}
+
+// Documents calls read once for each YAML or JSON document of a file. The function must take
+// exactly one value from the decoder. JSON is streamed, so a document need not fit in memory.
+// The errors do not name the file.
+func (in *Reader) Documents(file string, read func(*json.Decoder) error) error {
+	return in.Text(file, func(text io.Reader) error {
+		count := 0
+		rest, err := readJSON(text, numbered(read, &count))
+		if err == nil {
+			err = in.readYAML(rest, numbered(read, &count))
+		}
+		if err == nil && count == 0 {
+			return errors.New("the input is empty")
+		}
+		return err
+	})
 }
 
 // numbered counts the documents, and says in an error which one it is about.

@@ -99,7 +99,7 @@ func answersWithEvidence(t *testing.T, scenes []scene) map[string]string {
 	if len(s.pods) > 0 {
 		v := recommended.WithEvidence(evidence).With(memory).Pod(job, s.pods[0], s.now)
 		got["cause"], got["blame"], got["container"] = string(v.Cause.Kind), string(v.Cause.Blame), v.Cause.Container
-		got["reason"], got["message"] = v.Cause.Reason, v.Cause.Message
+		got["reason"], got["message"], got["symptom"], got["excerpt"] = v.Cause.Reason, v.Cause.Message, string(v.Cause.Symptom), v.Cause.Excerpt
 		got["timeouts"] = string(timeouts.WithEvidence(evidence).Pod(job, s.pods[0], s.now.Add(time.Hour)).Action)
 		if v.Rule.Source == policy.PendingRules {
 			got["limit"] = fmt.Sprintf("%dm", rules.Pending[v.Rule.Index].AfterSeconds/60)

@@ -13,6 +13,8 @@ import (
 type Recording struct {
 	Changes []Change  `json:"changes"`
 	End     time.Time `json:"end"`
+	// Printed is the output of the shell steps.
+	Printed string `json:"printed,omitempty"`
 }
 
 // Change is one version of one object.

@@ -25,6 +25,8 @@ type Scenario struct {
 	WithEvidence []Answers `json:"withEvidence,omitempty"`
 	// Gang has the answers of gang.Next once the Job's first Pods have ended their attempt as a gang.
 	Gang Answers `json:"gang,omitempty"`
+	// Printed is a regular expression for a part of what the shell steps print, with single spaces between the words.
+	Printed string `json:"printed,omitempty"`
 	// KeepsCauseOnlyWithEvidence says that the kubelet's final delete can take the proof of its cause from the Pod itself.
 	KeepsCauseOnlyWithEvidence bool `json:"keepsCauseOnlyWithEvidence,omitempty"`
 
@@ -57,6 +59,9 @@ type Step struct {
 	Create json.RawMessage `json:"create,omitempty"`
 	// Kubectl runs kubectl in the namespace. The arguments are separated by spaces.
 	Kubectl string `json:"kubectl,omitempty"`
+	// Shell runs a shell command beside the control plane, with kubectl and the plugin on its PATH and $NAMESPACE set.
+	// What it prints is kept in the recording.
+	Shell string `json:"shell,omitempty"`
 	// Pods is "evict" to evict every Pod, or "hold" to give every Pod a finalizer.
 	Pods string `json:"pods,omitempty"`
 	// Guest runs a shell command on the node.

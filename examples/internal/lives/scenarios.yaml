@@ -98,6 +98,49 @@ crash-loop:
   pod: {restartPolicy: OnFailure, containers: [{command: [sh, -c, sleep 2; exit 1]}]}
   steps: [{until: BackoffLimitExceeded}, {sleep: 20}]
 
+output-in-the-status:
+  what: Under FallbackToLogsOnError the program prints more than a termination message holds, and then writes to a full disk.
+  fault: Either
+  withEvidence: [{cause: ExitCode, blame: Unknown, symptom: DiskFull, excerpt: 'dd: .*No space left on device', message: '.*step 299 .*'}]
+  pod:
+    containers:
+    - terminationMessagePolicy: FallbackToLogsOnError
+      command: [sh, -c, 'i=0; while [ $i -lt 300 ]; do echo "step $i loss 0.25 and some more words"; i=$((i+1)); done; sleep 2; exec dd if=/dev/zero of=/dev/full']
+  steps: [{until: '"phase":"Failed"'}, {sleep: 8}]
+
+output-of-a-crash-loop:
+  what: Under OnFailure and FallbackToLogsOnError the program lacks a command every time.
+  fault: Workload
+  withEvidence: [{cause: CrashLoop, blame: Workload, symptom: MissingFile, excerpt: 'sh: train: not found'}]
+  printed: 'Its output says: sh: train: not found.* node-1 \w+ As of'
+  job: {backoffLimit: 20}
+  pod: {restartPolicy: OnFailure, containers: [{terminationMessagePolicy: FallbackToLogsOnError, command: [sh, -c, sleep 2; train]}]}
+  steps: [{until: '"restartCount":3.*CrashLoopBackOff'}, {shell: kubectl verdict job/job -n $NAMESPACE}]
+
+output-in-the-logs:
+  what: Rank 1 prints an error and is slow to exit. The others print that they have lost it. Then its log is removed.
+  fault: Either
+  withEvidence: [{cause: ExitCode, symptom: ''}]
+  printed: >-
+    Pod job-1-\w+ failed .* Its output says: torch.OutOfMemoryError: CUDA out of memory.* only followers.*
+    terminationMessagePolicy.* The log of Pod job-1-\w+ could not be read: the kubelet no longer has it
+  job: {completionMode: Indexed, completions: 3, parallelism: 3, backoffLimit: null, backoffLimitPerIndex: 0}
+  pod:
+    containers:
+    - command:
+      - sh
+      - -c
+      - |
+        echo "step 1200 loss 0.25"; sleep 15
+        [ $JOB_COMPLETION_INDEX = 1 ] || { echo "RuntimeError: gloo: Connection closed by peer"; exit 1; }
+        echo "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB."; sleep 9; exit 1
+  steps:
+  - {until: '"type":"Failed"'}
+  - {shell: kubectl verdict job/job -n $NAMESPACE}
+  - {shell: kubectl verdict job/job -n $NAMESPACE --logs=false}
+  - {guest: 'rm -r /var/log/pods/output-in-the-logs_job-1-*'}
+  - {shell: kubectl verdict job/job -n $NAMESPACE}
+
 oom-loop:
   what: Under OnFailure the program outgrows its limit every time.
   fault: Workload

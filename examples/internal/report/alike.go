@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,13 +28,13 @@ func byCause(r *Report) (classes [][]*jobReport) {
 		if job.group != nil {
 			continue
 		}
-		k, d := key{job.Outcome, job.Cause, job.Blame, "", job.Evidence, strings.Join(job.Warnings, "")}, &job.diagnosis
+		k, d := key{job.Outcome, job.Cause, job.Blame, "", cmp.Or(job.Excerpt, job.Evidence), strings.Join(job.Warnings, "")}, &job.diagnosis
 		switch {
 		case d.Pod != nil && (d.Cause.Scope == cause.NodeScope || isBad[d.Pod.Spec.NodeName] && job.Cause == cause.ExitCode):
 			k.node, k.message = d.Pod.Spec.NodeName, d.Cause.Proof
 		case job.Cause == cause.Unschedulable: // The scheduler's words are the same for requests that differ.
 			k.message += job.Advice + demandsOf(job.job)
-		case job.Evidence == "":
+		case k.message == "":
 			k.message = job.String()
 		}
 		if _, seen := position[k]; !seen {

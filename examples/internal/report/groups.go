@@ -23,6 +23,7 @@ type groupReport struct {
 	FirstFailure string      `json:"firstFailure,omitempty"`
 	Cause        cause.Kind  `json:"cause,omitempty"`
 	Blame        cause.Blame `json:"blame,omitempty"`
+	lastOutput
 	// Jobs names its Jobs, with the oldest first. Pods names the Pods that it owns itself, which are under podsWithoutJob.
 	Jobs []string `json:"jobs"`
 	Pods []string `json:"pods,omitempty"`
@@ -89,13 +90,10 @@ func (j *judge) groups(r *Report) (groups []*groupReport) {
 
 func (j *judge) explainGroup(g *groupReport) {
 	slices.SortStableFunc(g.jobs, func(a, b *jobReport) int { return a.job.CreationTimestamp.Compare(b.job.CreationTimestamp.Time) })
-	outcomes, reports := map[policy.Outcome]int{}, slices.Clone(g.pods)
+	outcomes, reports := map[policy.Outcome]int{}, g.podsInTrouble()
 	for _, job := range g.jobs {
 		g.Jobs = append(g.Jobs, job.Name)
 		outcomes[job.Outcome]++
-		if job.Outcome != policy.Succeeded {
-			reports = append(reports, job.Pods...)
-		}
 	}
 	var tally string
 	if len(g.jobs) > 0 {
@@ -114,12 +112,12 @@ func (j *judge) explainGroup(g *groupReport) {
 	pods := podsOf(reports)
 	d := diagnose.Pods(j.evaluator, pods, j.now)
 	g.answer, g.Cause, g.Blame, g.FirstFailure = answerOf(&d), d.Cause.Kind, d.Cause.Blame, j.firstFailure(pods, &d)
-	g.Summary = sentences(d.Summary, tally)
+	g.Summary, g.lastOutput = sentences(d.Summary, tally), lastOutputOf(&d.Cause)
 	markFollowers(reports, d.Followers)
 	for _, job := range g.jobs {
 		if slices.ContainsFunc(job.Pods, func(r *podReport) bool { return r.Name == job.FirstFailure && r.Follower }) {
 			job.Summary, job.Advice = sentences("Its Pods probably failed only because Pod", g.FirstFailure, "of the same", g.Kind, "did."), ""
-			job.Cause, job.Blame, job.Evidence = d.Cause.Kind, d.Cause.Blame, display.Printable(d.Cause.Message)
+			job.Cause, job.Blame, job.Evidence, job.lastOutput = d.Cause.Kind, d.Cause.Blame, masked(d.Cause.Message), g.lastOutput
 		}
 	}
 }
@@ -131,7 +129,7 @@ func markFollowers(reports []*podReport, followers []*corev1.Pod) {
 	}
 	for _, r := range reports {
 		if follows[r.objectName] {
-			r.Follower, r.Advice = true, ""
+			r.Follower, r.Advice, r.Blame = true, "", cause.Unknown
 		}
 	}
 }
@@ -143,4 +141,15 @@ func (j *judge) firstFailure(pods []*corev1.Pod, d *diagnose.Diagnosis) string {
 		return ""
 	}
 	return display.Printable(first.Name)
+}
+
+// podsInTrouble returns the owner's own Pods, and those of its Jobs that have not succeeded.
+func (g *groupReport) podsInTrouble() []*podReport {
+	pods := slices.Clone(g.pods)
+	for _, job := range g.jobs {
+		if job.Outcome != policy.Succeeded {
+			pods = append(pods, job.Pods...)
+		}
+	}
+	return pods
 }

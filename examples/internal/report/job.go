@@ -27,9 +27,10 @@ type jobReport struct {
 	// FirstFailure names the Pod that failed first.
 	FirstFailure string `json:"firstFailure,omitempty"`
 	// Cause, Blame and Evidence are those of the trouble that the advice is for.
-	Cause            cause.Kind   `json:"cause,omitempty"`
-	Blame            cause.Blame  `json:"blame,omitempty"`
-	Evidence         string       `json:"evidence,omitempty"`
+	Cause    cause.Kind  `json:"cause,omitempty"`
+	Blame    cause.Blame `json:"blame,omitempty"`
+	Evidence string      `json:"evidence,omitempty"`
+	lastOutput
 	Active           int32        `json:"active"`
 	Terminating      int32        `json:"terminating"`
 	Succeeded        int32        `json:"succeeded"`
@@ -70,7 +71,7 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 	}
 	r := &jobReport{
 		objectName: nameOf(job), answer: answerOf(&d), Outcome: v.Outcome, Stage: v.Stage, Reason: display.Printable(v.Reason), Message: display.Printable(v.Message),
-		FirstFailure: j.firstFailure(pods, &d), Cause: d.Cause.Kind, Blame: d.Cause.Blame, Evidence: display.Printable(d.Cause.Message),
+		FirstFailure: j.firstFailure(pods, &d), Cause: d.Cause.Kind, Blame: d.Cause.Blame, Evidence: masked(d.Cause.Message), lastOutput: lastOutputOf(&d.Cause),
 		Active: v.Active, Terminating: v.Terminating, Succeeded: v.Succeeded, Failed: v.Failed, Suspended: ptr.Deref(job.Spec.Suspend, false), Deleted: isDeleted,
 		CompletedIndexes: v.CompletedIndexes, FailedIndexes: v.FailedIndexes,
 		FinishedAt: inUTC(finishtime.Job(job).Time), ExpiresAt: inUTC(finishtime.JobExpiry(job)), RetryAt: inUTC(v.RetryAt), RecheckAt: inUTC(v.RecheckAt),

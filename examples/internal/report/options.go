@@ -88,7 +88,9 @@ func (o *Options) KeepMemory() { o.memories = map[types.UID]policy.Memory{} }
 // Judge makes the report on the named objects and all that they own, or on everything if named is nil. allNodes says
 // that no Node of the cluster is left out. It returns a report even with an error, which names the Jobs that cannot be judged.
 func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNodes bool) (*Report, error) {
-	evidence := cause.Gather(cause.Sources{Events: objects.Events, Nodes: objects.Nodes, Pods: objects.Pods, AllNodes: allNodes, Catalog: o.catalog})
+	evidence := cause.Gather(cause.Sources{
+		Events: objects.Events, Nodes: objects.Nodes, Pods: objects.Pods, Logs: objects.Logs, AllNodes: allNodes, Catalog: o.catalog,
+	})
 	j := &judge{
 		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence, now: cmp.Or(o.Now, time.Now().Truncate(time.Second)),
 		objects: objects, named: named, eventsOf: indexEvents(objects.Events), memories: o.memories,

@@ -38,8 +38,9 @@ type podReport struct {
 	Message       string        `json:"message"`
 	// Evidence is what the kubelet, the scheduler or the workload wrote.
 	Evidence string `json:"evidence,omitempty"`
-	Advice   string `json:"advice,omitempty"`
-	Warning  string `json:"warning,omitempty"`
+	lastOutput
+	Advice  string `json:"advice,omitempty"`
+	Warning string `json:"warning,omitempty"`
 	// Follower is set if the Pod probably failed only because another Pod of its gang did.
 	Follower bool `json:"follower,omitempty"`
 
@@ -64,7 +65,8 @@ func (j *judge) podWith(job *batchv1.Job, pod *corev1.Pod, v *policy.PodVerdict)
 		Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
 		Cause: c.Kind, Reason: display.Printable(c.Reason), Blame: c.Blame, Container: display.Printable(c.Container), ExitCode: c.ExitCode,
 		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since), FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
-		Message: display.Printable(v.Message()), Evidence: display.Printable(c.Message), Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
+		Message: display.Printable(v.Message()), Evidence: masked(c.Message), lastOutput: lastOutputOf(&c),
+		Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
 		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown && d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)

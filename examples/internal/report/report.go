@@ -42,7 +42,8 @@ type Report struct {
 	Notes []string `json:"notes,omitempty"`
 
 	// loose has the answers for the Pods that are in no group: first those of a Job that is missing, and then the others.
-	loose [2]looseReport
+	loose    [2]looseReport
+	evidence cause.Evidence
 }
 
 type objectName struct {
@@ -65,6 +66,17 @@ type answer struct {
 
 func answerOf(d *diagnose.Diagnosis) answer { return answer{d.Summary, d.Advice, d.Warnings} }
 
+// lastOutput is what a program printed about its failure.
+type lastOutput struct {
+	Symptom cause.Symptom `json:"symptom,omitempty"`
+	Excerpt string        `json:"excerpt,omitempty"`
+}
+
+func lastOutputOf(c *cause.Cause) lastOutput { return lastOutput{c.Symptom, masked(c.Excerpt)} }
+
+// masked makes text safe to show that a program may have written.
+func masked(text string) string { return display.Printable(diagnose.Mask(text)) }
+
 // judge has what every verdict needs.
 type judge struct {
 	evaluator policy.Evaluator
@@ -82,7 +94,7 @@ type judge struct {
 // report also returns an error for the Jobs that cannot be judged, so that one such Job does not hide the others.
 func (j *judge) report() (*Report, error) {
 	o := j.objects
-	r, podsByOwner := &Report{Now: inUTC(j.now)}, podsByJob(o)
+	r, podsByOwner := &Report{Now: inUTC(j.now), evidence: j.evidence}, podsByJob(o)
 	var unjudged []error
 	for _, job := range o.Jobs {
 		if !j.wants(job) {

@@ -32,7 +32,7 @@ var numbers = regexp.MustCompile(`[0-9][0-9a-f]*`)
 
 // trouble ignores what differs from Pod to Pod in the same message: names, ranks, times and addresses.
 func (r *podReport) trouble() trouble {
-	message := strings.ReplaceAll(r.Evidence, r.Name, "")
+	message := strings.ReplaceAll(cmp.Or(r.Excerpt, r.Evidence), r.Name, "")
 	return trouble{r.Cause, r.Container, numbers.ReplaceAllString(message[max(0, len(message)-maxMessage):], "0"), r.ExitCode}
 }
 
@@ -83,11 +83,12 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string) {
 		if len(class) > 1 {
 			who += " and " + strconv.Itoa(len(class)-1) + " more"
 		}
-		note := display.Short(r.Evidence, maxMessage)
+		said := cmp.Or(r.Excerpt, r.Evidence)
+		note := display.Short(said, maxMessage)
 		if r.Cause == cause.Unschedulable { // Each of a scheduler's reasons matters.
 			note = r.Evidence
 		}
-		if r.Evidence == p.quoted {
+		if said == p.quoted {
 			note = ""
 		}
 		if r.AfterDeletion != "" {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -122,7 +123,7 @@ func (p *page) job(job *jobReport) {
 	p.heading(colourOf(job.Outcome, job.answer), strings.TrimSpace(head))
 	p.answer(job.answer)
 	if job.Summary == job.diagnosis.Summary { // A diagnosis quotes the message of its cause.
-		p.quoted = job.Evidence
+		p.quoted = cmp.Or(job.Excerpt, job.Evidence)
 	}
 	p.linef("")
 	p.wrap("  ", display.Short(job.Message, maxMessage))

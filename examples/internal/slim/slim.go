@@ -4,6 +4,7 @@ package slim
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,10 +47,19 @@ func containers(list []corev1.Container) []corev1.Container {
 			c.Lifecycle = &corev1.Lifecycle{StopSignal: c.Lifecycle.StopSignal}
 		}
 		list[i] = corev1.Container{
-			Lifecycle: c.Lifecycle,
-			Name:      c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
+			Lifecycle: c.Lifecycle, TerminationMessagePolicy: c.TerminationMessagePolicy, VolumeMounts: sharedMemory(c.VolumeMounts),
+			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
 			RestartPolicyRules: c.RestartPolicyRules, LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
 		}
 	}
 	return list
+}
+
+func sharedMemory(mounts []corev1.VolumeMount) (kept []corev1.VolumeMount) {
+	for _, mount := range mounts {
+		if strings.HasPrefix(mount.MountPath, "/dev/shm") {
+			kept = append(kept, mount)
+		}
+	}
+	return kept
 }

@@ -43,6 +43,7 @@ type contents struct {
 	stops    map[object][]*corev1.Event
 	allNodes bool
 	catalog  signal.Catalog
+	logs     map[run]Output
 	// shapes keeps the answers of NodeShapes. It changes no answer, and goroutines may share it.
 	shapes sync.Map
 }
@@ -54,6 +55,7 @@ type Sources struct {
 	Pods     []*corev1.Pod
 	AllNodes bool
 	Catalog  signal.Catalog
+	Logs     []Log
 }
 
 // New indexes the objects.
@@ -74,6 +76,7 @@ func New(sources Sources) Index {
 	all.findDownZones()
 	all.finishSignals()
 	all.addSiblings(sources.Pods)
+	all.addLogs(sources.Logs)
 	return Index{all: all}
 }
 

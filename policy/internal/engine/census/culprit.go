@@ -47,7 +47,7 @@ type failure struct {
 func (c *Census) failuresInOrder(traits, excluded Traits) (failures []failure) {
 	for _, p := range c.Pods {
 		if p.Is(traits) && !p.IsAny(excluded) {
-			s := c.Judge.Subject(p.Pod)
+			s := c.Judge.SubjectForCounting(p.Pod)
 			failures = append(failures, failure{p.Pod, s.Cause().Kind, cmp.Or(s.Cause().Since, finishtime.ForBackoff(p.Pod).Time)})
 		}
 	}

@@ -27,7 +27,7 @@ func (c *Census) read(pod *corev1.Pod) Pod {
 		p.traits = c.asFirstCounted(p)
 	}
 	if p.Is(Failed) {
-		s := c.Judge.Subject(pod)
+		s := c.Judge.SubjectForCounting(pod)
 		d := c.Judge.Failure(&s)
 		// A released Pod has had its verdict. A failure rule may match it now only because an Event has expired.
 		if d.IsEscalation() && c.Judge.Remembers && !p.Is(Tracked) && !c.isDecided {

@@ -14,6 +14,7 @@ import (
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 )
 
@@ -79,6 +80,7 @@ type FailureRule struct {
 	Action     Action
 	ExitCodes  *batchv1.PodFailurePolicyOnExitCodesRequirement
 	Conditions []ConditionPattern
+	Symptoms   []cause.Symptom
 }
 
 // Timeouts is a compiled policy.Timeouts. A limit of zero is off.
@@ -133,6 +135,8 @@ type Judge struct {
 	isStandIn      bool
 	// awaitsResult is true if a deleted Pod is not judged until it has ended.
 	awaitsResult bool
+	// evidenceForCounting reads no program's output, unless that can change what a failure comes to.
+	evidenceForCounting cause.Evidence
 }
 
 // For applies the Evaluator to a Job, which may be nil.
@@ -145,6 +149,10 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	j.jobEndsItsPods = (j.Rules.HasClocks() || j.Rules.WaitForProof) && jobspec.EndsItsPods(job)
 	j.Rules.Finalizer = e.Finalizer()
 	j.isStandIn = owner == ""
+	j.evidenceForCounting = e.evidence
+	if !slices.ContainsFunc(e.rules.Failures, FailureRule.dependsOnOutput) {
+		j.evidenceForCounting = finding.Open(e.evidence).WithoutOutput()
+	}
 	// The cause of a deleted Pod is known at once, and only its exit code is not. Under a limit
 	// for each index the replacement inherits the counts, so it could not be made without the result.
 	j.awaitsResult = j.Spec.AwaitsResult || !j.Spec.PerIndex && j.firstRuleOnExitCodes() >= 0

@@ -151,3 +151,14 @@ func TestJobReasonAndMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleOnSymptoms(t *testing.T) {
+	e := fixture.Evaluator("failures: [{name: gpu, action: Ignore, symptoms: [DeviceFault]}]")
+	for words, want := range map[string]policy.Action{
+		"exit=1:uncorrectable_ECC_error": policy.Ignore, "exit=1:CUDA_out_of_memory": policy.Count, "exit": policy.Count,
+	} {
+		if got := e.Pod(fixture.Job("", ""), fixture.Pod("p "+words), fixture.Now).Action; got != want {
+			t.Errorf("%s: %s, want %s", words, got, want)
+		}
+	}
+}

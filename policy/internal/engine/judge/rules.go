@@ -24,7 +24,12 @@ func (j *Judge) MatchFailureRules(pod *corev1.Pod, c *cause.Cause) Decision {
 
 func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
 	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) &&
-		r.matchesConditions(pod) && (r.matchesExit(c.Container, c.ExitCode, c.Message) || pod != nil && r.matchesAnotherExit(pod, c))
+		allows(r.Symptoms, c.Symptom) && r.matchesConditions(pod) && (r.matchesExit(c.Container, c.ExitCode, c.Message) || pod != nil && r.matchesAnotherExit(pod, c))
+}
+
+// dependsOnOutput is true of a rule on symptoms, and of one that tells Workload from Unknown, which the output can change.
+func (r FailureRule) dependsOnOutput() bool {
+	return len(r.Symptoms) > 0 || allows(r.Blame, cause.Workload) != allows(r.Blame, cause.Unknown)
 }
 
 func (r *FailureRule) matchesConditions(pod *corev1.Pod) bool {

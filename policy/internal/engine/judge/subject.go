@@ -46,6 +46,11 @@ type Subject struct {
 // Subject readies the Pod for judging.
 func (j *Judge) Subject(pod *corev1.Pod) Subject { return Subject{Pod: pod, evidence: j.Evidence} }
 
+// SubjectForCounting is Subject for a caller that wants only the decision on a failure. Its cause may lack the symptom.
+func (j *Judge) SubjectForCounting(pod *corev1.Pod) Subject {
+	return Subject{Pod: pod, evidence: j.evidenceForCounting}
+}
+
 // Cause returns the Pod's cause, with what the evidence adds.
 func (s *Subject) Cause() *cause.Cause {
 	if !s.known {

@@ -131,6 +131,7 @@ spec:
                         - ProbeFailed
                         - HookFailed
                         - NodeFault
+                        - Unresponsive
                         type: string
                       maxItems: 32
                       type: array
@@ -227,6 +228,33 @@ spec:
                       items:
                         maxLength: 63
                         pattern: ^[A-Za-z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    symptoms:
+                      description: |-
+                        Symptoms, if set, must include the symptom that the program's last output shows.
+                        A program can print anything, so ignore failures by their symptom only if you trust your programs.
+                      items:
+                        description: |-
+                          Symptom is what a program's last output says went wrong. Later releases may add symptoms.
+
+                          A program can print anything, so a symptom never proves a blame. It can only lower Workload to Unknown.
+                          A site that trusts its programs can select on symptoms in a failure rule or in a [MessageSignature].
+                        enum:
+                        - ProgramError
+                        - MissingFile
+                        - HostMemory
+                        - DeviceMemory
+                        - SharedMemory
+                        - DeviceFault
+                        - DeviceError
+                        - DiskFull
+                        - StorageError
+                        - NetworkError
+                        - Killed
+                        - PeerLost
                         type: string
                       maxItems: 32
                       type: array

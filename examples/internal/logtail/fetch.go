@@ -1,0 +1,87 @@
+package logtail
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+)
+
+const (
+	// Lines is the tailLines of a request. It reaches past the epilogue of a launcher with eight workers.
+	Lines = 500
+	// Most is the number of logs that one call of Fetch gets.
+	Most   = 32
+	atOnce = 4
+	// deadline is for all the logs together. The API server would wait for 30 seconds on each log of a dead node.
+	deadline = 10 * time.Second
+)
+
+// Request asks the kubelet for the last [Lines] of the log, with timestamps, and hands the answer to read.
+type Request func(ctx context.Context, log cause.Log, read func(io.Reader) error) error
+
+// Fetch fills in the Tail of the first [Most] logs, and returns those with an error or nil for each.
+func Fetch(ctx context.Context, wanted []cause.Log, request Request) (logs []cause.Log, errs []error) {
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	logs = slices.Clone(wanted[:min(len(wanted), Most)])
+	errs = make([]error, len(logs))
+	var running sync.WaitGroup
+	slots := make(chan struct{}, atOnce)
+	for i := range logs {
+		slots <- struct{}{}
+		running.Add(1)
+		go func() {
+			defer running.Done()
+			errs[i] = request(ctx, logs[i], func(answer io.Reader) error { return readAnswer(answer, &logs[i]) })
+			if errs[i] != nil && ctx.Err() != nil {
+				errs[i] = errors.New("it did not come in time, so its node may be down")
+			}
+			<-slots
+		}()
+	}
+	running.Wait()
+	return logs, errs
+}
+
+// readAnswer tells the program's lines from the kubelet's errors, which come with the status 200, no time and no line break.
+func readAnswer(answer io.Reader, log *cause.Log) error {
+	var tail Tail
+	isKubelets := false
+	err := EachLine(answer, func(part []byte, opensLine bool) {
+		_, _, isStamped := cutStamp(part)
+		isKubelets = opensLine && !isStamped && !bytes.HasSuffix(part, []byte("\n")) && len(part) < longest
+		if !isKubelets {
+			tail.Add(part)
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case isKubelets: // The lines before it are not the log's end.
+		return errors.New("the kubelet no longer has it, or cannot read it")
+	case isOfLaterRun(tail.lastStamp, log):
+		return errors.New("the container has run again since")
+	}
+	log.Tail = tail.String()
+	return nil
+}
+
+// isOfLaterRun is needed because a request names neither the Pod's UID nor the run.
+func isOfLaterRun(lastStamp time.Time, log *cause.Log) bool {
+	const flushing = 5 * time.Second
+	return slices.ContainsFunc(slices.Concat(log.Pod.Status.InitContainerStatuses, log.Pod.Status.ContainerStatuses), func(s corev1.ContainerStatus) bool {
+		end := s.State.Terminated
+		if log.Previous {
+			end = s.LastTerminationState.Terminated
+		}
+		return s.Name == log.Container && end != nil && !end.FinishedAt.IsZero() && lastStamp.Sub(end.FinishedAt.Time) > flushing
+	})
+}

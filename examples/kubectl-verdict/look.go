@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/logtail"
+	"github.com/jobverdict/jobverdict/examples/internal/report"
+)
+
+// look is what was fetched at one time, with the report on it.
+type look struct {
+	*fetch
+	*report.Report
+	options *report.Options
+}
+
+// takeLook can return both a look and an error, which then names the Jobs that cannot be judged.
+func takeLook(ctx context.Context, options *report.Options, c *cluster, targets []string) (*look, error) {
+	l := &look{fetch: &fetch{cluster: c, ctx: ctx}, options: options}
+	if err := l.all(targets); err != nil {
+		return nil, err
+	}
+	return l, l.judge()
+}
+
+func (l *look) judge() (unjudged error) {
+	l.Report, unjudged = l.options.Judge(&l.objects, l.named, l.hasAllNodes)
+	// All that the cluster would give has been fetched, and what was fetched only in passing is not worth a word.
+	l.Notes, l.Missing, l.Fetch, l.Skipped = slices.Concat(l.notes, l.Notes), nil, "", nil
+	return unjudged
+}
+
+// addLogs fetches the logs that the report wants, and makes the report again. A log that cannot be had costs only a note.
+func (l *look) addLogs() {
+	wanted := l.WantedLogs()
+	if len(wanted) == 0 {
+		return
+	}
+	logs, errs := logtail.Fetch(context.Background(), wanted, l.log)
+	for i, log := range logs {
+		if errs[i] == nil {
+			l.objects.Logs = append(l.objects.Logs, log)
+		}
+	}
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		l.notes = append(l.notes, display.Short(fmt.Sprintf("The report goes without %d of %d logs. The log of Pod %s could not be read: %v",
+			len(logs)-len(l.objects.Logs), len(logs), logs[i].Pod.Name, errs[i]), 400))
+	}
+	if len(wanted) > len(logs) {
+		l.notes = append(l.notes, fmt.Sprintf("Only the %d most telling of %d logs were asked for.", len(logs), len(wanted)))
+	}
+	_ = l.judge() // The caller has this error already.
+}
