@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|encoding/(binary|json)|hash/fnv|` +
+	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|` +
+		`encoding/(base64|binary|json)|hash/fnv|` +
 		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1|labels|selection|types|util/validation(/field)?)|` +
 		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
 		`event|finding|index|indexset|jobspec|mark|matcher|note|oneline|output|phrase|podstate|signal|window))?))$`)

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ func endOfTime() time.Time { return time.Unix(1<<40, 0) }
 // OfNode returns what the Node's own signals say, whatever runs on it. It is zero if the Node is well or not known.
 //
 // It is NodeLost for a Node that has stopped answering, and NodeFault for one that reports broken
-// hardware or is not ready. An Event counts until it expires, unless the Node has rebooted since.
+// hardware or is not ready. It is NodePressure for one that is short of memory, disk or process IDs. An Event counts until it expires, unless the Node has rebooted since.
 func (e Evidence) OfNode(name string) (c Cause) {
 	node := e.index().Node(name)
 	if since, silent := condition.SilentSince(node); silent {
@@ -37,10 +38,15 @@ func (e Evidence) OfNode(name string) (c Cause) {
 			return c
 		}
 	}
-	for _, ready := range ptr.Deref(node, corev1.Node{}).Status.Conditions {
-		if ready.Type == corev1.NodeReady && ready.Status == corev1.ConditionFalse {
-			c = Cause{Kind: NodeFault, Since: ready.LastTransitionTime.Time, Reason: ready.Reason}
-			c.blameNode(signal.BuiltIn+"not-ready", strings.TrimSuffix("Node "+name+" is not ready: "+ready.Message, ": "))
+	pressures := []corev1.NodeConditionType{corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure}
+	for _, state := range ptr.Deref(node, corev1.Node{}).Status.Conditions {
+		switch {
+		case state.Type == corev1.NodeReady && state.Status == corev1.ConditionFalse:
+			c = Cause{Kind: NodeFault, Since: state.LastTransitionTime.Time, Reason: state.Reason}
+			c.blameNode(signal.BuiltIn+"not-ready", strings.TrimSuffix("Node "+name+" is not ready: "+state.Message, ": "))
+		case c.Kind == "" && state.Status == corev1.ConditionTrue && slices.Contains(pressures, state.Type):
+			c = Cause{Kind: NodePressure, Since: state.LastTransitionTime.Time, Reason: state.Reason}
+			c.blameNode(signal.BuiltIn+"pressure", strings.TrimSuffix("Node "+name+" reports "+string(state.Type)+": "+state.Message, ": "))
 		}
 	}
 	return c

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
@@ -22,22 +23,28 @@ func (r finder) FindGone(spec *corev1.PodSpec, events []*corev1.Event) (_ podFin
 	}
 	id := event.IdentityIn(events, spec)
 	events = slices.Concat(events, r.Index.Naming(id.Namespace, id.Name, id.Created))
-	for _, restore := range [...]func(*corev1.Pod, []*corev1.Event) bool{restoreRefusal, restoreRemoval, restoreKill, restoreStall} {
+	var deleted podFinding
+	for _, restore := range [...]func(*corev1.Pod, []*corev1.Event) bool{
+		restoreRefusal, restoreRemoval, restoreKill, restoreStall, restoreSilence, restoreDelete,
+	} {
 		pod := &corev1.Pod{Spec: *spec}
 		pod.Namespace, pod.Name, pod.UID, pod.CreationTimestamp.Time = id.Namespace, id.Name, id.UID, id.Created
 		pod.Spec.SchedulingGates, pod.Spec.NodeName = nil, id.Node
 		if !restore(pod, events) {
 			continue
 		}
-		switch f := r.Find(pod); f.Cause.Kind {
-		case "", Deleted, ExitCode, Unexplained:
+		f := r.Find(pod)
+		f.Pod, f.Identity = nil, id
+		f.Cause.ExitCode, f.Cause.Ran = 0, event.HasRun(events) // No Event tells an exit code.
+		switch f.Cause.Kind {
+		case "", ExitCode, Unexplained:
+		case Deleted: // Another reader may yet find out why.
+			deleted = f
 		default:
-			f.Pod, f.Identity = nil, id
-			f.Cause.ExitCode, f.Cause.Ran = 0, event.HasRun(events) // No Event tells an exit code.
 			return f, true
 		}
 	}
-	return podFinding{}, false
+	return deleted, deleted.Cause.Kind != ""
 }
 
 // restoreRefusal reads the Event that the kubelet writes with the same reason as the status of a Pod that it fails.
@@ -83,6 +90,27 @@ func restoreKill(pod *corev1.Pod, events []*corev1.Event) bool {
 	end := &corev1.ContainerStateTerminated{ExitCode: terminated, FinishedAt: event.LastTime(ev)}
 	setState(pod, event.Container(ev), corev1.ContainerState{Terminated: end})
 	return true
+}
+
+// restoreSilence leaves the Pod running if its last news is that its Node stopped answering. The Node then shows whether that lasted.
+func restoreSilence(pod *corev1.Pod, events []*corev1.Event) bool {
+	last := slices.MaxFunc(events, event.ByRecency)
+	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, StartTime: &pod.CreationTimestamp, Conditions: []corev1.PodCondition{
+		{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: event.LastTime(last)},
+	}}
+	return last.Reason == "NodeNotReady"
+}
+
+// restoreDelete reads the Event with which the kubelet stops a main container that still runs. An eviction through the API leaves no other.
+func restoreDelete(pod *corev1.Pod, events []*corev1.Event) bool {
+	ev := event.Latest(events, func(ev *corev1.Event) bool {
+		isMain := len(pod.Spec.Containers) == 0 || event.IsAbout(ev, podstate.MainInSpec(&pod.Spec))
+		return ev.Reason == "Killing" && strings.HasPrefix(ev.Message, "Stopping container") && isMain
+	})
+	if ev != nil {
+		pod.DeletionTimestamp, pod.Status.Phase = ptr.To(event.LastTime(ev)), corev1.PodFailed
+	}
+	return ev != nil
 }
 
 func setState(pod *corev1.Pod, container string, state corev1.ContainerState) {

@@ -96,8 +96,11 @@ func (s story) aboutTheOthers() string {
 }
 
 func those(members []*member) string {
-	if len(members) == 1 {
-		return "Pod " + members[0].Name
+	switch {
+	case len(members) > 1:
+		return fmt.Sprintf("Another %d Pods", len(members))
+	case members[0].Name == "":
+		return "A Pod that is gone"
 	}
-	return fmt.Sprintf("Another %d Pods", len(members))
+	return "Pod " + members[0].Name
 }

@@ -34,7 +34,7 @@ type member struct {
 	podFinding
 	// isNew is true of a Pod that shows no error, and has not yet had the time to get further.
 	isNew bool
-	// isGone means that the Pod is known only from its Job's Events.
+	// isGone means that the Pod is known only from Events or from memory. Even its name may then be missing.
 	isGone bool
 	// isPast means that the cause is what the Pod showed before it was deleted.
 	isPast bool
@@ -51,7 +51,7 @@ func readGroup(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now tim
 		all = append(all, g.memberOf(finder.Find(p.Pod)))
 	}
 	for _, f := range finder.Gone() {
-		all = append(all, g.memberOf(f))
+		all = append(all, member{podFinding: f, isGone: true})
 	}
 	g.members = make([]*member, len(all))
 	for i := range all {

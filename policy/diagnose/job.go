@@ -100,6 +100,7 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 	}
 	if failure != nil || v.Outcome == policy.Failed || v.Failed > 0 && v.Active == 0 {
 		past, j.anyRan = j.goneMembers()
+		past = only(past, func(m *member) bool { return !j.hasDeleted(m) && !j.wasSuspendedAway(m) })
 	}
 	if v.Outcome == policy.Failed {
 		for _, m := range only(j.members, func(m *member) bool { return j.hasDeleted(m) || m.is(v.Culprit) && m.Cause.Kind == "" }) {
@@ -132,6 +133,12 @@ func (j *jobGroup) hasDeleted(m *member) bool {
 	failure, recorded := condition.OfJob(j.job, batchv1.JobFailureTarget)
 	return m.Cause.Kind == cause.Deleted &&
 		(j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.Cause.Since.Before(failure.LastTransitionTime.Time))
+}
+
+// wasSuspendedAway is true of a Pod that was deleted before the Job was last resumed.
+func (j *jobGroup) wasSuspendedAway(m *member) bool {
+	start := j.job.Status.StartTime
+	return m.Cause.Kind == cause.Deleted && start != nil && m.Created.Before(start.Add(-window.ClockSkew))
 }
 
 // culprit also finds a Pod that is gone, if the Job's message names it.

@@ -52,7 +52,7 @@ func (g *group) goneMembers() (members []*member, anyRan bool) {
 func (g *group) findGone(name string, noted cause.Cause, events []*corev1.Event) podFinding {
 	finder, spec := finding.Open(g.Evidence), &g.job.Spec.Template.Spec
 	if noted.Blame == "" {
-		if f, found := finder.FindGone(spec, events); found {
+		if f, found := finder.FindGone(spec, events); found && (f.Cause.Kind != cause.Deleted || noted.Kind == "") {
 			return f
 		}
 		noted.Blame = cause.Unknown

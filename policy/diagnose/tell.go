@@ -44,6 +44,8 @@ func describe(m *member) string {
 		name += ", which is gone,"
 	}
 	switch {
+	case m.Name == "" && m.isGone && m.Cause.Kind == cause.Deleted:
+		return "A Pod has vanished and left no trace, " + whoseFault(m.Cause.Blame)
 	case m.isPast && m.Cause.Kind.IsStall():
 		state = "was stuck"
 	case m.isPast:

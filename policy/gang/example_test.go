@@ -21,7 +21,9 @@ func Example() {
 			panic(err)
 		}
 		stored = v.State
-		delete(cluster, stored.Attempt-1)
+		for _, pod := range v.Delete {
+			fmt.Println("delete", pod.Name)
+		}
 		for rank := len(cluster[stored.Attempt]); v.Action == gang.Start && rank < size; rank++ {
 			cluster[stored.Attempt] = append(cluster[stored.Attempt], &corev1.Pod{
 				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("train-%d-%d", stored.Attempt, rank)},
@@ -39,6 +41,7 @@ func Example() {
 	// Output:
 	// Start - counted: 0 free: 0 avoid: []
 	// Run - counted: 0 free: 0 avoid: []
+	// delete train-0-0
 	// Restart - counted: 0 free: 1 avoid: [spot-7]
 	// Start - counted: 0 free: 1 avoid: [spot-7]
 	// Run - counted: 0 free: 1 avoid: [spot-7]

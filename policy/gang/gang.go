@@ -5,16 +5,18 @@
 //
 // On each look, the caller does this:
 //
-//  1. It lists the Pods of State.Attempt, gathers evidence about them, and calls [Next].
+//  1. It lists the Pods of State.Attempt and those of earlier attempts, gathers evidence about them, and calls [Next].
 //  2. It stores the State of the [Verdict]. If that fails, it stops here.
-//  3. It deletes the Pods of older attempts.
-//  4. On [Start], once those are gone, it creates the Pods that this attempt lacks. It
+//  3. It deletes the Pods in the verdict's Delete.
+//  4. On [Start], it creates the Pods that this attempt lacks. It
 //     applies State.Advice to their spec, and puts the attempt in their names.
 //  5. It sleeps until a Pod, an Event or a Node changes, or until RecheckAt.
 //
 // The caller may crash between any two steps, and one attempt still costs at most one restart. Its cache may
-// lag, but must not go back in time. The Pods should have the restartPolicy Never, because a container that
-// the kubelet restarts in place does not end the attempt. The example shows the whole loop.
+// lag, but must not go back in time. The Pods should have the restartPolicy Never, because a container that the
+// kubelet restarts in place ends the attempt only under a pending rule on CrashLoop. The example shows the whole loop.
+//
+// A gang is not elastic. If its Pods can be replaced one at a time, it is a Job.
 package gang
 
 import (
@@ -30,13 +32,24 @@ import (
 
 // Input is all that [Next] goes by.
 type Input struct {
-	// Evaluator has the rules and the evidence. Its pending rules, startSeconds, failure rules and backoff
-	// apply. Its limits on a Job's retries do not, and neither does a Memory that it was given.
+	// Evaluator has the rules and the evidence. Its pending rules, failure rules, backoff and startSeconds apply, and FailIndex
+	// acts as Count. These do not apply: maxIgnored, freeRetries, whenJobWouldFail, waitForProof, doomedSeconds,
+	// terminatingSeconds, and a Memory that it was given. A gang has its own way for each of those.
 	Evaluator policy.Evaluator
-	// Size is how many Pods an attempt has.
+	// Size is how many Pods an attempt has. A change ends the attempt, at no cost.
 	Size int
 	// Pods are those of State.Attempt, in any order.
 	Pods []*corev1.Pod
+	// Earlier are the Pods of older attempts that still exist. The next attempt starts once they have ended.
+	Earlier []*corev1.Pod
+	// Leaders are names of Pods of this attempt, such as an MPI launcher. If there are any, the
+	// gang succeeds once they have all finished their work, whatever the other Pods do.
+	Leaders []string
+	// Suspended ends the attempt at no cost, and keeps the next one from starting.
+	Suspended bool
+	// Revision is any text that stands for the spec, such as a hash of the template. A change
+	// ends the attempt, at no cost. An empty Revision is no change, and a State that has none adopts it.
+	Revision string
 	// MaxCounted is how many restarts may be at the workload's cost, and MaxFree how many may be free. Past MaxFree, a restart is counted.
 	MaxCounted, MaxFree int32
 	// Limits says how far State.Advice may go.
@@ -53,7 +66,7 @@ type Input struct {
 //
 // +kubebuilder:object:generate=true
 type State struct {
-	// Attempt numbers the present attempt, from zero.
+	// Attempt numbers the present attempt, from zero. A restart that costs nothing raises only this.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
@@ -71,7 +84,8 @@ type State struct {
 	// Advice is how the Pods of this attempt should differ from the original spec.
 	// +optional
 	Advice retry.Advice `json:"advice,omitzero"`
-	// Memory is all else that must be remembered. It is opaque, begins with a format version, and takes a few kilobytes at most.
+	// Memory is all else that must be remembered. It is opaque, and begins with a format version.
+	// It takes a few kilobytes, and 11 bytes for each Pod.
 	// +optional
 	Memory string `json:"memory,omitempty"`
 }
@@ -84,13 +98,15 @@ const (
 	Start Action = "Start"
 	// Run means leave the Pods alone. Create none, so that a Pod which has vanished is never replaced alone.
 	Run Action = "Run"
-	// Wait means the attempt has failed and late proof of the cause may still arrive, or the next attempt is not yet due.
+	// Wait means the attempt has failed and late proof of the cause may still arrive, or the next attempt cannot start yet.
 	Wait Action = "Wait"
 	// Restart means the attempt is over. It comes once, with State.Attempt raised.
 	Restart Action = "Restart"
-	// Fail means the gang has failed for good. Delete the Pods that still run.
+	// Suspend means create nothing, because the gang is suspended. An attempt that had begun is first ended by one Restart.
+	Suspend Action = "Suspend"
+	// Fail means the gang has failed for good.
 	Fail Action = "Fail"
-	// Succeed means every Pod has finished its work. It is final too.
+	// Succeed means every Pod, or every leader, has finished its work. It is final too.
 	Succeed Action = "Succeed"
 )
 
@@ -99,6 +115,9 @@ type Verdict struct {
 	Action Action
 	// State must be stored before anything is deleted or created.
 	State State
+	// Delete has the Pods of Earlier. On Restart, Fail and Succeed it also has those of Pods that have
+	// not ended. It is in the order of names, and leaves out the Pods that are being deleted already.
+	Delete []*corev1.Pod
 	// RecheckAt is when time alone changes the verdict. It is zero if that never happens.
 	RecheckAt time.Time
 	// Diagnosis says what is going on. From a failure until the next Start, and after Fail, it tells of the culprit.

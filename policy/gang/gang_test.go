@@ -18,6 +18,9 @@ const (
 	drained  = "deleted true=DisruptionTarget:EvictionByEvictionAPI"
 	badImage = "waiting=ErrImagePull:manifest_unknown"
 	outage   = "waiting=ErrImagePull:503_Service_Unavailable"
+	rebooted = running + `0: a ended=255:Unknown > Restart until=10 NodeLost counted=0 free=1 avoid=a
+		10: +a false=PodScheduled:Unschedulable; +b running > Run until=310
+	`
 )
 
 // play reads lines such as "30: a exit; b exit > Wait until=65". Each has a second, steps, and the verdict that follows.
@@ -26,7 +29,7 @@ func play(t *testing.T, rules, story string) (last gang.Verdict) {
 	t.Helper()
 	w := &world{in: gang.Input{Evaluator: fixture.Evaluator(rules), Size: 2, MaxCounted: 1, MaxFree: 1}}
 	w.in.Limits.MaxMemory, w.sources.AllNodes = resource.MustParse("1Ti"), strings.Contains(story, "-node")
-	for line := range strings.Lines(story) {
+	for line := range strings.Lines(strings.TrimSpace(story)) {
 		when, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
 		steps, want, _ := strings.Cut(rest, " > ")
 		second, err := strconv.Atoi(when)
@@ -138,14 +141,89 @@ func TestStories(t *testing.T) {
 			20: a ` + badImage + ` phase=Pending > Run until=320`,
 		"a silent node is due first": `0: +a ` + outage + `; +b running; node name=b silent > Run until=300`,
 		"or a stall is":              `0: +a waiting=InvalidImageName; +b running; node name=b silent > Run until=60`,
-		"the gang grows": running + `0: grow > Start
-			1: +c running > Run`,
+		"a zone comes back": "-9: grow; +a running; +b running; +c running > Run\n" + `0: node name=a silent; node name=b silent; node name=c silent > Run
+			1200: node name=c ready > Run until=1500
+			1201: node name=a ready; node name=b ready > Run`,
+		"a second silence, with no look between": running + `0: node name=a silent; node name=b ready > Run until=300
+			290: node name=a silent > Run until=590`,
+		"a toleration without a limit": `0: +a running spec=tolerations:_[{operator:_Exists}]; +b running; node name=a silent; node name=b ready > Run
+			9999: > Run`,
+		"another Pod's shorter toleration": `0: +a running spec=tolerations:_[{operator:_Exists}]; +b running; node name=a silent; node name=c ready > Run
+			10: node name=b silent > Run until=310`,
+		"a bad image after the spec has run": running + `0: a preempted > Restart until=10 Preempted counted=0 free=1
+			10: +a ` + badImage + ` > Start until=310
+			310: > Restart until=330 ImagePull counted=1 free=1`,
+		"exits that may only have followed a vanished Pod": running + `0: -a; b at=-50 exit > Wait until=35
+			35: > Restart until=36 Deleted counted=1 free=0`,
+		"an exit that shows its own error": running + `0: -a; b at=-50 exit=1:KeyError > Wait until=35
+			35: > Restart until=36 ExitCode counted=1 free=0`,
+		"the Event of a vanished Pod comes late": running + `0: -a > Wait until=120
+			5: event Started of=a; b exit > Wait until=35
+			9: event Preempted of=a at=0 > Restart until=10 Preempted counted=0 free=1`,
+		"a pool that the gang fills": rebooted + `310: > Restart until=311 Unschedulable counted=0 free=1 avoid=a softly
+			311: > Start`,
+		"a pool with a node that is still broken": rebooted + `310: node name=a unready > Run until=325
+			325: node name=a ready > Restart until=326 Unschedulable counted=0 free=1 avoid=a softly`,
+		"peers give up on a Pod that has no room": `0: +a running; +b false=PodScheduled:Unschedulable > Run
+			900: a exit > Restart until=910 Unschedulable counted=0 free=0
+			910: +a running; +b false=PodScheduled:Unschedulable > Run
+			1800: a exit > Restart until=1820 Unschedulable counted=0 free=0`,
+		"peers give up on a Pod that is not created": `0: +a running > Start
+			900: a exit > Restart until=910 CreateRefused counted=0 free=0`,
 	} {
 		t.Run(name, func(t *testing.T) { play(t, "recommended", story) })
 	}
 }
 
+func TestWhatTheOwnerAsksFor(t *testing.T) {
+	const stopped = "Restart until=1 - counted=0 free=0\n"
+	for name, story := range map[string]string{
+		"the leader finishes": running + "0: leaders a; a succeeded > Succeed",
+		"a worker finishes":   running + "0: leaders a; b succeeded > Run",
+		"one leader is removed before the other finishes": "-9: grow; leaders a b; +a running; +b running; +c running > Run\n" + `0: a succeeded > Run
+			1: -a; b succeeded > Succeed`,
+		"the leader finishes just after its worker failed": running + "0: leaders a; b exit > Wait until=120\n3: a succeeded > Succeed",
+		"the leader is deleted and exits 0": running + `0: leaders a; a deleted > Wait until=120
+			20: a succeeded deleted grace=0 > Wait until=120`,
+		"suspended before it began": "0: suspend > Suspend\n1: resume > Start",
+		"suspended as it begins":    "-1: > Start\n0: suspend > " + stopped + "1: > Suspend",
+		"suspended and resumed":     running + "0: suspend > " + stopped + "1: > Suspend\n2: resume > Start",
+		"suspended and deleted":     running + "0: suspend; a deleted; -b > " + stopped,
+		"a failure before the suspension is charged": running + `0: suspend; a exit; b exit > Wait until=35
+			35: > Restart until=36 ExitCode counted=1 free=0
+			36: > Suspend`,
+		"a first revision is adopted": running + "0: edit one > Run\n1: edit > Run\n2: edit one > Run",
+		"a new revision":              "-1: edit one; +a running; +b running > Run\n0: edit two > " + stopped + "0: > Start\n1: +a running; +b running > Run",
+		"a new revision has not run": "-1: edit one; +a running; +b running > Run\n0: edit two > " + stopped + "0: +a " + badImage + ` > Start until=300
+			300: > Fail ImagePull counted=0 free=0`,
+		"a new revision ends the backoff": running + "0: edit one; a preempted > Restart until=10 Preempted counted=0 free=1\n1: edit two > Start",
+		"a new size":                      running + "0: grow > " + stopped + "1: +a running; +b running > Start\n2: +c running > Run",
+		"an old Pod is slow to end": `0: node name=old ready; old running > Wait
+			1: old running deleted > Wait
+			9999: > Wait
+			9999: old exit deleted > Start`,
+		"an old Pod is on a silent node": "0: node name=old silent; old running deleted grace=30 > Wait until=330\n330: > Start",
+	} {
+		t.Run(name, func(t *testing.T) { play(t, "recommended", story) })
+	}
+}
+
+func TestWhichPodsAreDeleted(t *testing.T) {
+	for story, want := range map[string][]string{
+		running + "0: old exit > Run":                                 {"old"},
+		running + "0: old running deleted > Run":                      nil,
+		running + "0: leaders a; a succeeded > Succeed\n1: > Succeed": {"b"},
+		running + "0: a exit > Wait until=120":                        nil,
+		running + "0: suspend > Restart until=1 - counted=0 free=0":   {"a", "b"},
+	} {
+		if diff := cmp.Diff(want, fixture.Names(play(t, "", story).Delete...)); diff != "" {
+			t.Errorf("%s\n%s", story, diff)
+		}
+	}
+}
+
 func TestRules(t *testing.T) {
+	const on42 = "exitCodes: {operator: In, values: [42]}, action: "
 	for rules, story := range map[string]string{
 		"failures: [{causes: [Preempted], action: Count}]":     "0: a preempted > Restart until=10 Preempted counted=1 free=0",
 		"failures: [{causes: [OutOfMemory], action: FailJob}]": "0: a oom > Wait until=35\n35: > Fail OutOfMemory counted=0 free=0",
@@ -154,6 +232,25 @@ func TestRules(t *testing.T) {
 			35: > Restart until=36 Deleted counted=0 free=1`,
 		"failures: [{exitCodes: {operator: In, values: [9]}, action: Count}]": "0: a preempted > Wait until=120\n5: " +
 			"a exit=9 > Restart until=10 Preempted counted=1 free=0",
+		"failures: [{causes: [NodeFault], action: Ignore}]":    "0: a device=d:Unhealthy > Restart until=10 NodeFault counted=0 free=1 avoid=a",
+		"failures: [{name: same-second, " + on42 + "FailJob}]": "0: a exit; b exit=42 > Wait until=35\n9: -b > Wait until=35\n35: > Fail ExitCode counted=0 free=0",
+		"failures: [{name: within-skew, " + on42 + "FailJob}]": "0: a at=-5 exit; b exit=42 > Wait until=35\n35: > Fail ExitCode counted=0 free=0",
+		"failures: [{name: past-skew, " + on42 + "FailJob}]":   "0: a at=-6 exit; b exit=42 > Wait until=35\n35: > Restart until=36 ExitCode counted=1 free=0",
+		"failures: [{" + on42 + "Ignore}, {causes: [ExitCode], action: FailJob}]": `0: a exit; b exit=42 > Wait until=35
+			35: > Restart until=36 ExitCode counted=0 free=1`,
+		"pending: [{causes: [Unschedulable], afterSeconds: 60}]": "0: -a; +a > Run until=60\n60: > Restart until=70 Unschedulable counted=0 free=0",
+		"pending: [{causes: [CrashLoop], afterSeconds: 90}]": `0: a at=-100 exit before waiting=CrashLoopBackOff phase=Running restarts=1 > Run until=90
+			30: a running > Run
+			40: a waiting=CrashLoopBackOff phase=Running > Run until=90
+			90: > Restart until=100 CrashLoop counted=1 free=0`,
+		"pending: [{causes: [CrashLoop], afterSeconds: 99}]": `0: a at=-100 exit before waiting=CrashLoopBackOff phase=Running restarts=1 > Run until=99
+			30: a running > Run
+			630: > Run
+			640: a waiting=CrashLoopBackOff phase=Running > Run until=739`,
+		"timeouts: {startSeconds: 70}": `0: a preempted > Restart until=10 Preempted counted=0 free=1
+			10: > Start
+			500: +a running > Start until=570
+			570: > Restart until=590 CreateRefused counted=0 free=1`,
 		"backoff: {skipIgnored: true}": "0: a preempted > Restart until=1 Preempted counted=0 free=1\n0: > Start",
 		"backoff: {baseSeconds: 99}":   "0: a preempted > Restart until=99 Preempted counted=0 free=1",
 		"timeouts: {startSeconds: 50}": "0: -a; +a waiting=ContainerCreating > Run until=50\n50: " +
@@ -169,13 +266,16 @@ func TestRules(t *testing.T) {
 func TestDiagnosisAndAdvice(t *testing.T) {
 	for story, want := range map[string]string{
 		"0: +a running > Start": "Unknown [] [] The Pods are being created.",
-		running + "0: a succeeded in=helper running > Run\n30: > Run":                                                              "True [] [] Nothing is wrong with the Pods. 1",
-		running + "0: b succeeded in=helper running > Run\n30: > Run":                                                              "True [] [] Nothing is wrong with the Pods. 1",
-		running + "0: a succeeded; b ended=0:OOMKilled phase=Succeeded > Succeed":                                                  "True [] [] Every Pod has finished its work. 1",
-		running + "0: a succeeded; b succeeded > Succeed\n1: > Succeed":                                                            "True [] [] Every Pod has finished its work.",
-		running + "0: -a > Wait until=120":                                                                                         "False [] [] A Pod has vanished and left no trace",
-		running + "0: -a; event Preempted of=a; b at=2 exit > Restart until=10 Preempted counted=0 free=1":                         "False [] [b] Pod a ",
-		running + "0: a oom; b at=9 exit > Wait until=35":                                                                          "False [a] [b] Pod a failed because the container main ran out of memory",
+		running + "0: a succeeded in=helper running > Run\n30: > Run":                                      "True [] [] Nothing is wrong with the Pods. 1",
+		running + "0: b succeeded in=helper running > Run\n30: > Run":                                      "True [] [] Nothing is wrong with the Pods. 1",
+		running + "0: a succeeded; b ended=0:OOMKilled phase=Succeeded > Succeed":                          "True [] [] Every Pod has finished its work. 1",
+		running + "0: a succeeded; b succeeded > Succeed\n1: > Succeed":                                    "True [] [] Every Pod has finished its work.",
+		running + "0: -a > Wait until=120":                                                                 "False [] [] A Pod has vanished and left no trace",
+		running + "0: -a; event Preempted of=a; b at=2 exit > Restart until=10 Preempted counted=0 free=1": "False [] [b] Pod a, which is gone,",
+		running + "0: -a; event Killing of=a in=main at=-9 | Stopping container main; b exit > Wait until=35\n1: > Wait until=35": "False [] [] Pod a, which is gone, " +
+			"failed because it was deleted, and nothing proves whose fault that is. Pod b failed too, but is probably only a follower.",
+		"0: old running > Wait":                           "Unknown [] [] The next attempt waits for Pod old of an earlier attempt to end.",
+		running + "0: a oom; b at=9 exit > Wait until=35": "False [a] [b] Pod a failed because the container main ran out of memory",
 		running + "0: a preempted > Restart until=10 Preempted counted=0 free=1\n1: > Wait until=10":                               "False [] [] Pod a is ending because it was preempted",
 		"0: +a " + badImage + " > Start until=300\n300: > Fail ImagePull counted=0 free=0\n301: > Fail ImagePull counted=0 free=0": "False [a] [] Pod a is stuck",
 	} {
@@ -199,7 +299,7 @@ func TestALargeGang(t *testing.T) {
 		for i := from; i < to; i++ {
 			w.do(second, fmt.Sprintf(format, i))
 		}
-		if v := w.look(second); describe(v) != want || len(v.State.Memory) > 2000 {
+		if v := w.look(second); describe(v) != want || len(v.State.Memory) > 12*size {
 			t.Fatalf("at %d: %s, with a memory of %d bytes", second, describe(v), len(v.State.Memory))
 		}
 	}
@@ -218,31 +318,35 @@ func TestALargeGang(t *testing.T) {
 	each(60, 21, size, "p%d succeeded", "Succeed")
 }
 
-// Two Pods finish in one second, and the first is removed as the second is seen. Only a list of members tells that from a loss.
-func TestTheLargestGangWithAListOfMembers(t *testing.T) {
-	for size, want := range map[int]string{128: "Run", 129: "Wait until=120"} {
-		w := &world{in: gang.Input{Size: size}}
+// Two Pods finish in one second, and the first is removed as the second is seen. Then another Pod is preempted and gone between two looks.
+func TestEverySizeBehavesAlike(t *testing.T) {
+	for _, size := range []int{3, 129, 2000} {
+		w := &world{in: gang.Input{Size: size, MaxFree: 1}}
+		var got []string
 		for i := range size {
 			w.do(0, fmt.Sprint("+p", i, " running"))
 		}
-		w.do(0, "p0 succeeded")
-		w.look(0)
-		w.do(0, "-p0")
-		w.do(0, "p1 succeeded")
-		if got := describe(w.look(0)); got != want {
-			t.Errorf("%d Pods: %s", size, got)
+		for _, steps := range [][]string{{"p0 succeeded"}, {"-p0", "p1 succeeded"}, {"-p2", "event Preempted of=p2"}} {
+			for _, step := range steps {
+				w.do(0, step)
+			}
+			got = append(got, describe(w.look(0)))
+		}
+		if diff := cmp.Diff([]string{"Run", "Run", "Restart until=10 Preempted counted=0 free=1"}, got); diff != "" {
+			t.Errorf("%d Pods: %s", size, diff)
 		}
 	}
 }
 
 func TestErrors(t *testing.T) {
 	for memory, want := range map[string]string{
-		"":                       "the size of the gang is 0",
-		"v2:{}":                  "a later release may have written it",
-		"v1:{":                   "damaged",
-		`v1:{"outcome":"Start"}`: "damaged",
-		`v1:{"endedAt":5}`:       "damaged",
-		`v1:{"culprit":{}}`:      "damaged",
+		"":                                  "the size of the gang is 0",
+		"v2:{}":                             "a later release may have written it",
+		"v1:{":                              "damaged",
+		`v1:{"outcome":"Start"}`:            "damaged",
+		`v1:{"endedAt":5}`:                  "damaged",
+		`v1:{"culprit":{}}`:                 "damaged",
+		`v1:{"roll":{"unfinished":"AAAA"}}`: "damaged",
 	} {
 		in := gang.Input{Size: min(len(memory), 1), State: gang.State{Attempt: 3, Memory: memory}}
 		if v, err := gang.Next(in); !strings.Contains(fmt.Sprint(err), want) || !cmp.Equal(v, gang.Verdict{State: in.State}) {

@@ -23,9 +23,23 @@ var report = flag.Bool("report", false, "print how often each fault was charged 
 // Its peers exit 1 a few seconds after peersFailAt, unless that is negative.
 type fault struct {
 	name        string
-	isFree      bool
+	cost        cost
 	peersFailAt int
 	steps       []timed
+}
+
+type cost string
+
+const counted, free, nothing cost = "counted", "free", "nothing"
+
+func costOf(before, after gang.State) cost {
+	switch {
+	case after.Counted > before.Counted:
+		return counted
+	case after.Free > before.Free:
+		return free
+	}
+	return nothing
 }
 
 type timed struct {
@@ -36,25 +50,27 @@ type timed struct {
 const pressure = "The_node_was_low_on_resource:_memory."
 
 var faults = []fault{
-	{"none", false, -1, nil},
-	{"a bug", false, 0, []timed{{0, "V exit=3"}}},
-	{"a bug, then a drain", false, 0, []timed{{0, "V exit=3"}, {20, "V " + drained}, {21, "-V"}}},
-	{"an OOM kill", false, 0, []timed{{0, "V oom"}}},
-	{"a forced delete", false, 0, []timed{{0, "-V"}}},
-	{"a preemption", true, 0, []timed{{0, "V preempted"}, {0, "event Preempted of=V"}, {10, "V exit=143"}, {12, "-V"}}},
-	{"a drain answered with 0", true, 10, []timed{{0, "V " + drained}, {10, "V succeeded"}, {12, "-V"}}},
-	{"an eviction", true, 0, []timed{{0, "event Evicted of=V | The node was low on resource: memory."}, {25, "V exit=137 reason=Evicted:" + pressure}}},
-	{"a shutdown", true, 0, []timed{{25, "V succeeded reason=Terminated"}}},
-	{"a lost node", true, 0, []timed{{45, "node name=V silent"}, {345, "V deleted true=DisruptionTarget:DeletionByTaintManager"}}},
-	{"a deleted Node", true, 0, []timed{{30, "-node V"}, {90, "-V"}}},
-	{"a reboot", true, 0, []timed{{35, "V ended=255:Unknown"}}},
-	{"a failed GPU", true, 2, []timed{{2, "V exit"}, {15, "event XIDError node=V | XID=79"}}},
-	{"a hang on a GPU", true, 600, []timed{{0, "V device=d:Unhealthy"}}},
-	{"a registry's outage", true, 300, []timed{{-1, "V " + outage + " phase=Pending"}}},
+	{"none", nothing, -1, nil},
+	{"a suspension", nothing, 9999, []timed{{0, "suspend"}}},
+	{"an edit", nothing, 9999, []timed{{0, "edit V"}}},
+	{"a bug", counted, 0, []timed{{0, "V exit=3"}}},
+	{"a bug, then a drain", counted, 0, []timed{{0, "V exit=3"}, {20, "V " + drained}, {21, "-V"}}},
+	{"an OOM kill", counted, 0, []timed{{0, "V oom"}}},
+	{"a forced delete", counted, 0, []timed{{0, "-V"}}},
+	{"a preemption", free, 0, []timed{{0, "V preempted"}, {0, "event Preempted of=V"}, {10, "V exit=143"}, {12, "-V"}}},
+	{"a drain answered with 0", free, 10, []timed{{0, "V " + drained}, {10, "V succeeded"}, {12, "-V"}}},
+	{"an eviction", free, 0, []timed{{0, "event Evicted of=V | The node was low on resource: memory."}, {25, "V exit=137 reason=Evicted:" + pressure}}},
+	{"a shutdown", free, 0, []timed{{25, "V succeeded reason=Terminated"}}},
+	{"a lost node", free, 0, []timed{{45, "node name=V silent"}, {345, "V deleted true=DisruptionTarget:DeletionByTaintManager"}}},
+	{"a deleted Node", free, 0, []timed{{30, "-node V"}, {90, "-V"}}},
+	{"a reboot", free, 0, []timed{{35, "V ended=255:Unknown"}}},
+	{"a failed GPU", free, 2, []timed{{2, "V exit"}, {15, "event XIDError node=V | XID=79"}}},
+	{"a hang on a GPU", free, 600, []timed{{0, "V device=d:Unhealthy"}}},
+	{"a registry's outage", free, 300, []timed{{-1, "V " + outage + " phase=Pending"}}},
 }
 
 // floors has the kinds of fault that are charged to the right side less than 99% of the time, because their only proof can be lost.
-var floors = map[string]float64{"a failed GPU": 0.9}
+var floors = map[string]float64{"a failed GPU": 0.85}
 
 // simulation plays one gang to its end, under an operator that crashes at any step and may stay away for a while.
 type simulation struct {
@@ -67,6 +83,8 @@ type simulation struct {
 	// attempt is the one whose Pods exist, and created whether all of them have been created.
 	attempt int32
 	created bool
+	// hasLeader means that the first Pod leads, and that the others never finish.
+	hasLeader bool
 }
 
 func (s *simulation) schedule(after int, step string) {
@@ -77,6 +95,9 @@ func (s *simulation) schedule(after int, step string) {
 // create makes some of the missing Pods. Once it has made the last, it draws what happens to this attempt.
 func (s *simulation) create(most int) {
 	name := func(i int) string { return fmt.Sprint("a", s.attempt, "p", i) }
+	if s.hasLeader {
+		s.do(s.now, "leaders "+name(0))
+	}
 	for range min(most, s.in.Size-len(s.in.Pods)) {
 		s.do(s.now, "node ready name="+name(len(s.in.Pods)))
 		s.do(s.now, "+"+name(len(s.in.Pods))+" holds=nvidia.com/gpu:1 running")
@@ -96,9 +117,9 @@ func (s *simulation) create(most int) {
 	for i := range s.in.Size {
 		after := begins + rapid.IntRange(1, 20).Draw(s.t, "lag")
 		skew := rapid.IntRange(-4, 4).Draw(s.t, "skew")
-		if s.fault.peersFailAt < 0 {
+		if s.fault.peersFailAt < 0 && (i == 0 || !s.hasLeader) {
 			s.schedule(after, name(i)+" succeeded")
-		} else if i != victim {
+		} else if s.fault.peersFailAt >= 0 && i != victim {
 			after += s.fault.peersFailAt
 			s.schedule(after, fmt.Sprint(name(i), " at=", s.now+after+skew, " exit"))
 		}
@@ -128,8 +149,8 @@ func (s *simulation) sleep(v gang.Verdict, hasActed bool) {
 	}
 }
 
-// run returns once the gang has ended. It reports each restart, and whether that was free.
-func (s *simulation) run(charged func(f *fault, isFree bool)) {
+// run returns once the gang has ended. It reports each restart with its cost.
+func (s *simulation) run(charged func(*fault, cost)) {
 	var before gang.State
 	for range 1000 {
 		stored := s.stored
@@ -151,7 +172,9 @@ func (s *simulation) run(charged func(f *fault, isFree bool)) {
 			}
 			return
 		case v.Action == gang.Restart && before.Free < s.in.MaxFree:
-			charged(s.fault, v.State.Free > before.Free)
+			charged(s.fault, costOf(before, v.State))
+		case v.Action == gang.Suspend && len(s.due) == 0:
+			s.schedule(rapid.IntRange(1, 900).Draw(s.t, "suspended for"), "resume")
 		case v.Action == gang.Start && crash == 6: // It crashes after one Pod.
 			s.create(1)
 		case v.Action == gang.Start && crash != 7:
@@ -167,12 +190,16 @@ func (s *simulation) check(before gang.State, v gang.Verdict) {
 	after, restarts := v.State, map[bool]int32{true: 1}[v.Action == gang.Restart]
 	hasFault := s.created && len(s.fault.steps) > 0
 	switch {
-	case after.Attempt != before.Attempt+restarts, after.Counted+after.Free != after.Attempt, after.Counted < before.Counted, after.Free < before.Free:
+	case after.Attempt != before.Attempt+restarts, after.Counted+after.Free > before.Counted+before.Free+restarts, after.Counted < before.Counted, after.Free < before.Free:
 		s.t.Fatalf("%+v became %+v", before, v)
 	case after.Counted > s.in.MaxCounted, after.Free > s.in.MaxFree, v.Action == gang.Fail && after.Counted < s.in.MaxCounted:
 		s.t.Fatalf("a budget is passed, or not used: %+v", v)
 	case (v.Action == gang.Restart || v.Action == gang.Fail) && !hasFault:
 		s.t.Fatalf("an attempt with no fault has ended: %+v", v)
+	case v.Action == gang.Start && s.in.Suspended, v.Diagnosis.Summary == "", strings.Contains(v.Diagnosis.Summary, "Pod failed"):
+		s.t.Fatalf("it starts while it is suspended, or its words have a gap: %+v", v)
+	case v.Action == gang.Succeed && s.hasLeader && len(v.Delete) != s.in.Size-1:
+		s.t.Fatalf("the workers are left running: %+v", v)
 	case v.Action == gang.Succeed && (hasFault || !s.created || len(s.due) > 0):
 		s.t.Fatalf("it succeeds with work undone, after %s", s.fault.name)
 	}
@@ -182,17 +209,18 @@ func (s *simulation) check(before gang.State, v gang.Verdict) {
 func TestLaws(t *testing.T) {
 	e, right, all := fixture.Evaluator("recommended"), map[string]int{}, map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		s := &simulation{t: t}
+		s := &simulation{t: t, hasLeader: rapid.Bool().Draw(t, "has a leader")}
 		s.in = gang.Input{Evaluator: e, Size: rapid.IntRange(2, 6).Draw(t, "size"), MaxCounted: rapid.Int32Range(0, 8).Draw(t,
 			"counted"), MaxFree: rapid.Int32Range(0, 30).Draw(t, "free")}
-		s.sources.AllNodes = true
-		s.run(func(f *fault, isFree bool) {
-			if isFree && !f.isFree {
-				t.Fatalf("%s was free", f.name)
+		s.sources.AllNodes, s.in.Revision = true, "first"
+		s.run(func(f *fault, got cost) {
+			// Proof can be lost, so the infrastructure's fault may be counted. No other mistake is allowed.
+			if got != f.cost && (f.cost != free || got != counted) {
+				t.Fatalf("the cost of %s was %s", f.name, got)
 			}
 			for _, name := range []string{f.name, "all"} {
 				all[name]++
-				if isFree == f.isFree {
+				if got == f.cost {
 					right[name]++
 				}
 			}

@@ -2,28 +2,39 @@ package gang
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // Next returns the verdict on the gang. It returns an error for a Size that is not positive, and
 // for a State that is damaged or comes from a later release. The verdict then has the State as it was given.
 //
 // An attempt ends when a Pod fails, is disrupted or vanishes, or when a pending rule gives up on one.
-// A Pod that exits 0 because it was told to stop has not finished its work. A Node that stops
-// answering ends the attempt after five minutes, or as soon as another Pod fails.
+// A Pod that exits 0 because it was told to stop has not finished its work. A Node that stops answering ends the
+// attempt after five minutes, or after the Pod's own longer toleration, or as soon as another Pod fails.
+// A failed device under a Pod that still runs ends the attempt only if a failure rule names NodeFault.
 //
 // The culprit is the Pod that [cause.Evidence.First] finds. The restart is free if infrastructure is to blame, and counted otherwise.
-// Before it counts one, Next waits for late proof: 35 seconds, or two minutes or more while other Pods still seem to run.
-// A failure rule that matches the culprit decides instead: Ignore is free, Count is counted, and FailJob fails the
-// gang. The gang also fails at once if a pending rule gives up on a stall that is the workload's fault.
+// Before it counts one, Next waits 35 seconds for late proof. While other Pods still seem to run, it waits for
+// their grace period and those 35 seconds, which it keeps between 120 and 635 seconds.
+// A failure rule that matches the culprit decides instead: Ignore is free, Count is counted, and FailJob fails the gang.
+// If a pending rule gives up on a stall that is the workload's fault, the gang fails at once, unless this revision has run before.
+//
+// Some restarts cost nothing. Those for a suspension, a new revision and relaxed advice have no backoff. Those
+// for a Pod that found no room or could not be created have one. Advice is relaxed once a Pod has been
+// unschedulable under it for five minutes, unless each avoided Node still reports a fault.
 func Next(in Input) (Verdict, error) {
 	l := look{Input: in}
 	l.State = *in.State.DeepCopy()
@@ -36,10 +47,10 @@ func Next(in Input) (Verdict, error) {
 	l.judge = judge.Evaluator(in.Evaluator).With(memory.Memory(l.known.Clocks)).For(nil, in.Now)
 	v := l.decide()
 	text, err := l.known.text()
-	v.State, v.State.Memory = l.State, text
 	if err != nil {
 		return Verdict{State: *in.State.DeepCopy()}, err
 	}
+	v.State, v.State.Memory, v.Delete = l.State, text, l.toDelete(v.Action)
 	return v, nil
 }
 
@@ -56,68 +67,87 @@ func (l *look) decide() Verdict {
 	if k.Outcome != "" {
 		return Verdict{Action: k.Outcome, Diagnosis: k.Diagnosis.diagnosis(l.Pods)}
 	}
+	if k.Spec.Size == 0 {
+		l.adoptEarlierState()
+	}
 	l.pods = l.readPods()
-	if len(l.pods.byKey) == 0 && k.NotBefore.After(l.Now) {
-		return Verdict{Action: Wait, RecheckAt: k.NotBefore.Time, Diagnosis: k.Diagnosis.diagnosis(nil)}
+	k.HasBegun = k.HasBegun || len(l.pods.byKey) > 0
+	l.adoptRevision()
+	if !k.HasBegun {
+		if v, isHeld := l.holdStart(); isHeld {
+			return v
+		}
+		k.HasBegun = true
 	}
 	l.updateRoll()
-	d, nextDue := l.findCulprit()
+	if success := l.success(); success != "" {
+		d := diagnose.Pods(l.Evaluator, l.pods.finished, l.Now)
+		return l.end(Succeed, diagnose.Diagnosis{Summary: success, Warnings: d.Warnings, Healthy: metav1.ConditionTrue})
+	}
+	return l.judgeAttempt()
+}
+
+// judgeAttempt is for an attempt that has begun and has not succeeded.
+func (l *look) judgeAttempt() Verdict {
+	k, ownersWish := &l.known, l.ownersWish()
+	hadEnded := !k.EndedAt.IsZero()
+	d := l.findCulprit()
+	var nextDue time.Time
+	if !hadEnded {
+		// Whoever suspends or edits a gang may delete its Pods in the same breath.
+		if ownersWish != "" && (!l.hasFailed() || d.Cause.Kind == cause.Deleted) {
+			return l.interrupt(ownersWish)
+		}
+		nextDue = l.checkWhetherEnded(&d)
+	}
 	switch {
 	case !k.EndedAt.IsZero():
 		return l.settle(d)
-	case k.Roll.Done >= l.Size && l.pods.unfinished == 0:
-		d = diagnose.Pods(l.Evaluator, l.Pods, l.Now)
-		d.Summary, d.Healthy = "Every Pod has finished its work.", metav1.ConditionTrue
-		return l.end(Succeed, d)
-	case k.Roll.Seen >= l.Size:
+	case k.Roll.Seen >= k.Spec.Size:
 		return Verdict{Action: Run, RecheckAt: nextDue, Diagnosis: d}
 	case d.Cause.Kind == "":
 		d.Summary, d.Healthy = "The Pods are being created.", metav1.ConditionUnknown
 	}
+	if existing := len(l.pods.byKey); existing > 0 {
+		add(&d, fmt.Sprintf("So far, %d of the %d Pods exist.", existing, k.Spec.Size))
+	}
 	return Verdict{Action: Start, RecheckAt: nextDue, Diagnosis: d}
 }
 
-// settle decides what comes of an attempt that has ended.
-func (l *look) settle(d diagnose.Diagnosis) Verdict {
-	k, s := &l.known, &l.State
-	if due := k.EndedAt.Add(l.patience()); due.After(l.Now) {
-		d.Summary += " The attempt has ended, but more may yet be reported about the cause."
-		return Verdict{Action: Wait, RecheckAt: due, Diagnosis: d}
+// checkWhetherEnded notes when the attempt has ended. If it has not, it returns when the first clock runs out.
+// A clock that has run out makes its Pod the culprit.
+func (l *look) checkWhetherEnded(d *diagnose.Diagnosis) (nextDue time.Time) {
+	hasEnded := l.hasFailed()
+	for _, clock := range []func(*diagnose.Diagnosis) (bool, time.Time){l.timeSilence, l.runClocks, l.checkDevices, l.timeAdvice, l.timeCreation} {
+		if !hasEnded {
+			var due time.Time
+			hasEnded, due = clock(d)
+			nextDue = podstate.Earliest(nextDue, due)
+		}
 	}
-	isFree := k.Culprit.Charge == free && s.Free < l.MaxFree
-	switch {
-	case k.Culprit.Charge == fatal:
-		d.Summary += " The gang has failed, because a restart would not help."
-		return l.end(Fail, d)
-	case isFree:
-		s.Free++
-		d.Summary += fmt.Sprintf(" The gang is restarted for free, which has happened %d of the %d times that are allowed.", s.Free, l.MaxFree)
-	case s.Counted < l.MaxCounted:
-		s.Counted++
-		d.Summary += fmt.Sprintf(" The gang is restarted at its own cost, which has happened %d of the %d times that are allowed.", s.Counted, l.MaxCounted)
-	default:
-		d.Summary += " The gang has failed, because it has no restarts left."
-		return l.end(Fail, d)
+	if hasEnded {
+		l.known.EndedAt, l.known.Clocks = storedTime{l.Now}, policy.Memory{}
 	}
-	s.Attempt, s.Advice = s.Attempt+1, k.Culprit.Advice
-	streak, delay := l.backoff(isFree)
-	*k = stored{Streak: streak, NotBefore: storedTime{k.EndedAt.Add(delay)}, Diagnosis: remember(&d)}
-	return Verdict{Action: Restart, RecheckAt: podstate.Later(k.NotBefore.Time, l.Now.Add(time.Second)), Diagnosis: d}
+	return nextDue
 }
 
-// backoff returns the failures in a row and the delay after them. As in the kubelet, ten good minutes end a streak.
-func (l *look) backoff(isFree bool) (streak int32, delay time.Duration) {
-	k := &l.known
-	if k.Roll.Seen == 0 || k.EndedAt.Sub(k.Roll.Since.Time) < window.GoodRun {
-		streak = k.Streak
-	}
-	if isFree && l.judge.Rules.SkipIgnored {
-		return streak, 0
-	}
-	return streak + 1, l.judge.Rules.Curve.Delay(streak + 1)
+func (l *look) hasFailed() bool {
+	return l.pods.isShort || slices.ContainsFunc(l.pods.troubled, func(f *podFinding) bool { return f.HasFailed() && !isOnlyOutOfReach(f) })
 }
 
-func (l *look) end(outcome Action, d diagnose.Diagnosis) Verdict {
-	l.known = stored{Outcome: outcome, Diagnosis: remember(&d)}
-	return Verdict{Action: outcome, Diagnosis: d}
+func (l *look) toDelete(action Action) []*corev1.Pod {
+	pods := distinct(l.Earlier)
+	if action == Restart || action == Fail || action == Succeed {
+		pods = append(pods, slices.DeleteFunc(distinct(l.Pods), condition.HasEnded)...)
+	}
+	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+	slices.SortFunc(pods, podstate.ByName)
+	return append([]*corev1.Pod(nil), pods...)
 }
+
+// add appends a sentence to the summary.
+func add(d *diagnose.Diagnosis, sentence string) {
+	d.Summary = oneline.Whole(d.Summary + " " + sentence)
+}
+
+func clockTime(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }

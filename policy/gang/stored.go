@@ -26,6 +26,9 @@ const formatVersion = "v1"
 type stored struct {
 	// Outcome is Fail or Succeed once the gang has ended.
 	Outcome Action `json:"outcome,omitempty"`
+	Spec    spec   `json:"spec,omitzero"`
+	// HasBegun is set once the caller has been told to start the attempt.
+	HasBegun bool `json:"begun,omitempty"`
 	// Streak counts the failed attempts in a row, and NotBefore is when their delay ends.
 	Streak    int32      `json:"streak,omitempty"`
 	NotBefore storedTime `json:"notBefore,omitzero"`
@@ -41,9 +44,6 @@ type stored struct {
 
 func (s *stored) text() (string, error) {
 	body, err := json.Marshal(s)
-	if string(body) == "{}" {
-		return "", err
-	}
 	return formatVersion + ":" + string(body), err
 }
 
@@ -57,7 +57,7 @@ func (s *stored) parse(text string) error {
 	}
 	err := json.Unmarshal([]byte(body), s)
 	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil ||
-		s.Culprit != nil && s.Diagnosis == nil) {
+		s.Culprit != nil && s.Diagnosis == nil || s.Spec.Size < 0) {
 		err = errors.New("its parts do not fit together")
 	}
 	if err != nil {

@@ -31,3 +31,30 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 		}
 	}
 }
+
+// These memories were stored in the middle of an attempt, with and without a list of members. In the second, a has been seen to finish.
+func TestAnEarlierRollGoesOn(t *testing.T) {
+	const (
+		small = `v1:{"roll":{"seen":2,"since":1768046300000,"namespace":"ns","members":[2248273036,2248274340]}}`
+		large = `v1:{"roll":{"seen":3,"since":1768046300000,"done":1,"present":1,"lastFinish":1768046400000}}`
+	)
+	for name, c := range map[string]struct {
+		memory      string
+		size        int
+		steps, want string
+	}{
+		"a member is preempted and gone":    {small, 2, "+b running; event Preempted of=a", "Restart until=10 Preempted counted=0 free=1"},
+		"the size has changed":              {small, 3, "+a running; +b running", "Restart until=1 - counted=0 free=0"},
+		"a Pod finishes in the same second": {large, 3, "+a succeeded; +b succeeded; +c running", "Run"},
+		"the finished Pod is removed":       {large, 3, "+b at=5 succeeded; +c at=5 succeeded", "Succeed"},
+		"a running Pod vanishes":            {large, 3, "+a succeeded; +c running", "Wait until=120"},
+	} {
+		w := &world{in: gang.Input{Size: c.size, MaxFree: 1, State: gang.State{Memory: c.memory}}}
+		for step := range strings.SplitSeq(c.steps, "; ") {
+			w.do(0, step)
+		}
+		if got := describe(w.look(0)); got != c.want {
+			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}

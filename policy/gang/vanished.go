@@ -1,34 +1,74 @@
 package gang
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// vanishedPods reads from their Events the Pods that are gone although they had not finished.
-func (l *look) vanishedPods() (findings []*podFinding) {
-	r := &l.known.Roll
-	if !l.pods.isShort || r.Members == nil {
+// gonePods returns the findings on the Pods that are gone although they had not finished.
+// If the culprit is gone, it is among them as recalled, so that a cause which was dated late can still take its place.
+func (l *look) gonePods() (findings []*podFinding, recalled *podFinding) {
+	k, nameless := &l.known, memory.KeyOf(&finding.Identity{})
+	findings = l.vanishedWithEvents()
+	someLeftNoTrace := l.pods.isShort && len(findings) < k.Spec.Size-k.Roll.Done-l.pods.unfinished
+	culpritIsGone := k.Culprit != nil && l.pods.byKey[k.Culprit.Pod] == nil && (l.pods.isShort || l.CacheBehind || !k.EndedAt.IsZero())
+	switch {
+	case culpritIsGone && (k.Culprit.Pod != nameless || someLeftNoTrace || len(findings) == 0):
+		recalled = l.recallCulprit()
+		findings = slices.DeleteFunc(findings, func(f *podFinding) bool { return f.IsPlain && memory.KeyOf(&f.Identity) == k.Culprit.Pod })
+		return append(findings, recalled), recalled
+	case someLeftNoTrace:
+		return append(findings, l.untraced()), nil
+	}
+	return findings, nil
+}
+
+func (l *look) vanishedWithEvents() (findings []*podFinding) {
+	if !l.pods.isShort {
 		return nil
 	}
-	spec, finder := ptr.Deref(l.pods.sample, corev1.Pod{}).Spec, finding.Open(l.judge.Evidence)
-	for uid, events := range finder.Index.EventsOfPods(r.Namespace) {
-		key := memory.KeyOf(&finding.Identity{UID: uid})
-		if !r.has(member(key)&^isFinished) || l.pods.byKey[key] != nil {
+	missing, spec, finder := l.missing(), ptr.Deref(l.pods.sample, corev1.Pod{}).Spec, finding.Open(l.judge.Evidence)
+	var untraced *podFinding
+	for uid, events := range finder.Index.EventsOfPods(l.known.Roll.Namespace) {
+		if !missing.has(memory.KeyOf(&finding.Identity{UID: uid})) {
 			continue
 		}
-		if f, found := finder.FindGone(&spec, events); found {
-			findings = append(findings, &f)
+		f, found := finder.FindGone(&spec, events)
+		if !found {
+			if untraced == nil {
+				untraced = l.untraced()
+			}
+			f = *untraced
+			f.Identity = event.IdentityIn(events, &spec)
 		}
+		f.State = finding.Failed
+		findings = append(findings, &f)
 	}
 	return findings
 }
 
-// recall returns the finding on a Pod that is gone, and of which only the cause is known.
-func (l *look) recall(c cause.Cause) *podFinding {
-	return ptr.To(finding.Open(l.judge.Evidence).Recall(finding.Identity{}, c))
+// untraced returns the finding on a Pod of which nothing shows why or when it went. That may have been at any time since the last look.
+// So it comes before the exits that are new in this look and say nothing, because those may only have followed.
+func (l *look) untraced() *podFinding {
+	k, finder, since := &l.known, finding.Open(l.judge.Evidence), l.Now
+	if !k.EndedAt.IsZero() {
+		if k.Diagnosis.Kind == cause.Deleted && k.Culprit.Name == "" {
+			since = k.Diagnosis.Since.Time
+		}
+	} else if first := finder.First(l.pods.troubled); first != nil && first.IsPlain && first.Cause.Symptom == "" {
+		since = podstate.Earliest(since, first.ShowedAt)
+	}
+	return ptr.To(finder.Recall(finding.Identity{}, cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: since}))
+}
+
+func (l *look) recallCulprit() *podFinding {
+	return ptr.To(finding.Open(l.judge.Evidence).Recall(finding.Identity{Name: l.known.Culprit.Name}, l.known.Diagnosis.cause()))
 }

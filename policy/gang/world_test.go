@@ -1,6 +1,7 @@
 package gang_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -44,7 +45,8 @@ func must(err error) {
 }
 
 // do carries out one step at that second: "a exit" changes a Pod, and "+a running" adds one. "-a" removes a Pod or a
-// Node. "node name=a silent" and "event Evicted of=a" add those. "behind" and "size=3" change the input.
+// Node. "node name=a silent" and "event Evicted of=a" add those. "behind", "grow", "suspend", "resume", "edit NAME"
+// and "leaders a b" change the input. "old WORDS" makes the Pod old the only one of an earlier attempt.
 func (w *world) do(second int, step string) {
 	name, words, _ := strings.Cut(step, " ")
 	at := fmt.Sprint(" at=", second, " ")
@@ -63,9 +65,17 @@ func (w *world) do(second int, step string) {
 		w.in.CacheBehind = !w.in.CacheBehind
 	case name == "grow":
 		w.in.Size++
+	case name == "suspend", name == "resume":
+		w.in.Suspended = name == "suspend"
+	case name == "edit":
+		w.in.Revision = words
+	case name == "leaders":
+		w.in.Leaders = strings.Fields(words)
+	case name == "old":
+		w.in.Earlier = fixture.Pods("old" + at + words + " on=old")
 	case name[0] == '+':
 		pod := fixture.Pod(name[1:] + at + "created " + words)
-		if pod.Spec.NodeName != "" {
+		if pod.Spec.NodeName == "node" {
 			pod.Spec.NodeName = pod.Name
 		}
 		w.in.Pods = append(w.in.Pods, pod)
@@ -87,9 +97,12 @@ func describe(v gang.Verdict) string {
 		text += fmt.Sprint(" until=", int(v.RecheckAt.Sub(fixture.Now)/time.Second))
 	}
 	if s := v.State; v.Action == gang.Restart || v.Action == gang.Fail {
-		text += fmt.Sprint(" ", v.Diagnosis.Cause.Kind, " counted=", s.Counted, " free=", s.Free)
+		text += fmt.Sprint(" ", cmp.Or(v.Diagnosis.Cause.Kind, "-"), " counted=", s.Counted, " free=", s.Free)
 		for _, node := range s.Advice.AvoidNodes {
 			text += " avoid=" + node
+		}
+		if s.Advice.SoftAvoidance {
+			text += " softly"
 		}
 	}
 	return text

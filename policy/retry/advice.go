@@ -4,6 +4,9 @@
 // the fault was the node's own or the program reported a broken device, and giving a container more memory after an OOM kill.
 // [Advice.Apply] then changes a copy of the spec that you make your Pods from.
 //
+// Advice never keeps work from running. So pass After also a Pod that stays unschedulable. The avoidance
+// of nodes then becomes a preference, and a Pod that is made with the new advice can go anywhere.
+//
 // Advice adds up over attempts, so keep it between them. It is plain data, which can
 // be stored as JSON. The package does not decide whether to retry. Package policy does that.
 package retry
@@ -44,6 +47,7 @@ type Advice struct {
 	PodMemory *resource.Quantity `json:"podMemory,omitempty"`
 
 	// SoftAvoidance makes staying away from AvoidNodes a preference, and not a requirement.
+	// It is set once a Pod has been unschedulable under the advice, until another node fails.
 	// +optional
 	SoftAvoidance bool `json:"softAvoidance,omitempty"`
 }
@@ -57,9 +61,8 @@ type Limits struct {
 	MemoryFactor float64
 	// MaxAvoidedNodes is how many nodes are avoided at once. The oldest is forgotten first. It is 10 unless it is more than 0.
 	MaxAvoidedNodes int
-	// SoftAvoidance asks for a preferred node affinity in place of a required one. Set it if Karpenter makes
-	// your nodes, because Karpenter starts none for a Pod whose required affinity names nodes. The
-	// scheduler may then still pick a node that is to be avoided, if no other has room.
+	// SoftAvoidance asks for a preferred node affinity from the start, and not only once a Pod has been unschedulable.
+	// The scheduler may then pick a node that is to be avoided, if no other has room.
 	SoftAvoidance bool
 }
 
@@ -71,18 +74,25 @@ func (a Advice) After(pod *corev1.Pod, c cause.Cause, limits Limits) Advice {
 		return next
 	}
 	if node := pod.Spec.NodeName; node != "" && isNodesOwnFault(&c) && !slices.Contains(next.AvoidNodes, node) {
-		next.AvoidNodes = append(next.AvoidNodes, node)
+		next.AvoidNodes, next.SoftAvoidance = append(next.AvoidNodes, node), false
 	}
 	if limits.MaxAvoidedNodes <= 0 {
 		limits.MaxAvoidedNodes = 10
 	}
 	next.AvoidNodes = slices.Delete(next.AvoidNodes, 0, max(len(next.AvoidNodes)-limits.MaxAvoidedNodes, 0))
-	next.SoftAvoidance = limits.SoftAvoidance && len(next.AvoidNodes) > 0
+	next.SoftAvoidance = len(next.AvoidNodes) > 0 && (next.SoftAvoidance || limits.SoftAvoidance || foundNoRoom(pod, &c))
 
 	if container, _ := podstate.Spec(&pod.Spec, c.Container); container != nil && (c.Kind == cause.OutOfMemory || c.Reason == podstate.OOMKilled) {
 		next.adviseMemory(pod, container, &limits)
 	}
 	return next
+}
+
+// foundNoRoom is false of a new Pod that the scheduler has yet to look at, and of one whose own spec is the obstacle.
+func foundNoRoom(pod *corev1.Pod, c *cause.Cause) bool {
+	_, wasTried := condition.OfPod(pod, corev1.PodScheduled)
+	isNew := pod.Status.Phase == corev1.PodPending && !wasTried && pod.DeletionTimestamp == nil && c.Message == ""
+	return c.Kind == cause.Unschedulable && c.Blame != cause.Workload && !isNew
 }
 
 // isNodesOwnFault is false of a fault that another node would meet too, such as a registry's,

@@ -191,3 +191,24 @@ func TestANodeIsLeftAfterADeviceFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAvoidanceBecomesSoftOnceAPodHasFoundNoRoom(t *testing.T) {
+	var advice retry.Advice
+	for _, step := range []struct {
+		name, pod string
+		isSoft    bool
+	}{
+		{"no node is avoided yet", "false=PodScheduled:Unschedulable", false},
+		{"a node is lost", "ended=255:Unknown", false},
+		{"the scheduler has not seen the next Pod", "", false},
+		{"the scheduler finds no node", "false=PodScheduled:Unschedulable", true},
+		{"a failure that says nothing about nodes", "exit", true},
+		{"another node is lost", "ended=255:Unknown on=other", false},
+	} {
+		pod := fixture.Pod("p " + step.pod)
+		advice = advice.After(pod, cause.Of(pod), retry.Limits{})
+		if advice.SoftAvoidance != step.isSoft {
+			t.Fatalf("%s: %+v", step.name, advice)
+		}
+	}
+}

@@ -48,6 +48,12 @@ func isReady(node *corev1.Node) bool {
 	})
 }
 
+// IsReady reports whether the Node is known, and says that it is ready.
+func (x Index) IsReady(nodeName string) bool {
+	node := x.Node(nodeName)
+	return node != nil && isReady(node)
+}
+
 // IsInDownZone reports whether most Nodes of this Node's zone are not ready. The fault
 // then more likely lies on the way to them, and their Pods may well be running.
 func (x Index) IsInDownZone(nodeName string) bool {

@@ -44,9 +44,9 @@ const (
 	ToleratingSilence = 5 * time.Minute
 	// LongestToleration bounds a Pod's own toleration, because a spec can ask for any number.
 	LongestToleration = 365 * 24 * time.Hour
-	// RecheckZone is how often a zone that is down is looked at again. The Nodes that end the outage may have none of
-	// the caller's Pods, so no change wakes the caller. It is three of the node controller's checks.
-	RecheckZone = 15 * time.Second
+	// RecheckOtherNodes is how often Nodes are looked at again that may have none of the caller's Pods, so that no change
+	// wakes the caller. Those are the Nodes of a zone that is down, and avoided ones. It is three of the node controller's checks.
+	RecheckOtherNodes = 15 * time.Second
 	// CollectingPods is how long after a machine is lost its Pods may be deleted. The cloud takes a minute or two to
 	// delete the Node. Pod garbage collection then waits for 40 seconds, and runs every 20.
 	CollectingPods = 3 * time.Minute
@@ -87,6 +87,9 @@ const (
 	ErrorHarmsPeers = 30 * time.Second
 	// SlowStartHarmsPeers is the same for a Pod that shows no error. JAX waits this long for its processes to join.
 	SlowStartHarmsPeers = 5 * time.Minute
+	// RoomElsewhere is how long a Pod may be unschedulable before its advice is taken to be the reason.
+	// An autoscaler that can add a node for the Pod has usually done so by then.
+	RoomElsewhere = 5 * time.Minute
 	// LateProof is how long a verdict waits for an agent's report.
 	LateProof = ReportDelay + ClockSkew
 	// LateProofOfLostNode is how long a gang's verdict waits to learn that a node was lost or has rebooted.

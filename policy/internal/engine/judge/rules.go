@@ -22,6 +22,11 @@ func (j *Judge) MatchFailureRules(pod *corev1.Pod, c *cause.Cause) Decision {
 	return Decision{}
 }
 
+// HasRuleThatNames reports whether a failure rule that lists the kind of the cause matches.
+func (j *Judge) HasRuleThatNames(pod *corev1.Pod, c *cause.Cause) bool {
+	return slices.ContainsFunc(j.Rules.Failures, func(rule FailureRule) bool { return len(rule.Causes) > 0 && rule.matches(pod, c) })
+}
+
 func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
 	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) &&
 		allows(r.Symptoms, c.Symptom) && r.matchesConditions(pod) && (r.matchesExit(c.Container, c.ExitCode, c.Message) || pod != nil && r.matchesAnotherExit(pod, c))

@@ -8,6 +8,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/mark"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // ruleOnStall applies the pending rules to a Pending Pod.
@@ -40,6 +41,21 @@ func (j *Judge) ruleOnStall(s *Subject, next *memory.State) Ruling {
 		r.Action, r.firesAt = Wait, time.Time{}
 	}
 	return r
+}
+
+// RuleOnRunning applies the pending rules to a container that crash-loops in a Running Pod. A Job has its backoffLimit for that, but a gang has not.
+func (j *Judge) RuleOnRunning(s *Subject, next *memory.State) Ruling {
+	if s.Cause().Kind == cause.CrashLoop {
+		return j.ruleOnStall(s, next)
+	}
+	for status := range podstate.Containers(s.Pod) {
+		// Between two crashes a container runs, and the loop has not passed until it has run for long.
+		isBetweenCrashes := status.State.Running != nil && j.Now.Sub(status.State.Running.StartedAt.Time) < window.GoodRun
+		if loop, seen := j.Memory.History(memory.StallKey(s.Pod, cause.CrashLoop, status.Name), j.Now, ""); seen && isBetweenCrashes && next != nil {
+			next.Keep(&loop)
+		}
+	}
+	return Ruling{Action: None}
 }
 
 // firstToFire returns the ruling of the first rule that matches.

@@ -1,0 +1,83 @@
+package gang
+
+import (
+	"math"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
+)
+
+// charge is what a failure costs. Its values are stored.
+type charge string
+
+const (
+	nothing charge = "nothing"
+	free    charge = "free"
+	counted charge = "counted"
+	fatal   charge = "fatal"
+)
+
+// chargeFor lets a failure rule decide, and otherwise goes by the blame.
+func (l *look) chargeFor(pod *corev1.Pod, c *cause.Cause, ifWorkloads charge) charge {
+	switch action := l.judge.MatchFailureRules(pod, c).RuleAction; {
+	case action == judge.FailJob:
+		return fatal
+	case action != "" && action != judge.Ignore:
+		return counted
+	case foundNoRoom(c):
+		return nothing
+	case action == judge.Ignore, c.Blame == cause.Infrastructure:
+		return free
+	case c.Blame == cause.Workload:
+		return ifWorkloads
+	}
+	return counted
+}
+
+// decidedByRule returns, of the exits that may as well have been first, the one that the earliest failure rule matches.
+func (l *look) decidedByRule(first *podFinding) *podFinding {
+	if first.Cause.Kind != cause.ExitCode || !first.IsPlain {
+		return first
+	}
+	position := func(f *podFinding) int {
+		if d := l.judge.MatchFailureRules(f.Pod, &f.Cause); d.RuleAction != "" {
+			return d.Rule.Index
+		}
+		return math.MaxInt
+	}
+	best, bestPosition := first, position(first)
+	for _, f := range l.pods.troubled {
+		if !mayHaveBeenFirst(f, first) {
+			continue
+		}
+		if p := position(f); p < bestPosition || p == bestPosition && best != first && f.Compare(&best.Identity) < 0 {
+			best, bestPosition = f, p
+		}
+	}
+	return best
+}
+
+// mayHaveBeenFirst is true of an exit in the same second. It is also true of one within the skew
+// of clocks whose code the program chose, because a Pod that only follows exits with 1 or on a signal.
+func mayHaveBeenFirst(f, first *podFinding) bool {
+	c, lag := &f.Cause, f.ShowedAt.Sub(first.ShowedAt)
+	isChosen := c.ExitCode != 1 && !podstate.IsSignal(c.ExitCode)
+	return f.HasFailed() && c.Kind == cause.ExitCode && c.Symptom != cause.PeerLost && (lag == 0 || isChosen && lag.Abs() <= window.ClockSkew)
+}
+
+// checkDevices ends the attempt if a failure rule asks for that on a Pod that still runs on a failed device.
+func (l *look) checkDevices(d *diagnose.Diagnosis) (hasEnded bool, _ time.Time) {
+	f := l.firstByName(func(f *podFinding) bool { return f.State == finding.Hung && l.judge.HasRuleThatNames(f.Pod, &f.Cause) })
+	if f != nil {
+		*d = l.diagnose([]*podFinding{f})
+		l.setCulprit(f, d, l.chargeFor(f.Pod, &f.Cause, counted))
+	}
+	return f != nil, time.Time{}
+}

@@ -1,0 +1,86 @@
+package gang
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+)
+
+type podFinding = finding.Of[cause.Cause]
+
+// attempt is the Pods that one look sees.
+type attempt struct {
+	byKey map[memory.Key]*corev1.Pod
+	// finished are those that have done their work, and troubled those of the others that are not simply running.
+	finished   []*corev1.Pod
+	troubled   []*podFinding
+	unfinished int
+	// unfinishedKeys is in no order.
+	unfinishedKeys []memory.Key
+	// running has the first two of the rest. If there is only one, its peers may have failed because it hangs.
+	running []*podFinding
+	// sample is the first of the Pods by name, or nil.
+	sample *corev1.Pod
+	// isShort means that a Pod has vanished before it had finished.
+	isShort bool
+}
+
+func (l *look) readPods() attempt {
+	a := l.read(l.Pods)
+	if len(a.byKey) < len(a.finished)+a.unfinished { // Some Pod is listed twice.
+		a = l.read(distinct(l.Pods))
+	}
+	return a
+}
+
+func (l *look) read(pods []*corev1.Pod) attempt {
+	a := attempt{byKey: make(map[memory.Key]*corev1.Pod, len(pods)), unfinishedKeys: make([]memory.Key, 0, len(pods))}
+	for _, pod := range pods {
+		if pod == nil {
+			continue
+		}
+		key, f := memory.PodKey(pod), finding.Open(l.judge.Evidence).Find(pod)
+		a.byKey[key] = pod
+		if a.sample == nil || podstate.ByName(pod, a.sample) < 0 {
+			a.sample = pod
+		}
+		if l.hasFinished(&f, key) {
+			a.finished = append(a.finished, pod)
+			continue
+		}
+		a.unfinished, a.unfinishedKeys = a.unfinished+1, append(a.unfinishedKeys, key)
+		if pod.Status.Phase != corev1.PodRunning || f.Cause.Kind != "" || hasPartlyEnded(pod) || l.mayBeBetweenCrashes(pod) {
+			a.troubled = append(a.troubled, ptr.To(f))
+		} else if len(a.running) < 2 {
+			a.running = append(a.running, ptr.To(f))
+		}
+	}
+	return a
+}
+
+func (l *look) hasFinished(f *podFinding, key memory.Key) bool {
+	switch k := &l.known; {
+	case f.State != finding.Finished && f.State != finding.Interrupted:
+		return false
+	case k.Roll.Seen > 0 && !k.Roll.Unfinished.has(key): // A Pod that was seen to have finished stays so, even if it is drained afterwards.
+		return true
+	default: // The kubelet's final delete can hide that a Pod was told to stop.
+		return f.State == finding.Finished && (k.EndedAt.IsZero() || f.Pod.DeletionTimestamp == nil)
+	}
+}
+
+func hasPartlyEnded(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 1 && slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil })
+}
+
+// hasStarted is false of a Pod that failed before its program ran.
+func hasStarted(f *podFinding) bool {
+	return f.Pod.Status.Phase == corev1.PodRunning || podstate.HasAppRun(f.Pod) && !podstate.IsPending(f.Pod)
+}

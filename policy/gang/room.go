@@ -1,0 +1,107 @@
+package gang
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
+	"github.com/jobverdict/jobverdict/policy/retry"
+)
+
+// This file deals with a gang that holds some nodes while its other Pods get none.
+
+func foundNoRoom(c *cause.Cause) bool {
+	return (c.Kind == cause.Unschedulable || c.Kind == cause.SchedulingGated) && c.Blame != cause.Workload
+}
+
+// adviceAfter returns the advice for the next attempt, if that Pod is the culprit.
+func (l *look) adviceAfter(f *podFinding) retry.Advice {
+	// Advice reads only the spec, which is known also of a Pod that is gone.
+	before, placed := l.State.Advice, cmp.Or(f.Pod, &corev1.Pod{Spec: corev1.PodSpec{NodeName: f.Node}})
+	if foundNoRoom(&f.Cause) && l.avoidsOnlyFaultyNodes() {
+		placed = nil
+	}
+	return before.After(placed, f.Cause, l.Limits)
+}
+
+func (l *look) avoidsOnlyFaultyNodes() bool {
+	return !slices.ContainsFunc(l.State.Advice.AvoidNodes, func(node string) bool { return l.judge.Evidence.OfNode(node).Kind == "" })
+}
+
+// timeAdvice ends the attempt once a Pod has been unschedulable for long under advice that can be relaxed.
+func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) {
+	if advice := &l.State.Advice; len(advice.AvoidNodes) == 0 || advice.SoftAvoidance {
+		return false, time.Time{}
+	}
+	dueOf := func(f *podFinding) time.Time { return f.Cause.Since.Add(window.RoomElsewhere) }
+	isWaiting := func(f *podFinding) bool {
+		return f.Cause.Kind == cause.Unschedulable && foundNoRoom(&f.Cause) && !f.Cause.Since.IsZero()
+	}
+	for _, f := range l.pods.troubled {
+		if isWaiting(f) {
+			due = podstate.Earliest(due, dueOf(f))
+		}
+	}
+	f := l.firstByName(func(f *podFinding) bool { return isWaiting(f) && !dueOf(f).After(l.Now) })
+	switch {
+	case f == nil:
+		return false, due
+	case l.avoidsOnlyFaultyNodes():
+		add(d, "The gang stays away from "+strings.Join(l.State.Advice.AvoidNodes, ", ")+" for as long as each of those nodes reports a fault.")
+		return false, l.Now.Add(window.RecheckOtherNodes)
+	}
+	*d = l.diagnose([]*podFinding{f})
+	l.setCulprit(f, d, nothing)
+	l.known.Culprit.Advice.SoftAvoidance = true // A scheduler for gangs may leave a Pod waiting without a word.
+	return true, time.Time{}
+}
+
+// uncreated returns one finding for all the Pods that have not been created while others have. It is empty if there are none.
+func (l *look) uncreated() []*podFinding {
+	if l.known.Roll.Seen >= l.known.Spec.Size || l.CacheBehind {
+		return nil
+	}
+	var since time.Time
+	for _, pod := range l.pods.byKey {
+		since = podstate.Earliest(since, pod.CreationTimestamp.Time)
+	}
+	if since.IsZero() {
+		return nil
+	}
+	return []*podFinding{{
+		Cause: cause.Cause{Kind: cause.CreateRefused, Blame: cause.Unknown, Since: since},
+		State: finding.Stalled, ShowedAt: since, Earliest: since.Add(window.SlowStartHarmsPeers),
+	}}
+}
+
+// timeCreation applies startSeconds to the Pods that have not been created, from when the first Pod was.
+func (l *look) timeCreation(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) {
+	lacking := l.uncreated()
+	if len(lacking) == 0 || l.judge.Rules.Timeouts.Start == 0 {
+		return false, time.Time{}
+	}
+	due = lacking[0].ShowedAt.Add(l.judge.Rules.Timeouts.Start)
+	if due.After(l.Now) {
+		return false, due
+	}
+	*d = l.blameUncreated(lacking[0])
+	return true, time.Time{}
+}
+
+func (l *look) blameUncreated(f *podFinding) diagnose.Diagnosis {
+	d := diagnose.Diagnosis{
+		Summary: fmt.Sprintf("Only %d of the %d Pods could be created in time.", len(l.pods.byKey), l.known.Spec.Size),
+		Advice:  "Check whether a quota or an admission policy refuses the other Pods.",
+	}
+	l.setCulprit(f, &d, nothing)
+	return d
+}
