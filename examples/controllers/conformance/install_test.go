@@ -28,7 +28,7 @@ func (p *plane) awaitLease(t *testing.T, name string, held bool) {
 // There is no kubelet, so the test runs the program itself, with the arguments and the account of the Deployment's Pod.
 func TestInstallation(t *testing.T) {
 	p := controlPlane(t)
-	for _, name := range []string{"managedjob", "pendingtimeout", "rolloutgate"} {
+	for _, name := range []string{"managedjob", "pendingtimeout", "rolloutgate", "training"} {
 		t.Run(name, func(t *testing.T) {
 			controller := p.controller(t, name)
 			if output := p.kubectl(t, "apply", "-k", "../"+name, "--warnings-as-errors"); strings.Contains(output, "created") {
@@ -64,6 +64,7 @@ func TestInstallation(t *testing.T) {
 					return expectThat(response.Body.Close() == nil && response.StatusCode == http.StatusOK, "%s", response.Status)
 				})
 			}
+			p.checkWhoMayReadMetrics(t, name, strings.Replace(controller.metrics, "http:", "https:", 1))
 			must(t, controller.cmd.Process.Signal(syscall.SIGTERM))
 			must(t, controller.cmd.Wait())
 			p.awaitLease(t, name, false)
@@ -77,6 +78,35 @@ func TestInstallation(t *testing.T) {
 			if elsewhere.Status.Allowed {
 				t.Error("it may update the Leases of other namespaces")
 			}
+		})
+	}
+}
+
+// metricsToken returns the token of a new service account, which may read that controller's metrics if the name is not empty.
+func (p *plane) metricsToken(t *testing.T, controller string) string {
+	t.Helper()
+	namespace := p.namespace(t)
+	p.kubectl(t, "create", "serviceaccount", "reader", "-n", namespace)
+	if controller != "" {
+		p.kubectl(t, "create", "clusterrolebinding", namespace, "--clusterrole", controller+"-metrics-reader", "--serviceaccount", namespace+":reader")
+	}
+	return strings.TrimSpace(p.kubectl(t, "create", "token", "reader", "-n", namespace))
+}
+
+func (p *plane) checkWhoMayReadMetrics(t *testing.T, controller, url string) {
+	t.Helper()
+	for token, want := range map[string]int{
+		"": http.StatusUnauthorized, p.metricsToken(t, ""): http.StatusForbidden, p.metricsToken(t, controller): http.StatusOK,
+	} {
+		await(t, time.Minute, func() error {
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+			must(t, err)
+			request.Header.Set("Authorization", "Bearer "+token)
+			response, err := scraper().Do(request)
+			if err != nil {
+				return err
+			}
+			return expectThat(response.Body.Close() == nil && response.StatusCode == want, "%s, want %d", response.Status, want)
 		})
 	}
 }

@@ -31,7 +31,7 @@ func (c *process) awaitMetric(t *testing.T, prefix string, want float64) {
 func TestPendingTimeoutLeavesARecord(t *testing.T) {
 	p := controlPlane(t)
 	installPlugin(t)
-	controller := p.controller(t, "pendingtimeout").run(t, "-signatures", yamlFile(t, "nodes: [{name: bad-dimm, eventReason: DimmFailed}]"))
+	controller := p.controller(t, "pendingtimeout").run(t, "-count-after=6s", "-signatures", yamlFile(t, "nodes: [{name: bad-dimm, eventReason: DimmFailed}]"))
 	controller.awaitLog(t, "Starting workers controller=job")
 	sideBySideTests(t, map[string]func(*testing.T){
 		"a Job that it failed can be explained": func(t *testing.T) {
@@ -55,7 +55,7 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 		},
 		"each failed Pod is counted once, with no policy": func(t *testing.T) {
 			namespace := p.namespace(t)
-			p.create(t, namespace, jobWith(t, "parallelism: 6, completions: 6, backoffLimit: 99, "+holdsAGPU))
+			p.create(t, namespace, jobWith(t, "parallelism: 6, completions: 6, backoffLimit: 99, "+holdsAGPU)) // It is no gang, because one Pod goes on to succeed.
 			pods, now := p.awaitActive(t, namespace, 6), time.Now()
 			p.mustReport(t, p.mustReport(t, pods[0], exited(1, now, now)), withCondition("Touched", corev1.ConditionTrue, "", now))
 			p.mustReport(t, pods[1], running(corev1.ConditionTrue, now),

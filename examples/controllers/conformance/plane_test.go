@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	training "github.com/jobverdict/jobverdict/examples/controllers/training/api/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
@@ -79,7 +80,7 @@ func (p *plane) start() (err error) {
 		return err
 	}
 	p.env = &envtest.Environment{
-		CRDDirectoryPaths: []string{"../crds", "testdata/rulescrd"}, ErrorIfCRDPathMissing: true,
+		CRDDirectoryPaths: []string{"../crds", "../training/jobverdict.example.com_trainings.yaml", "testdata/rulescrd"}, ErrorIfCRDPathMissing: true,
 		UseExistingCluster: new(false), ControlPlaneStartTimeout: time.Minute,
 	}
 	p.audit, err = newAuditLog(p.dir, p.env.ControlPlane.GetAPIServer())
@@ -97,7 +98,7 @@ func (p *plane) start() (err error) {
 	}
 	p.version = version.GitVersion
 	scheme, err := serve.Scheme()
-	if err != nil {
+	if err := errors.Join(err, training.AddToScheme(scheme)); err != nil {
 		return err
 	}
 	p.Client, err = client.New(config, client.Options{Scheme: scheme})

@@ -131,11 +131,14 @@ func (c *process) run(t testing.TB, args ...string) *process {
 	return c
 }
 
+// scraper is for servers on loopback, whose certificates have just been made up.
+func scraper() *http.Client {
+	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
+}
+
 // metric adds up the samples whose line begins with the prefix.
 func (c *process) metric(prefix string) (sum float64, err error) {
-	// kube-controller-manager serves on loopback with a certificate that it has just made up.
-	scraper := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
-	response, err := scraper.Get(c.metrics)
+	response, err := scraper().Get(c.metrics)
 	if err != nil {
 		return 0, err
 	}

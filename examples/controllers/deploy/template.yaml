@@ -19,6 +19,19 @@ metadata: {name: NAME-lease, namespace: jobverdict}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: NAME-lease}
 subjects: [{kind: ServiceAccount, name: NAME, namespace: jobverdict}]
 ---
+# This lets the controller ask the API server who wants its metrics, and whether they may have them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: NAME-auth-delegator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:auth-delegator"}
+subjects: [{kind: ServiceAccount, name: NAME, namespace: jobverdict}]
+---
+# Bind this role to the service account of your Prometheus.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: NAME-metrics-reader}
+rules: [{nonResourceURLs: [/metrics], verbs: [get]}]
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: NAME, namespace: jobverdict}
@@ -29,7 +42,7 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: NAME}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080"}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080", prometheus.io/scheme: https}
     spec:
       serviceAccountName: NAME
       securityContext:
@@ -38,7 +51,7 @@ spec:
       containers:
       - name: controller
         image: NAME
-        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081", "-metrics-bind-address=:8080"]
+        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081", "-metrics-bind-address=:8080", -metrics-secure]
         ports: [{name: probes, containerPort: 8081}, {name: metrics, containerPort: 8080}]
         livenessProbe:
           httpGet: {path: /healthz, port: probes}

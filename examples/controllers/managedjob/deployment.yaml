@@ -20,6 +20,19 @@ metadata: {name: managedjob-lease, namespace: jobverdict}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: managedjob-lease}
 subjects: [{kind: ServiceAccount, name: managedjob, namespace: jobverdict}]
 ---
+# This lets the controller ask the API server who wants its metrics, and whether they may have them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: managedjob-auth-delegator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:auth-delegator"}
+subjects: [{kind: ServiceAccount, name: managedjob, namespace: jobverdict}]
+---
+# Bind this role to the service account of your Prometheus.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: managedjob-metrics-reader}
+rules: [{nonResourceURLs: [/metrics], verbs: [get]}]
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: managedjob, namespace: jobverdict}
@@ -30,7 +43,7 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: managedjob}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080"}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080", prometheus.io/scheme: https}
     spec:
       serviceAccountName: managedjob
       securityContext:
@@ -39,7 +52,7 @@ spec:
       containers:
       - name: controller
         image: managedjob
-        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081", "-metrics-bind-address=:8080"]
+        args: [-leader-election-namespace=jobverdict, "-health-probe-bind-address=:8081", "-metrics-bind-address=:8080", -metrics-secure]
         ports: [{name: probes, containerPort: 8081}, {name: metrics, containerPort: 8080}]
         livenessProbe:
           httpGet: {path: /healthz, port: probes}

@@ -5,9 +5,8 @@ import (
 	"context"
 	"flag"
 
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
 	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
@@ -33,14 +32,17 @@ func main() {
 	name := flag.String("name", defaultName, "the spec.managedBy to answer to, which is also the Pods' finalizer")
 	rulesFile := flag.String("rules", "", "a YAML file of rules for all Jobs; without one they run as in Kubernetes")
 	serve.Main(serve.Controller{
-		Name: "managedjob", Transform: podops.SlimUnlessOfJob,
+		Name: "managedjob", Reads: func(pod *corev1.Pod) bool {
+			_, mayBeOfJob := jobNameOf(pod)
+			return mayBeOfJob
+		},
 		Instance: func() string {
 			if *name == defaultName {
 				return ""
 			}
 			return *name
 		},
-		Setup: func(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
+		Setup: func(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (err error) {
 			var rules policy.Rules
 			if *rulesFile != "" {
 				rules, err = input.Rules(*rulesFile)
@@ -48,7 +50,7 @@ func main() {
 					return err
 				}
 			}
-			return setup(ctx, manager, catalog, *name, rules)
+			return setup(ctx, manager, settings.Catalog, *name, rules)
 		},
 	})
 }
@@ -58,19 +60,16 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, na
 	if err != nil {
 		return err
 	}
-	r := &reconciler{
-		Client: manager.GetClient(), live: manager.GetAPIReader(), pods: podops.NewIndex(), events: manager.GetEventRecorder("managedjob"),
-		name: name, evaluator: evaluator,
-	}
+	r := &reconciler{cache: manager.GetClient(), events: manager.GetEventRecorder("managedjob"), name: name, evaluator: evaluator}
 	watches := ctrl.NewControllerManagedBy(manager).WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
-		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).WatchesRawSource(&r.alarm).
-		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.jobOf), builder.WithPredicates(r.pods.Feed(), countTerminated(name)))
-	// Only these rules read a Pod's cause.
-	if len(rules.Pending)+len(rules.Failures) > 0 || rules.Timeouts != nil {
-		r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.jobOf, r.pods.On)
-		if err != nil {
-			return err
-		}
+		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).
+		Watches(&corev1.Pod{}, handler.Funcs{}, builder.WithPredicates(countTerminated(name)))
+	r.kit, err = kit.New(ctx, manager, watches, kit.Options{
+		Name: "managedjob", Owner: batchv1.SchemeGroupVersion.WithKind("Job").GroupKind(), Requests: r.jobOf, Finalizer: name, Catalog: catalog,
+		WithoutEvidence: len(rules.Pending)+len(rules.Failures) == 0 && rules.Timeouts == nil, // Only these rules read a Pod's cause.
+	})
+	if err != nil {
+		return err
 	}
 	return watches.Complete(r)
 }

@@ -1,125 +1,102 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
-	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/plan"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/plan"
 )
 
 type reconciler struct {
-	client.Client
-	live      client.Reader
-	pods      *podops.Index
+	kit       *kit.Kit
+	cache     client.Reader
 	events    events.EventRecorder
 	name      string
 	evaluator policy.Evaluator
-	evidence  evidence.Watcher
-	alarm     serve.Alarm
-	// states has a *jobState for each Job. No two workers ever have the same Job.
-	states sync.Map
-}
-
-type jobState struct {
-	memory   storedMemory
-	expected expectations
+	// memories has a *storedMemory for each Job. No two workers ever have the same Job.
+	memories sync.Map
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	now, name := time.Now(), request.NamespacedName
-	defer func() { syncDuration.Observe(time.Since(now).Seconds()) }()
-
-	stored, _ := r.states.LoadOrStore(name, &jobState{})
-	state := stored.(*jobState)
-	// Before the listing, which is then at least as fresh.
-	cacheBehind, releasing := state.expected.unmet(r.pods.Current, r.name, now)
-	if releasing { // a plan would only release and report the same Pods again
-		return ctrl.Result{RequeueAfter: expectationTimeout}, nil
-	}
-	pods := r.pods.Of(name)
-	job, err := getJob(ctx, r, name)
+	began, job := time.Now(), &batchv1.Job{}
+	defer func() { syncDuration.Observe(time.Since(began).Seconds()) }()
+	exists, err := r.kit.Get(ctx, request.NamespacedName, job)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if job == nil || !r.manages(job) {
-		r.states.Delete(name)
-		return ctrl.Result{}, r.releaseOrphans(ctx, name, job, pods)
+	if !exists || !r.manages(job) {
+		r.memories.Delete(request.NamespacedName)
+		return ctrl.Result{}, nil
 	}
-
+	pods := r.kit.Pods(job)
+	if pods.Releasing {
+		return ctrl.Result{}, nil
+	}
+	stored, _ := r.memories.LoadOrStore(request.NamespacedName, &storedMemory{})
+	memory := stored.(*storedMemory)
 	in := plan.Input{
-		Evaluator: r.evaluator.WithEvidence(r.evidence.About(pods)), Job: job, Pods: pods, Now: now,
-		Memory: state.memory.load(ctx, job), ManagedBy: r.name, CacheBehind: cacheBehind,
+		Evaluator: r.evaluator.WithEvidence(r.kit.Evidence(ctx, job, pods.Items)), Job: job, Pods: pods.Items, Now: time.Now(),
+		Memory: memory.load(ctx, job), ManagedBy: r.name, CacheBehind: pods.CacheBehind,
 	}
 	next, err := plan.Next(in)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	state.memory.keep(next.Memory)
-	err = r.carryOut(ctx, &in, &next, state)
-	if next.Verdict.Foreign > 0 {
-		err = errors.Join(err, r.releaseOrphans(ctx, name, job, pods))
+	memory.keep(next.Memory)
+	if memory.annotate(job) && next.Status == nil { // The annotation is written with the status.
+		next.Status = &job.Status
 	}
-	wait := next.RequeueAfter(now)
-	if len(state.expected.writes) > 0 && (wait == 0 || wait > expectationTimeout) {
-		wait = expectationTimeout
+	done, err := r.kit.CarryOutPlan(ctx, in, next)
+	if done.Status {
+		addMetrics(job, next.Metrics)
+		r.announceConditions(job, &batchv1.Job{Status: *next.Status})
 	}
-	r.alarm.Set(request, wait)
 	return ctrl.Result{}, err
 }
 
-func (r *reconciler) releaseOrphans(ctx context.Context, name client.ObjectKey, cached *batchv1.Job, pods []*corev1.Pod) error {
-	orphans := plan.Orphans(r.evaluator, name, cached, pods)
-	if len(orphans) == 0 {
-		return nil
+func (r *reconciler) announceConditions(job, after *batchv1.Job) {
+	for conditionType, eventType := range map[batchv1.JobConditionType]string{
+		batchv1.JobSuspended: corev1.EventTypeNormal, batchv1.JobComplete: corev1.EventTypeNormal, batchv1.JobFailed: corev1.EventTypeWarning,
+	} {
+		if c, _ := condition.OfJob(after, conditionType); condition.JobHas(job, conditionType) != condition.JobHas(after, conditionType) {
+			r.events.Eventf(job, nil, eventType, c.Reason, "UpdateStatus", "%s", c.Message)
+		}
 	}
-	current, err := getJob(ctx, r.live, name)
-	if err != nil {
-		return err
-	}
-	return inParallel(plan.Orphans(r.evaluator, name, current, orphans), func(pod *corev1.Pod) error {
-		return podops.Release(ctx, r, pod, r.name)
-	})
-}
-
-// getJob returns nil if there is no such Job. Pods without a controller come under an empty name.
-func getJob(ctx context.Context, from client.Reader, name client.ObjectKey) (*batchv1.Job, error) {
-	if name.Name == "" {
-		return nil, nil
-	}
-	job := &batchv1.Job{}
-	err := from.Get(ctx, name, job)
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return job, err
 }
 
 func (r *reconciler) manages(job client.Object) bool {
 	return ptr.Deref(job.(*batchv1.Job).Spec.ManagedBy, "") == r.name
 }
 
+// jobOf leaves out the Pods of the Jobs that other controllers run.
 func (r *reconciler) jobOf(ctx context.Context, pod client.Object) []ctrl.Request {
-	name, ok := podops.JobOf(pod)
-	if ok && !slices.Contains(pod.GetFinalizers(), r.name) {
-		job, err := getJob(ctx, r, name)
-		ok = err != nil || job != nil && r.manages(job)
+	name, isOurs := jobNameOf(pod)
+	if isOurs && !slices.Contains(pod.GetFinalizers(), r.name) {
+		job := &batchv1.Job{}
+		isOurs = r.cache.Get(ctx, name, job, client.UnsafeDisableDeepCopy) == nil && r.manages(job)
 	}
-	if !ok {
+	if !isOurs {
 		return nil
 	}
 	return []ctrl.Request{{NamespacedName: name}}
+}
+
+// jobNameOf gives an empty name for a Pod that has no controller, which may have been a Job's.
+func jobNameOf(pod metav1.Object) (_ client.ObjectKey, mayBeOfJob bool) {
+	owner := cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job"})
+	return client.ObjectKey{Namespace: pod.GetNamespace(), Name: owner.Name}, owner.APIVersion == "batch/v1" && owner.Kind == "Job"
 }

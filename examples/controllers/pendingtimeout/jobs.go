@@ -5,20 +5,16 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/plan"
@@ -28,10 +24,8 @@ type jobReconciler struct {
 	client.Client
 	live     client.Reader
 	policies *policies
-	pods     *podops.Index
-	evidence evidence.Watcher
+	kit      *kit.Kit
 	events   events.EventRecorder
-	alarm    serve.Alarm
 	// states needs no lock, as there is one worker. A restart loses it, which only restarts the clocks.
 	states map[types.NamespacedName]jobState
 }
@@ -63,18 +57,18 @@ type look struct {
 func (r *jobReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	name, job := request.NamespacedName, &batchv1.Job{}
 	var chosen []*compiledPolicy
-	err := r.Get(ctx, name, job)
-	if err == nil {
+	exists, err := r.kit.Get(ctx, name, job)
+	if exists {
 		chosen, err = r.policies.forJob(ctx, job)
 	}
 	before, state := r.states[name], jobState{runs: map[types.UID]*run{}}
 	defer func() { addStalled(name.Namespace, state.stalled-before.stalled) }()
 	if len(chosen) == 0 {
 		delete(r.states, name)
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+		return ctrl.Result{}, err
 	}
-	pods := slices.DeleteFunc(r.pods.Of(name), func(pod *corev1.Pod) bool { return !metav1.IsControlledBy(pod, job) })
-	known, stalled := r.evidence.About(pods), map[types.UID]bool{}
+	pods := r.kit.Pods(job).Items
+	known, stalled := r.kit.Evidence(ctx, job, pods), map[types.UID]bool{}
 	for _, p := range chosen {
 		var key types.UID
 		if p.spec.DryRun {
@@ -105,15 +99,18 @@ func (l *look) apply(ctx context.Context, known cause.Evidence, stalled map[type
 		return client.IgnoreNotFound(err)
 	}
 	l.job, l.memory, l.evaluator = in.Job, next.Memory, in.Evaluator.With(next.Memory)
-	l.alarm.Set(ctrl.Request{NamespacedName: name}, next.RequeueAfter(l.now))
 	l.forgetWhatIsGone()
 	l.findStalled(stalled)
 	l.reportHeldBack(ctx, next.Verdict.HeldBack)
 	if l.policy.spec.DryRun {
-		in.Evaluator = l.policy.cautious.WithEvidence(known)
-		return l.reportDryRun(ctx, &next.Verdict, in)
+		cautiously := in
+		cautiously.Evaluator = l.policy.cautious.WithEvidence(known)
+		err = l.reportDryRun(ctx, &next.Verdict, cautiously)
+		next = plan.Plan{RecheckAt: next.RecheckAt}
 	}
-	return l.carryOut(ctx, &next)
+	done, writeErr := l.kit.CarryOutPlan(ctx, in, next)
+	l.reportDone(ctx, done)
+	return errors.Join(err, writeErr)
 }
 
 func (l *look) findStalled(stalled map[types.UID]bool) {
@@ -136,13 +133,6 @@ func (l *look) forgetWhatIsGone() {
 		present[pod.UID] = true
 	}
 	maps.DeleteFunc(l.reported, func(r report, _ bool) bool { return !present[r.about] })
-}
-
-func jobOf(_ context.Context, pod client.Object) []ctrl.Request {
-	if name, ok := podops.JobOf(pod); ok && name.Name != "" {
-		return []ctrl.Request{{NamespacedName: name}}
-	}
-	return nil
 }
 
 func (r *jobReconciler) inNamespaceOf(ctx context.Context, changed client.Object) (requests []ctrl.Request) {

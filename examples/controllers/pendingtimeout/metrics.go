@@ -1,26 +1,22 @@
 package main
 
 import (
-	"context"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
 var (
-	failedPods = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
-		Name: "pendingtimeout_failed_pods_total", Help: "The Pods of Jobs that have failed, or were removed before they had succeeded. No policy is needed.",
-	}, []string{"namespace", "kind", "blame"})
-	givenUp = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
-		Name: "pendingtimeout_given_up_pods_total", Help: "The Pods that this controller has deleted.",
-	}, []string{"namespace", "action", "kind", "blame"})
+	failedPods = newCounterFromZero("pendingtimeout_failed_pods_total",
+		"The Pods of batch work that have failed, or were removed before they had succeeded. No policy is needed.", "namespace", "kind", "blame")
+	lostDeviceSeconds = newCounterFromZero("pendingtimeout_lost_device_seconds_total",
+		"For each failed Pod, its devices times the seconds for which it had held them.", "namespace", "kind", "blame", "resource")
+	givenUp = newCounterFromZero("pendingtimeout_given_up_pods_total",
+		"The Pods that this controller has deleted.", "namespace", "action", "kind", "blame")
 	stalledPods = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "pendingtimeout_stalled_pods", Help: "The Pending Pods that a rule of a live or dry policy is timing.",
 	}, []string{"namespace"})
@@ -35,38 +31,46 @@ func addStalled(namespace string, change int) {
 	}
 }
 
-// countFailures filters nothing. It sits on the watch, because only that sees each Pod
-// fail exactly once, however soon the Pod is removed. It leaves out those that had failed before it started.
-func (r *jobReconciler) countFailures() predicate.Predicate {
-	phaseOf := func(pod client.Object) corev1.PodPhase { return pod.(*corev1.Pod).Status.Phase }
-	countIf := func(hasFailed bool, pod client.Object) bool {
-		if hasFailed && len(jobOf(context.Background(), pod)) > 0 {
-			r.countFailure(pod.(*corev1.Pod))
-		}
-		return true
-	}
-	return predicate.Funcs{
-		CreateFunc: func(e event.CreateEvent) bool {
-			return countIf(!e.IsInInitialList && phaseOf(e.Object) == corev1.PodFailed, e.Object)
-		},
-		UpdateFunc: func(e event.UpdateEvent) bool {
-			isAnother := e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
-			return countIf((isAnother || phaseOf(e.ObjectOld) != corev1.PodFailed) && phaseOf(e.ObjectNew) == corev1.PodFailed, e.ObjectNew)
-		},
-		DeleteFunc: func(e event.DeleteEvent) bool {
-			return countIf(phaseOf(e.Object) != corev1.PodFailed && phaseOf(e.Object) != corev1.PodSucceeded, e.Object)
-		},
-	}
+// counterFromZero shows each new series at zero for a while, because increase() misses the value that a series begins with.
+type counterFromZero struct {
+	*prometheus.CounterVec
+	mutex  sync.Mutex
+	series map[string]*series
 }
 
-// countFailure waits until the blame is settled, because an agent or an Event may still explain the failure.
-func (r *jobReconciler) countFailure(pod *corev1.Pod) {
-	if pod.Status.Phase != corev1.PodFailed && pod.DeletionTimestamp == nil {
-		pod = pod.DeepCopy()
-		pod.DeletionTimestamp = new(metav1.Now())
+type series struct {
+	prometheus.Counter
+	firstScraped time.Time
+	held         float64
+}
+
+func newCounterFromZero(name, help string, labels ...string) *counterFromZero {
+	c := &counterFromZero{CounterVec: prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels), series: map[string]*series{}}
+	metrics.Registry.MustRegister(c)
+	return c
+}
+
+func (c *counterFromZero) add(amount float64, labels ...string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	key := strings.Join(labels, " ")
+	if c.series[key] == nil {
+		c.series[key] = &series{Counter: c.WithLabelValues(labels...)}
 	}
-	time.AfterFunc(time.Until(r.evidence.About([]*corev1.Pod{pod}).SettlesAt(pod)), func() {
-		c := r.evidence.About([]*corev1.Pod{pod}).Of(pod)
-		failedPods.WithLabelValues(pod.Namespace, string(c.Kind), string(c.Blame)).Inc()
-	})
+	c.series[key].held += amount
+}
+
+// Collect holds a series at zero for half of -count-after from its first scrape, so that each replica of Prometheus sees that.
+func (c *counterFromZero) Collect(samples chan<- prometheus.Metric) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, s := range c.series {
+		if s.firstScraped.IsZero() {
+			s.firstScraped = time.Now()
+		} else if time.Since(s.firstScraped) >= *countAfter/2 {
+			s.Add(s.held)
+			s.held = 0
+		}
+	}
+	c.CounterVec.Collect(samples)
 }

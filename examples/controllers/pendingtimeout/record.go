@@ -10,7 +10,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/apicall"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/plan"
@@ -30,18 +31,21 @@ func (l *look) isFirst(about types.UID, reason string) bool {
 	return isFirst
 }
 
-func (l *look) reportAction(ctx context.Context, pod *corev1.Pod, action policy.Action, isDelete bool) {
-	if isDelete {
-		c := l.evaluator.Pod(l.job, pod, l.now).Cause
-		givenUp.WithLabelValues(l.job.Namespace, string(action), string(c.Kind), string(c.Blame)).Inc()
+// reportDone logs and counts the writes. The kit has recorded their Events.
+func (l *look) reportDone(ctx context.Context, done kit.Done) {
+	for _, step := range done.Steps {
+		if step.IsDelete {
+			c := l.evaluator.Pod(l.job, step.Pod, l.now).Cause
+			givenUp.add(1, l.job.Namespace, string(step.Action), string(c.Kind), string(c.Blame))
+		}
+		l.log(ctx, step.Pod, step.Action, diagnose.EventOf(l.evaluator, l.job, step.Pod, step.Action, l.now))
 	}
-	l.record(ctx, pod, action, diagnose.EventOf(l.evaluator, l.job, pod, action, l.now))
 }
 
 func (l *look) reportHeldBack(ctx context.Context, pods []*corev1.Pod) {
 	for _, pod := range pods {
 		if l.isFirst(pod.UID, string(policy.Wait)) {
-			l.reportAction(ctx, pod, policy.Wait, false)
+			l.record(ctx, pod, policy.Wait, diagnose.EventOf(l.evaluator, l.job, pod, policy.Wait, l.now))
 		}
 	}
 }
@@ -90,8 +94,12 @@ func (l *look) reportStarts(ctx context.Context) {
 
 // record writes an Event on the Job, and a line in the log.
 func (l *look) record(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
+	l.events.Eventf(l.job, pod, ev.Type, ev.Reason, string(action), "%s", apicall.FitNote(ev.Note))
+	l.log(ctx, pod, action, ev)
+}
+
+func (l *look) log(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
 	v := l.evaluator.Pod(l.job, pod, l.now)
-	l.events.Eventf(l.job, pod, ev.Type, ev.Reason, string(action), "%s", podops.FitNote(ev.Note))
 	ctrl.LoggerFrom(ctx).Info(ev.Reason, "pod", pod.Name, "uid", pod.UID, "node", pod.Spec.NodeName, "action", action,
 		"policy", l.policy.name, "dryRun", l.policy.spec.DryRun, "rule", v.Rule.String(), "kind", v.Cause.Kind, "blame", v.Cause.Blame, "note", ev.Note)
 }

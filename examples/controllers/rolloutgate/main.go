@@ -5,16 +5,15 @@ package main
 import (
 	"context"
 
-	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/apicall"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 )
 
 // +kubebuilder:rbac:groups=apps,resources=deployments;replicasets;statefulsets;daemonsets;controllerrevisions,verbs=get;list;watch
@@ -24,16 +23,16 @@ import (
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups="",resources=events,verbs=list;watch
 
-func main() { serve.Main(serve.Controller{Name: "rolloutgate", Transform: podops.Slim, Setup: setup}) }
+func main() { serve.Main(serve.Controller{Name: "rolloutgate", Setup: setup}) }
 
-func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (err error) {
+func setup(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (err error) {
 	r := &reconciler{
 		Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate"), forbidden: map[v1alpha1.WorkloadKind]string{},
 	}
 	// An old Pod can outlive its ReplicaSet, so owners do not lead back to the workload.
 	nearby, namesake := handler.EnqueueRequestsFromMapFunc(r.inNamespaceOf), &handler.EnqueueRequestForObject{}
 	watches := ctrl.NewControllerManagedBy(manager).For(&v1alpha1.RolloutGate{}).
-		Watches(&appsv1.Deployment{}, namesake).Watches(&appsv1.ReplicaSet{}, nearby).Watches(&corev1.Pod{}, nearby)
+		Watches(&appsv1.Deployment{}, namesake).Watches(&appsv1.ReplicaSet{}, nearby)
 	// An installation with an older role goes on without these.
 	for _, w := range []struct {
 		kind     v1alpha1.WorkloadKind
@@ -45,7 +44,7 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (e
 		{v1alpha1.DaemonSet, "daemonsets", &appsv1.DaemonSet{}, namesake},
 		{v1alpha1.DaemonSet, "controllerrevisions", &appsv1.ControllerRevision{}, nearby},
 	} {
-		switch allowed, err := evidence.MayWatch(ctx, r, appsv1.GroupName, w.resource); {
+		switch allowed, err := apicall.May(ctx, r, appsv1.GroupName, w.resource, "list", "watch"); {
 		case err != nil:
 			return err
 		case allowed:
@@ -55,7 +54,7 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog) (e
 			ctrl.Log.Info(r.forbidden[w.kind])
 		}
 	}
-	r.evidence, err = evidence.Watch(ctx, manager, catalog, watches, r.inNamespaceOf, nil)
+	r.kit, err = kit.New(ctx, manager, watches, kit.Options{Name: "rolloutgate", Requests: r.inNamespaceOf, Catalog: settings.Catalog})
 	if err != nil {
 		return err
 	}

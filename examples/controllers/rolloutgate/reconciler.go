@@ -8,8 +8,8 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/apicall"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
 	corev1 "k8s.io/api/core/v1"
@@ -23,9 +23,9 @@ import (
 
 type reconciler struct {
 	client.Client
-	live     client.Reader
-	events   events.EventRecorder
-	evidence evidence.Watcher
+	live   client.Reader
+	events events.EventRecorder
+	kit    *kit.Kit
 	// forbidden says, for each kind that the role does not allow, what is lacking.
 	forbidden map[v1alpha1.WorkloadKind]string
 }
@@ -42,7 +42,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	progressing := rollout.At(time.Now()).Condition()
 	if !rollout.Done {
-		progressing.Message += r.whyUnready(rollout.UnreadyPods)
+		progressing.Message += r.whyUnready(ctx, rollout.UnreadyPods)
 	}
 	progressing.ObservedGeneration = gate.Generation
 	isNews := !hasReported(&gate, &workload, rollout.Reason)
@@ -53,7 +53,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	if !equality.Semantic.DeepEqual(before, &gate.Status) {
 		if err := r.Status().Update(ctx, &gate); err != nil {
-			return ctrl.Result{}, podops.UnlessStale(err)
+			return ctrl.Result{}, apicall.UnlessStale(err)
 		}
 		if isNews {
 			r.events.Eventf(&gate, nil, corev1.EventTypeNormal, rollout.Reason, "Report", "%s", display.Short(progressing.Message, 250))
@@ -91,11 +91,11 @@ func hasReported(gate *v1alpha1.RolloutGate, workload *metav1.ObjectMeta, reason
 	return reported(gate).Reason == reason && gate.Status.WorkloadUID == workload.UID && gate.Status.WorkloadGeneration == workload.Generation
 }
 
-func (r *reconciler) whyUnready(pods []*corev1.Pod) string {
+func (r *reconciler) whyUnready(ctx context.Context, pods []*corev1.Pod) string {
 	if len(pods) == 0 {
 		return ""
 	}
-	d := display.Unready(policy.Evaluator{}.WithEvidence(r.evidence.About(pods)), pods, time.Now())
+	d := display.Unready(policy.Evaluator{}.WithEvidence(r.kit.Evidence(ctx, nil, pods)), pods, time.Now())
 	return fmt.Sprintf(". %d new Pod(s) are not ready. %s", len(pods), d.Summary)
 }
 

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
@@ -77,11 +75,20 @@ func readAnswer(answer io.Reader, log *cause.Log) error {
 // isOfLaterRun is needed because a request names neither the Pod's UID nor the run.
 func isOfLaterRun(lastStamp time.Time, log *cause.Log) bool {
 	const flushing = 5 * time.Second
-	return slices.ContainsFunc(slices.Concat(log.Pod.Status.InitContainerStatuses, log.Pod.Status.ContainerStatuses), func(s corev1.ContainerStatus) bool {
-		end := s.State.Terminated
+	end := EndOfRun(log)
+	return !end.IsZero() && lastStamp.Sub(end) > flushing
+}
+
+// EndOfRun returns when the run ended whose log is wanted. It is zero if the Pod does not say.
+func EndOfRun(log *cause.Log) time.Time {
+	for _, status := range slices.Concat(log.Pod.Status.InitContainerStatuses, log.Pod.Status.ContainerStatuses) {
+		end := status.State.Terminated
 		if log.Previous {
-			end = s.LastTerminationState.Terminated
+			end = status.LastTerminationState.Terminated
 		}
-		return s.Name == log.Container && end != nil && !end.FinishedAt.IsZero() && lastStamp.Sub(end.FinishedAt.Time) > flushing
-	})
+		if status.Name == log.Container && end != nil {
+			return end.FinishedAt.Time
+		}
+	}
+	return time.Time{}
 }

@@ -11,19 +11,18 @@ import (
 	"os"
 
 	"github.com/go-logr/logr"
-	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/evidence"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/podops"
-	"github.com/jobverdict/jobverdict/examples/internal/input"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
-	toolscache "k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
+	"github.com/jobverdict/jobverdict/examples/internal/input"
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // Controller is what differs between the controllers. Its functions are called once the flags are parsed.
@@ -32,26 +31,35 @@ type Controller struct {
 	// Instance tells apart installations that may run side by side, so that each has a Lease of its own.
 	// It may be nil. It returns nothing for the default installation.
 	Instance func() string
-	// Transform is applied to each Pod before it is cached.
-	Transform toolscache.TransformFunc
-	// Setup gets the site's own signatures, or nil.
-	Setup func(context.Context, ctrl.Manager, *cause.Catalog) error
+	// Reads says which Pods the controller reads. It is nil for all.
+	Reads func(*corev1.Pod) bool
+	Setup func(context.Context, ctrl.Manager, Settings) error
+}
+
+// Settings are the shared flags that a controller needs to know.
+type Settings struct {
+	// Catalog has the site's own signatures. It may be nil.
+	Catalog *cause.Catalog
+	// LeaseNamespace is where the controller may keep Leases. It may be empty.
+	LeaseNamespace string
 }
 
 // Main parses the flags, sets the controller up, and runs it until a signal comes.
 func Main(c Controller) {
 	metrics := flag.String("metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
+	isSecure := flag.Bool("metrics-secure", false, "serve /metrics over HTTPS, and only to those whom the API server authorizes")
 	probes := flag.String("health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
 	leases := flag.String("leader-election-namespace", "", "hold a Lease in this namespace; needed whenever two replicas may overlap")
 	signatures := flag.String("signatures", "", "a YAML file of the site's own signatures of faults")
 	flag.Parse()
 	ctrl.SetLogger(logr.FromSlogHandler(slog.Default().Handler()))
 
-	byObject := evidence.CacheOptions()
-	byObject[&corev1.Pod{}] = cache.ByObject{Transform: c.Transform}
+	metricsOptions := metricsserver.Options{BindAddress: *metrics, SecureServing: *isSecure}
+	if *isSecure {
+		metricsOptions.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
 	err := run(ctrl.SetupSignalHandler(), &c, *signatures, ctrl.Options{
-		Metrics: metricsserver.Options{BindAddress: *metrics}, HealthProbeBindAddress: *probes,
-		Cache:          cache.Options{DefaultTransform: podops.Slim, ByObject: byObject},
+		Metrics: metricsOptions, HealthProbeBindAddress: *probes, Cache: kit.CacheOptions(c.Reads),
 		LeaderElection: *leases != "", LeaderElectionNamespace: *leases, LeaderElectionID: c.leaseName(),
 		// The process ends as soon as the manager has stopped, so the next replica need not wait for the Lease to run out.
 		LeaderElectionReleaseOnCancel: true,
@@ -88,7 +96,7 @@ func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(c.Setup(ctx, manager, catalog), manager.AddHealthzCheck("ping", healthz.Ping),
+	if err := errors.Join(c.Setup(ctx, manager, Settings{catalog, options.LeaderElectionNamespace}), manager.AddHealthzCheck("ping", healthz.Ping),
 		manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}

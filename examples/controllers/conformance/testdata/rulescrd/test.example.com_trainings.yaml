@@ -494,12 +494,14 @@ spec:
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   softAvoidance:
-                    description: SoftAvoidance makes staying away from AvoidNodes
-                      a preference, and not a requirement.
+                    description: |-
+                      SoftAvoidance makes staying away from AvoidNodes a preference, and not a requirement.
+                      It is set once a Pod has been unschedulable under the advice, until another node fails.
                     type: boolean
                 type: object
               attempt:
-                description: Attempt numbers the present attempt, from zero.
+                description: Attempt numbers the present attempt, from zero. A restart
+                  that costs nothing raises only this.
                 format: int32
                 maximum: 2147483647
                 minimum: 0
@@ -517,8 +519,9 @@ spec:
                 minimum: 0
                 type: integer
               memory:
-                description: Memory is all else that must be remembered. It is opaque,
-                  begins with a format version, and takes a few kilobytes at most.
+                description: |-
+                  Memory is all else that must be remembered. It is opaque, and begins with a format version.
+                  It takes a few kilobytes, and 11 bytes for each Pod.
                 type: string
             type: object
         required:

@@ -1,4 +1,4 @@
-package main
+package kit
 
 import (
 	"slices"
@@ -8,10 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// expectationTimeout frees a Job whose new Pod was removed before the cache ever showed it.
+// expectationTimeout frees an owner whose new Pod was removed before the cache ever showed it.
 const expectationTimeout = 5 * time.Minute
 
-// expectations are the writes to a Job's Pods that the cache has yet to show.
+// expectations are the writes to an owner's Pods that the cache has yet to show.
 type expectations struct {
 	mutex  sync.Mutex
 	writes []write

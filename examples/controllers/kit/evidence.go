@@ -1,0 +1,137 @@
+package kit
+
+import (
+	"context"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/cause"
+)
+
+// sources are the informers' own stores, which are read without copying. Each is nil if the role does not allow it.
+type sources struct {
+	events, nodes toolscache.Indexer
+	logs          *logCache
+}
+
+// Evidence gathers what is known about the Pods, which are each other's siblings. The owner may be nil.
+//
+// It has the Events of the owner's Pods that are gone, if their names begin with the owner's name.
+// It fetches the logs that the library wants, once for each run, which can take up to ten seconds.
+func (k *Kit) Evidence(ctx context.Context, owner metav1.Object, pods []*corev1.Pod) cause.Evidence {
+	if k.sources == (sources{}) && k.options.Catalog == nil {
+		return cause.Evidence{}
+	}
+	all := k.about(owner, pods)
+	all.Catalog = k.options.Catalog
+	evidence := cause.Gather(all)
+	if k.logs == nil {
+		return evidence
+	}
+	all.Logs = k.logs.get(ctx, evidence.WantedLogs(pods))
+	if len(all.Logs) == 0 {
+		return evidence
+	}
+	return cause.Gather(all)
+}
+
+func (s *sources) about(owner metav1.Object, pods []*corev1.Pod) cause.Sources {
+	all, nodeNames, keys, needsAllNodes := cause.Sources{Pods: pods}, sets.New[string](), sets.New[string](), false
+	for _, pod := range pods {
+		keys.Insert(string(pod.UID), string(controllerOf(pod).UID), sharedKey(pod.Namespace))
+		nodeNames.Insert(pod.Spec.NodeName)
+		scheduled, _ := condition.OfPod(pod, corev1.PodScheduled)
+		needsAllNodes = needsAllNodes || scheduled.Status == corev1.ConditionFalse
+	}
+	if owner != nil {
+		keys.Insert(string(owner.GetUID()), sharedKey(owner.GetNamespace()))
+		for _, ev := range s.eventsUnder(stemKey(owner.GetNamespace(), owner.GetName())) {
+			if !keys.Has(string(ev.InvolvedObject.UID)) {
+				all.Events, needsAllNodes = append(all.Events, ev), true
+			}
+		}
+	}
+	for name := range nodeNames.Delete("") {
+		node := s.node(name)
+		_, isSilent := condition.SilentSince(node)
+		all.Nodes, needsAllNodes = append(all.Nodes, node), needsAllNodes || node == nil || isSilent
+	}
+	// Only the whole list shows whether a Node was deleted, whether its zone is down, and where a Pod could run.
+	if needsAllNodes && s.nodes != nil {
+		all.Nodes, all.AllNodes = nil, true
+		for _, node := range s.nodes.List() {
+			all.Nodes = append(all.Nodes, node.(*corev1.Node))
+		}
+	}
+	if needsAllNodes {
+		keys.Insert(nodeKey(""))
+	} else {
+		for name := range nodeNames {
+			keys.Insert(nodeKey(name))
+		}
+	}
+	for key := range keys {
+		all.Events = append(all.Events, s.eventsUnder(key)...)
+	}
+	return all
+}
+
+func (s *sources) node(name string) *corev1.Node {
+	if s.nodes == nil {
+		return nil
+	}
+	cached, _, _ := s.nodes.GetByKey(name) // A store in memory cannot fail.
+	node, _ := cached.(*corev1.Node)
+	return node
+}
+
+func (s *sources) eventsUnder(key string) (events []*corev1.Event) {
+	if s.events == nil {
+		return nil
+	}
+	cached, _ := s.events.ByIndex(eventIndex, key) // The index exists.
+	for _, ev := range cached {
+		events = append(events, ev.(*corev1.Event))
+	}
+	return events
+}
+
+// eventIndex has most Events under their object's UID. The other keys follow.
+const eventIndex = "jobverdict"
+
+// nodeKey with no name stands for all Nodes.
+func nodeKey(name string) string { return "node/" + name }
+
+// sharedKey has the few Events that can tell of a Pod without being on the Pod or on its controller, such as a queue's on a JobSet.
+func sharedKey(namespace string) string { return "namespace/" + namespace }
+
+func stemKey(namespace, stem string) string { return "stem/" + namespace + "/" + stem }
+
+func keysOfEvent(object any) (keys []string, _ error) {
+	ev := object.(*corev1.Event)
+	switch about := &ev.InvolvedObject; {
+	case about.Kind == "Node":
+		return []string{nodeKey(about.Name), nodeKey("")}, nil
+	case about.UID == "", about.Kind == "PodGroup" && ev.Reason == "Evict", about.Kind == "JobSet" && ev.Reason == "Stopped":
+		return []string{sharedKey(ev.Namespace)}, nil
+	case about.Kind == "Pod":
+		for _, stem := range stemsOf(about.Name) {
+			keys = append(keys, stemKey(ev.Namespace, stem))
+		}
+	}
+	return append(keys, string(ev.InvolvedObject.UID)), nil
+}
+
+// stemsOf returns the names that the owner of a Pod such as train-2-worker-7 may have.
+func stemsOf(podName string) (stems []string) {
+	const mostSuffixes = 3
+	for end := strings.LastIndexByte(podName, '-'); end > 0 && len(stems) < mostSuffixes; end = strings.LastIndexByte(podName[:end], '-') {
+		stems = append(stems, podName[:end])
+	}
+	return stems
+}
