@@ -19,15 +19,17 @@ func TestAJobWaitsForLateProof(t *testing.T) {
 		now                    int
 		want                   string
 	}{
-		"just after the exit":     {"recommended", "", "at=0 exit" + gpu, "ready", 1, "Wait Undecided until 35, creates 0"},
-		"an index is not retried": {"recommended", "completionMode: Indexed, completions: 1", "index=0 at=0 exit" + gpu, "ready", 34, "Wait Undecided until 35, creates 0"},
-		"the report comes":        {"recommended", "", "at=0 exit" + gpu, report, 16, "Ignore Undecided, creates 1"},
-		"no report comes":         {"recommended", "", "at=0 exit" + gpu, "ready", 35, "Count Failed, creates 0"},
-		"no device":               {"recommended", "", "at=0 exit", "ready", 1, "Count Failed, creates 0"},
-		"an OOM kill":             {"recommended", "", "at=0 oom" + gpu, "ready", 1, "Count Failed, creates 0"},
-		"a clock that is ahead":   {"recommended", "", "at=60 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
-		"the key is not set":      {"failures: [{blame: [Infrastructure], action: Ignore}]", "", "at=0 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
-		"proof would not help":    {"waitForProof: true, failures: [{causes: [Drained], action: Ignore}]", "", "at=0 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
+		"just after the exit": {"recommended", "", "at=0 exit" + gpu, "ready", 1, "Wait Undecided until 35, creates 0"},
+		"an index is not retried": {"recommended", "completionMode: Indexed, completions: 1",
+			"index=0 at=0 exit" + gpu, "ready", 34, "Wait Undecided until 35, creates 0"},
+		"the report comes":      {"recommended", "", "at=0 exit" + gpu, report, 16, "Ignore Undecided, creates 1"},
+		"no report comes":       {"recommended", "", "at=0 exit" + gpu, "ready", 35, "Count Failed, creates 0"},
+		"no device":             {"recommended", "", "at=0 exit", "ready", 1, "Count Failed, creates 0"},
+		"an OOM kill":           {"recommended", "", "at=0 oom" + gpu, "ready", 1, "Count Failed, creates 0"},
+		"a clock that is ahead": {"recommended", "", "at=60 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
+		"the key is not set":    {"failures: [{blame: [Infrastructure], action: Ignore}]", "", "at=0 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
+		"proof would not help": {"waitForProof: true, failures: [{causes: [Drained], action: Ignore}]",
+			"", "at=0 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
 		"the Job's own policy decides": {
 			"recommended", "podFailurePolicy: {rules: [{action: Count, onExitCodes: {operator: In, values: [1]}}]}", "at=0 exit" + gpu, "ready", 1,
 			"Count Failed, creates 0",

@@ -129,7 +129,8 @@ func (r FailureRule) validate(path *field.Path) field.ErrorList {
 	if r.ExitCodes != nil {
 		errs = append(errs, r.ExitCodes.validate(path.Child("exitCodes"))...)
 	}
-	if len(r.Causes)+len(r.Symptoms)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+len(r.MessageRegex) == 0 && r.ExitCodes == nil {
+	if len(r.Causes)+len(r.Symptoms)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+
+		len(r.MessageRegex) == 0 && r.ExitCodes == nil {
 		errs = append(errs, field.Required(path,
 			"has no matcher; set one of causes, symptoms, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
 	}

@@ -1,6 +1,8 @@
 package cause
 
 import (
+	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,9 +46,12 @@ func Gather(sources Sources) Evidence {
 	for i, log := range sources.Logs {
 		logs[i] = index.Log(log)
 	}
-	return finder{Index: index.New(index.Sources{
+	r := finder{Index: index.New(index.Sources{
 		Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog, Logs: logs,
-	})}.evidence()
+	})}
+	plain, pods := r.evidence(), slices.Clone(sources.Pods)
+	r.suspects = sync.OnceValue(func() []Suspect { return plain.Suspects(pods) })
+	return r.evidence()
 }
 
 func (e Evidence) index() index.Index { return finding.Open(e).Index }

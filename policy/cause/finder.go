@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,13 @@ type finder struct {
 	// gone is a pointer, because an Evidence is copied for each Pod that is judged.
 	gone        *[]podFinding
 	skipsOutput bool
+	// suspects is nil for the zero Evidence. It works them out only if they are asked for.
+	suspects func() []Suspect
+}
+
+// IsSuspect reports whether the evidence's own Pods make the node a suspect.
+func (r finder) IsSuspect(node string) bool {
+	return r.suspects != nil && slices.ContainsFunc(r.suspects(), func(s Suspect) bool { return s.Node == node })
 }
 
 func (r finder) evidence() Evidence { return Evidence(finding.Seal(r)) }

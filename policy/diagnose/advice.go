@@ -42,8 +42,13 @@ func (g *group) advise(m *member, f fit) string {
 		if memory, advised := next.Memory[c.Container]; advised {
 			advice = "Give {container} more memory, such as " + memory.String() + ", or make it use less."
 		}
+	case m.isGone && c.Kind == cause.Deleted:
+		advice = "No Event says who deleted it, and a drain leaves none. Find out whether {node} was drained, or look in the audit log."
 	case m.isGone && (strings.Contains(advice, "{logs}") || strings.Contains(advice, "{pod}")):
 		advice = "The Pod is gone, so look for its log wherever your cluster collects logs."
+	}
+	if m.doubt != "" && finding.Open(g.Evidence).IsSuspect(m.Node) {
+		advice = "Run it again on another node first. " + advice
 	}
 	return sentences(fill(advice, m), g.howToGetOutput(m), g.adviseOnPolicy(m))
 }

@@ -29,6 +29,9 @@ type Diagnosis struct {
 	Summary string
 	// Advice says what to try. It is empty if there is nothing to do.
 	Advice string
+	// Doubt says why the blame Workload may be wrong after all: the Pod's node is a suspect, or the
+	// evidence lacks that Node. It is a part of Summary, and is empty if there is no such doubt.
+	Doubt string
 	// Followers are the Pods that probably failed only because that one did, by name.
 	Followers []*corev1.Pod
 	// Warnings tell of results that Kubernetes accepted but that may be wrong, such

@@ -38,6 +38,8 @@ type member struct {
 	isGone bool
 	// isPast means that the cause is what the Pod showed before it was deleted.
 	isPast bool
+	// doubt is set on a member that is told of.
+	doubt string
 }
 
 func readGroup(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (*group, *census.Census, error) {

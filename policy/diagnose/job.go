@@ -82,6 +82,7 @@ func (j *jobGroup) diagnose() Diagnosis {
 		d.Healthy = metav1.ConditionUnknown
 	}
 	if earlier != nil {
+		earlier.doubt = j.doubtAbout(earlier)
 		d.Summary = sentences(d.Summary, "Earlier,", describe(earlier))
 	}
 	if v.Reason == batchv1.JobReasonDeadlineExceeded && (s.lead == nil || s.lead.isOnlySlow()) {
@@ -128,11 +129,12 @@ func (j *jobGroup) story() (_ story, earlier *member) {
 	return story{lead: present}, s.lead
 }
 
-// hasDeleted reports whether the Job deleted the Pod because it had already failed.
+// hasDeleted reports whether the Pod was deleted because the Job had already failed, or was itself deleted.
 func (j *jobGroup) hasDeleted(m *member) bool {
 	failure, recorded := condition.OfJob(j.job, batchv1.JobFailureTarget)
-	return m.Cause.Kind == cause.Deleted &&
-		(j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.Cause.Since.Before(failure.LastTransitionTime.Time))
+	isAfterFailure := j.verdict.Reason == batchv1.JobReasonDeadlineExceeded || recorded && !m.Cause.Since.Before(failure.LastTransitionTime.Time)
+	isAfterDeletion := j.job.DeletionTimestamp != nil && !m.Cause.Since.Before(j.job.DeletionTimestamp.Time)
+	return m.Cause.Kind == cause.Deleted && (isAfterFailure || isAfterDeletion)
 }
 
 // wasSuspendedAway is true of a Pod that was deleted before the Job was last resumed.

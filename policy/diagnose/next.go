@@ -24,6 +24,8 @@ func (j *jobGroup) whatNext(lead *member) string {
 		return "The Job has failed because " + whyFailed(v.Reason) + "."
 	case v.Outcome == policy.Failed:
 		return "The Job will fail because " + whyFailed(v.Reason) + "."
+	case j.job.DeletionTimestamp != nil:
+		return "The Job is being deleted."
 	case ptr.Deref(j.job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
 		return "Kubernetes leaves this Job to the controller " + *j.job.Spec.ManagedBy + "."
 	case lead == nil && v.Active > 0:
@@ -75,6 +77,9 @@ func (j *jobGroup) retriesUsed() string {
 
 func (j *jobGroup) until() string {
 	limit, start := j.job.Spec.ActiveDeadlineSeconds, j.job.Status.StartTime
+	if (limit == nil || start == nil) && j.queueName() != "" {
+		return ", unless the queue stops the Job for being slow to start."
+	}
 	if limit == nil || start == nil {
 		return ", with no time limit."
 	}

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/note"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // This file finds what Pods showed before they were deleted.
@@ -26,40 +29,56 @@ func (g *group) beforeItsEnd(m *member) *member {
 	return before
 }
 
-// goneMembers returns the Pods that the Job's Events name, that are not there, and whose cause is known.
-// anyRan says whether any such Pod had started.
+// goneMembers returns the Pods that are gone and whose cause is known. anyRan says whether any Pod that is gone had started.
 func (g *group) goneMembers() (members []*member, anyRan bool) {
-	x, noted := finding.Open(g.Evidence).Index, map[string]cause.Cause{}
-	for _, ev := range slices.SortedFunc(slices.Values(x.Events(g.job.Namespace, g.job.UID)), event.ByRecency) {
-		if name := note.PodIn(ev); name != "" { // Of the notes on one Pod, the last that has a cause counts.
-			noted[name] = cmp.Or(note.Read(ev), noted[name])
-		}
-	}
+	present := map[string]bool{}
 	for _, m := range g.members {
-		delete(noted, m.Name)
+		present[m.Name] = true
 	}
-	for _, name := range slices.Sorted(maps.Keys(noted)) {
-		events := x.EventsOfPodNamed(types.NamespacedName{Namespace: g.job.Namespace, Name: name})
-		anyRan = anyRan || event.HasRun(events)
-		if f := g.findGone(name, noted[name], events); f.Cause.Kind != "" {
+	for _, f := range goneOf(g.Evidence, g.job, present) {
+		anyRan = anyRan || f.Cause.Ran
+		if f.Cause.Kind != "" {
 			members = append(members, &member{podFinding: f, isGone: true, isPast: true})
 		}
 	}
 	return members, anyRan
 }
 
+// goneOf returns, by name, the Pods that the Job's Events name and that are not present. A cause that is not known has no Kind.
+func goneOf(evidence cause.Evidence, job *batchv1.Job, present map[string]bool) (gone []podFinding) {
+	x, noted := finding.Open(evidence).Index, map[string]cause.Cause{}
+	for _, ev := range slices.SortedFunc(slices.Values(x.Events(job.Namespace, job.UID)), event.ByRecency) {
+		if name := note.PodIn(ev); name != "" && !present[name] { // Of the notes on one Pod, the last that has a cause counts.
+			noted[name] = cmp.Or(note.Read(ev), noted[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(noted)) {
+		f := findGone(evidence, job, name, noted[name])
+		if failure, hasFailed := condition.OfJob(job, batchv1.JobFailureTarget); hasFailed && isLater(&f.Cause, failure.LastTransitionTime.Time) {
+			f.Cause = cause.Cause{Ran: f.Cause.Ran} // What removed the Pod long after its Job had failed is not what failed it.
+		}
+		gone = append(gone, f)
+	}
+	return gone
+}
+
+func isLater(c *cause.Cause, than time.Time) bool {
+	return !c.Kind.IsStall() && !than.IsZero() && c.Since.Sub(than) > window.SlowStop
+}
+
 // findGone believes a controller's note that has a blame. Otherwise the Pod's own Events come first.
-func (g *group) findGone(name string, noted cause.Cause, events []*corev1.Event) podFinding {
-	finder, spec := finding.Open(g.Evidence), &g.job.Spec.Template.Spec
+func findGone(evidence cause.Evidence, job *batchv1.Job, name string, noted cause.Cause) podFinding {
+	finder, spec := finding.Open(evidence), &job.Spec.Template.Spec
+	events := finder.Index.EventsOfPodNamed(types.NamespacedName{Namespace: job.Namespace, Name: name})
 	if noted.Blame == "" {
 		if f, found := finder.FindGone(spec, events); found && (f.Cause.Kind != cause.Deleted || noted.Kind == "") {
 			return f
 		}
 		noted.Blame = cause.Unknown
 	}
-	id := finding.Identity{Namespace: g.job.Namespace, Name: name, Spec: spec, Created: noted.Since}
+	id := finding.Identity{Namespace: job.Namespace, Name: name, Spec: spec, Created: noted.Since}
 	if len(events) > 0 {
-		id = event.IdentityIn(events, spec)
+		id, noted.Ran = event.IdentityIn(events, spec), noted.Ran || event.HasRun(events)
 	}
 	return finder.Recall(id, noted)
 }

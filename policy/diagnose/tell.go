@@ -21,8 +21,9 @@ func (g *group) tell(s story) Diagnosis {
 		return Diagnosis{Summary: sentences("Pod", m.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown}
 	}
 	f := g.fitOf(m)
+	m.doubt = g.doubtAbout(m)
 	d := Diagnosis{
-		Pod: m.Pod, Cause: m.Cause, Healthy: metav1.ConditionFalse,
+		Pod: m.Pod, Cause: m.Cause, Doubt: m.doubt, Healthy: metav1.ConditionFalse,
 		Summary: sentences(describe(m), f.why, quoteOutput(m), s.aboutTheOthers()), Advice: g.advise(m, f),
 	}
 	d.Cause.Excerpt = Mask(d.Cause.Excerpt)
@@ -64,7 +65,25 @@ func describe(m *member) string {
 	case m.goesOn() && m.Cause.Kind != cause.ExitCode:
 		state = "is in trouble"
 	}
-	return sentences("Pod", name, state, "because", fill(whatHappened(&m.Cause), m)+",", whoseFault(m.Cause.Blame))
+	fault := whoseFault(m.Cause.Blame)
+	if m.doubt != "" {
+		fault = "which looks like the workload's fault, but " + m.doubt + "."
+	}
+	return sentences("Pod", name, state, "because", fill(whatHappened(&m.Cause), m)+",", fault)
+}
+
+// doubtAbout is for the failures that a broken node can bring about, and that then look like the program's own.
+func (g *group) doubtAbout(m *member) string {
+	c, finder := &m.Cause, finding.Open(g.Evidence)
+	switch {
+	case c.Blame != cause.Workload, c.Proof != "", c.Reason == podstate.OOMKilled, m.Node == "", wordingOf(c.Kind).ifInfrastructure != leaveTheNode:
+		return ""
+	case finder.IsSuspect(m.Node):
+		return sentences("the node", m.Node, "is a suspect, because it fails far more Pods than other nodes do")
+	case !finder.Index.IsZero() && finder.Index.AllNodes() == nil && finder.Index.Node(m.Node) == nil:
+		return sentences("the node", m.Node, "could not be checked for a fault")
+	}
+	return ""
 }
 
 func whoseFault(blame cause.Blame) string {

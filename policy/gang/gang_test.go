@@ -272,7 +272,8 @@ func TestDiagnosisAndAdvice(t *testing.T) {
 		running + "0: a succeeded; b succeeded > Succeed\n1: > Succeed":                                    "True [] [] Every Pod has finished its work.",
 		running + "0: -a > Wait until=120":                                                                 "False [] [] A Pod has vanished and left no trace",
 		running + "0: -a; event Preempted of=a; b at=2 exit > Restart until=10 Preempted counted=0 free=1": "False [] [b] Pod a, which is gone,",
-		running + "0: -a; event Killing of=a in=main at=-9 | Stopping container main; b exit > Wait until=35\n1: > Wait until=35": "False [] [] Pod a, which is gone, " +
+		running + "0: -a; event Killing of=a in=main at=-9 | Stopping container main; " +
+			"b exit > Wait until=35\n1: > Wait until=35": "False [] [] Pod a, which is gone, " +
 			"failed because it was deleted, and nothing proves whose fault that is. Pod b failed too, but is probably only a follower.",
 		"0: old running > Wait":                           "Unknown [] [] The next attempt waits for Pod old of an earlier attempt to end.",
 		running + "0: a oom; b at=9 exit > Wait until=35": "False [a] [b] Pod a failed because the container main ran out of memory",

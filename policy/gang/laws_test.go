@@ -190,7 +190,8 @@ func (s *simulation) check(before gang.State, v gang.Verdict) {
 	after, restarts := v.State, map[bool]int32{true: 1}[v.Action == gang.Restart]
 	hasFault := s.created && len(s.fault.steps) > 0
 	switch {
-	case after.Attempt != before.Attempt+restarts, after.Counted+after.Free > before.Counted+before.Free+restarts, after.Counted < before.Counted, after.Free < before.Free:
+	case after.Attempt != before.Attempt+restarts, after.Counted+after.Free > before.Counted+before.Free+restarts,
+		after.Counted < before.Counted, after.Free < before.Free:
 		s.t.Fatalf("%+v became %+v", before, v)
 	case after.Counted > s.in.MaxCounted, after.Free > s.in.MaxFree, v.Action == gang.Fail && after.Counted < s.in.MaxCounted:
 		s.t.Fatalf("a budget is passed, or not used: %+v", v)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // This file reads a State that was stored before States had a spec.
@@ -37,7 +38,7 @@ func (l *look) adoptEarlierState() {
 		}
 	}
 	if r.Seen > 0 && r.Members == nil {
-		r.Unfinished = r.notYetCounted(distinct(l.Pods))
+		r.Unfinished = r.notYetCounted(podstate.Distinct(l.Pods))
 	}
 	r.Unfinished, r.earlierRoll = setOf(r.Unfinished), earlierRoll{}
 }

@@ -136,9 +136,9 @@ func (l *look) hasFailed() bool {
 }
 
 func (l *look) toDelete(action Action) []*corev1.Pod {
-	pods := distinct(l.Earlier)
+	pods := podstate.Distinct(l.Earlier)
 	if action == Restart || action == Fail || action == Succeed {
-		pods = append(pods, slices.DeleteFunc(distinct(l.Pods), condition.HasEnded)...)
+		pods = append(pods, slices.DeleteFunc(podstate.Distinct(l.Pods), condition.HasEnded)...)
 	}
 	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 	slices.SortFunc(pods, podstate.ByName)

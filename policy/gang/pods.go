@@ -34,7 +34,7 @@ type attempt struct {
 func (l *look) readPods() attempt {
 	a := l.read(l.Pods)
 	if len(a.byKey) < len(a.finished)+a.unfinished { // Some Pod is listed twice.
-		a = l.read(distinct(l.Pods))
+		a = l.read(podstate.Distinct(l.Pods))
 	}
 	return a
 }

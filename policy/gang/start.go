@@ -1,8 +1,6 @@
 package gang
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,7 +38,7 @@ func (l *look) holdStart() (_ Verdict, isHeld bool) {
 // until is zero if only the Pod's end frees the start.
 func (l *look) lastToLeave() (last *corev1.Pod, until time.Time) {
 	x := finding.Open(l.judge.Evidence).Index
-	for _, pod := range distinct(l.Earlier) {
+	for _, pod := range podstate.Distinct(l.Earlier) {
 		isDeleted := pod.DeletionTimestamp != nil
 		if condition.HasEnded(pod) || isDeleted && pod.Spec.NodeName == "" {
 			continue
@@ -54,13 +52,4 @@ func (l *look) lastToLeave() (last *corev1.Pod, until time.Time) {
 		}
 	}
 	return last, until
-}
-
-// distinct returns the newest copy of each Pod, in the order of names.
-func distinct(pods []*corev1.Pod) []*corev1.Pod {
-	pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod == nil })
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
-		return cmp.Or(podstate.ByName(a, b), podstate.CompareVersions(b.ResourceVersion, a.ResourceVersion))
-	})
-	return slices.CompactFunc(pods, func(a, b *corev1.Pod) bool { return podstate.ByName(a, b) == 0 })
 }

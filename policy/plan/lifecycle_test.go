@@ -222,7 +222,7 @@ func (l *life) checkCounters(t *rapid.T, before *batchv1.Job, metrics plan.Metri
 func (l *life) checkRecorded(t *rapid.T, pod *corev1.Pod, p plan.Plan) {
 	recorded := l.listedAs[pod.UID] != ""
 	index, indexErr := strconv.Atoi(pod.Annotations[batchv1.JobCompletionIndexAnnotation])
-	switch action := l.evaluator.WithEvidence(l.evidence).Pod(l.job, pod, l.now).Action; {
+	switch action := l.evaluator.WithEvidence(l.evidence).With(p.Memory).Pod(l.job, pod, l.now).Action; {
 	case indexErr == nil && index >= int(*l.job.Spec.Completions):
 		recorded = true
 	case pod.Status.Phase == corev1.PodSucceeded && indexErr == nil:

@@ -2,6 +2,7 @@ package podstate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,4 +36,13 @@ func Earliest(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// Distinct returns the newest copy of each Pod, in the order of names.
+func Distinct(pods []*corev1.Pod) []*corev1.Pod {
+	pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod == nil })
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
+		return cmp.Or(ByName(a, b), CompareVersions(b.ResourceVersion, a.ResourceVersion))
+	})
+	return slices.CompactFunc(pods, func(a, b *corev1.Pod) bool { return ByName(a, b) == 0 })
 }
