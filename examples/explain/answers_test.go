@@ -131,7 +131,7 @@ func TestAnswers(t *testing.T) {
 			[]string{"Earlier run ml/j: Failed Pod p failed because the container main exited with code 7"}, []string{"VERDICT"}},
 		"runs are skipped": {list(cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"),
 			eventOn("CronJob", "c", "JobAlreadyActive", "10:00:00", "Not starting")),
-			[]string{"Its runs are being skipped", "Not starting."}, nil},
+			[]string{"Its runs are being skipped", "Job j is still active."}, nil},
 		"runs would be skipped": {cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"), []string{"no run starts while Job j is active"}, nil},
 		"they no longer are":    {list(cronJob("", ranAtNine), eventOn("CronJob", "c", "MissSchedule", "08:00:00", "m")), nil, []string{"skipped"}},
 		"a bad time zone": {list(cronJob("", ""), eventOn("CronJob", "c", "UnknownTimeZone", "10:00:00", "Mars")), []string{
@@ -216,7 +216,7 @@ func TestExitStatus(t *testing.T) {
 		list(run("a", "09:00:00", "Failed"), run("b", "08:00:00", "Complete")):                                 3,
 		failed: 3,
 		list(failed, owner("conditions: [{type: Restarting, status: 'True'}]")): 0,
-		list(owner("phase: Failed"), strings.Replace(lacksVolume, "kind: Job, name: j, uid: j",
+		list(owner("conditions: [{type: Failed, status: 'True'}]"), strings.Replace(lacksVolume, "kind: Job, name: j, uid: j",
 			"kind: PyTorchJob, name: llama, uid: llama", 1)): 3,
 		"{kind: Deployment, metadata: {name: web}, spec: {selector: {}}, status: {conditions: [{type: " +
 			"Progressing, status: 'False', reason: ProgressDeadlineExceeded}]}}": 3,
@@ -265,7 +265,7 @@ func TestManyPodsAreGroupedByWhatWentWrong(t *testing.T) {
 		objects = append(objects, podOf("Job", "j", fmt.Sprint("p", i), node, status))
 	}
 	stdout, _, _ := explainOn(list(objects...))
-	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Unknown node-7", "3 Count backoffLimit ExitCode in main (exit 1) Workload 3 nodes",
+	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Unknown node-7", "3 Count backoffLimit ExitCode in main (exit 1) Workload? 3 nodes",
 		"p0 and 2 more: ValueError", "The node node-7 has 20 of the 23 Pods that are in trouble", "1977 None")
 	if lines := strings.Count(stdout, "\n"); lines > 25 || strings.Contains(stdout, "follower") {
 		t.Errorf("%d lines:\n%s", lines, stdout)

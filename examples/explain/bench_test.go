@@ -111,3 +111,25 @@ func BenchmarkWorkloads(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkUnschedulable has as many Nodes as Jobs. Ten times as many should take about ten times as long.
+func BenchmarkUnschedulable(b *testing.B) {
+	const objects = `{"kind":"Node","metadata":{"name":"NAME","labels":{"pool":"a","host":"NAME"}},"status":{"allocatable":{"cpu":"8"}}}
+		{"kind":"Job","metadata":{"name":"NAME","uid":"NAME"}}
+		{"kind":"Pod","metadata":{"name":"NAME","ownerReferences":[{"uid":"NAME","controller":true}]},
+		"spec":{"nodeSelector":{"pool":"a"},"containers":[{"resources":{"requests":{"cpu":"9"}}}]},
+		"status":{"conditions":[{"type":"PodScheduled","status":"False","message":"Insufficient cpu"}]}}`
+	for _, n := range []int{1000, 10_000} {
+		var dump, printed strings.Builder
+		for i := range n {
+			dump.WriteString(strings.ReplaceAll(objects, "NAME", fmt.Sprint("w", i)))
+		}
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				printed.Reset()
+				run(nil, strings.NewReader(dump.String()), &printed, os.Stderr)
+			}
+			b.ReportMetric(float64(strings.Count(printed.String(), "\n")), "lines")
+		})
+	}
+}

@@ -246,7 +246,7 @@ func TestWhatIsReported(t *testing.T) {
 			`}]`: {"Job j: Failed (Predicted) BackoffLimitExceeded"},
 		`[{kind: Job, metadata: {name: j, namespace: a}}, {kind: Job, metadata: {name: j, namespace: b}, spec: {suspend: true}},
 			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` + failed + `}]`: {"a/j: Undecided Pod p failed",
-			"0 succeeded, 1 failed", "0 failed; suspended None of its Pods"},
+			"0 succeeded, 1 failed", "0 failed; suspended As of"},
 		`[{kind: Job, metadata: {name: j}, status: {failed: 1}}, {kind: Pod, metadata: {name: counted, ownerReferences: [{kind: Job, name: j, controller: true}]}, ` + failed + `}]`: {"1 failed"},
 		`{kind: Job, metadata: {name: j, uid: u}, spec: {ttlSecondsAfterFinished: 86400},
 			status: {conditions: [{type: Complete, status: "True", lastTransitionTime: "2026-01-10T11:00:00+01:00"}]}}`: {"Succeeded (Finished)",

@@ -7,6 +7,7 @@
 // It reads up to 4 GiB of JSON or 40 MiB of YAML. It exits with 1 for input that it
 // cannot judge, with 2 for a wrong command line, and with 0 otherwise, whatever the verdicts.
 // Under -exit-status, it exits with 3 if something has failed or a pending rule would give up on it.
+// Under -exit-blame, it then exits with 10 for the workload's fault, 11 for the cluster's, and 12 if that is not proved.
 package main
 
 import (
@@ -26,7 +27,6 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/internal/report"
-	"github.com/jobverdict/jobverdict/policy"
 )
 
 const usage = `Usage: kubectl get jobs,pods,events,nodes -o json | explain [flags]
@@ -64,8 +64,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int
 	case err != nil:
 		_, _ = fmt.Fprintln(stderr, "explain:", display.Printable(err.Error()))
 		return 1
-	case *exitStatus && r.Result(false) == policy.Failed:
-		return report.ExitFailed
+	case *exitStatus, options.ExitsByBlame:
+		return options.ExitCodeOf(r.Result(false))
 	}
 	return 0
 }
@@ -115,7 +115,9 @@ func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
 		}
 		names = append(names, name)
 	}
-	if objects.Workloads()+len(objects.Pods) == 0 && !slices.ContainsFunc(objects.Owners, func(owner *dump.Owner) bool { return owner.Kind == "CronJob" }) {
+	if objects.Workloads()+len(objects.Pods) == 0 && !slices.ContainsFunc(objects.Owners, func(owner *dump.Owner) bool {
+		return owner.IsKnownKind() && !owner.IsWorkload()
+	}) {
 		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; "+
 			"try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))
 	}

@@ -23,6 +23,8 @@ type fetch struct {
 	// named has the objects that the targets name. It is nil if the whole namespace was asked for.
 	named       map[types.UID]bool
 	hasAllNodes bool
+	// hasAllPods means that the Pods of the whole namespace have been fetched.
+	hasAllPods bool
 	// notes say what could not be read.
 	notes []string
 }
@@ -47,6 +49,7 @@ func (f *fetch) all(targets []string) (err error) {
 		for object := range o.All() {
 			f.named[object.GetUID()] = true
 		}
+		f.hasAllPods = len(o.Nodes)+len(o.Owners) > 0 || o.Workloads() > 1
 		scope, err = f.getWhatTheyOwn()
 		if err != nil {
 			return err
@@ -61,6 +64,7 @@ func (f *fetch) all(targets []string) (err error) {
 	if len(o.DaemonSets) > 0 {
 		f.try("controllerrevisions.apps")
 	}
+	f.getQueuesAndJobSets()
 	f.try("events", scope...)
 	if len(o.Pods) > 0 || asksForNodes {
 		f.hasAllNodes = f.try("nodes")
@@ -68,6 +72,26 @@ func (f *fetch) all(targets []string) (err error) {
 	}
 	o.Settle()
 	return f.ctx.Err()
+}
+
+// getQueuesAndJobSets asks for those kinds only if a label shows that the cluster has them.
+func (f *fetch) getQueuesAndJobSets() {
+	hasLabel := func(prefix string) bool {
+		for object := range f.objects.All() {
+			for key := range object.GetLabels() {
+				if strings.HasPrefix(key, prefix) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	if hasLabel("jobset.sigs.k8s.io/") && !slices.ContainsFunc(f.objects.Owners, func(owner *dump.Owner) bool { return owner.Kind == "JobSet" }) {
+		f.try("jobsets.jobset.x-k8s.io")
+	}
+	if hasLabel("kueue.x-k8s.io/") {
+		f.try("workloads.kueue.x-k8s.io")
+	}
 }
 
 // getTargets lets a Job that was there at the last look stand in for itself, if it is gone now.

@@ -1,11 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/logtail"
 	"github.com/jobverdict/jobverdict/examples/internal/report"
 )
@@ -31,6 +36,23 @@ func (l *look) judge() (unjudged error) {
 	// All that the cluster would give has been fetched, and what was fetched only in passing is not worth a word.
 	l.Notes, l.Missing, l.Fetch, l.Skipped = slices.Concat(l.notes, l.Notes), nil, "", nil
 	return unjudged
+}
+
+// addNeighbours fetches the other Pods of the namespace, which can show that a node is a suspect.
+func (l *look) addNeighbours() {
+	if l.named == nil || l.hasAllPods || !l.BlamesAnExit() {
+		return
+	}
+	var others dump.Objects
+	if l.cluster.get(context.Background(), &others, "pods") != nil {
+		return // The report stands without them.
+	}
+	// The Pods of the report stay as they were when their owner was read.
+	l.objects.Pods = append(l.objects.Pods, slices.DeleteFunc(others.Pods, func(pod *corev1.Pod) bool {
+		return l.objects.Has(pod.UID) || l.named[cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).UID] || pod.Status.Phase == ""
+	})...)
+	l.objects.Settle()
+	_ = l.judge() // The caller has this error already.
 }
 
 // addLogs fetches the logs that the report wants, and makes the report again. A log that cannot be had costs only a note.

@@ -9,6 +9,7 @@
 // It runs the kubectl that is on the PATH, so it has that one's configuration and login. It only reads.
 // It exits with 1 if the workload cannot be fetched or judged, with 2 for a wrong command line, and with 0 otherwise.
 // Under --wait, it exits with 3 if the workload has failed or a pending rule would give up on it, and with 4 on the timeout.
+// Under --exit-blame, a failure gives 10 for the workload's fault, 11 for the cluster's, and 12 if that is not proved.
 package main
 
 import (
@@ -74,8 +75,14 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 		last, err = takeLook(context.Background(), options, c, targets)
 	}
 	if last != nil {
-		if *readsLogs && exitCode != report.ExitTimeout {
+		if exitCode != report.ExitTimeout {
+			last.addNeighbours()
+		}
+		if exitCode != report.ExitTimeout && *readsLogs {
 			last.addLogs()
+		}
+		if err == nil && options.ExitsByBlame { // The logs may have changed the blame.
+			exitCode = options.ExitCodeOf(last.Result(*waits))
 		}
 		err = errors.Join(options.Write(stdout, last.Report), err)
 	}

@@ -45,7 +45,7 @@ func wait(options *report.Options, c *cluster, targets []string, timeout time.Du
 		default:
 			lines = []string{"The cluster does not answer, so the wait goes on: " + display.Short(err.Error(), 200)}
 		}
-		switch result := last.Result(true); {
+		switch result := last.Result(true).Outcome; {
 		case result == policy.Succeeded:
 			return last, 0, nil
 		case result == policy.Failed:

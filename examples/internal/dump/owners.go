@@ -4,34 +4,83 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
-	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
-	"github.com/jobverdict/jobverdict/policy"
 )
 
-// Owner is an object of any kind that has no list of its own. It has the fields that CronJobs have, and those in which most operators tell their result.
+// Owner is an object of any kind that has no list of its own, with the fields that are read of the kinds in finish.go.
 type Owner struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec struct {
+		Suspend bool `json:"suspend"`
+		// These are a CronJob's.
 		Schedule          string `json:"schedule"`
-		Suspend           bool   `json:"suspend"`
 		ConcurrencyPolicy string `json:"concurrencyPolicy"`
+		// FailurePolicy is a JobSet's, and QueueName a Workload's.
+		FailurePolicy struct{ MaxRestarts int32 } `json:"failurePolicy"`
+		QueueName     string                      `json:"queueName"`
 	} `json:"spec"`
 	Status struct {
-		LastScheduleTime metav1.Time              `json:"lastScheduleTime"`
-		Active           []corev1.ObjectReference `json:"active"`
-		Phase            string                   `json:"phase"`
-		// State is where Volcano has the phase.
-		State      struct{ Phase string }          `json:"state"`
-		Conditions []struct{ Type, Status string } `json:"conditions"`
+		Conditions []Condition `json:"conditions"`
+		// Each kind has at most two of these.
+		Phase               string                 `json:"phase"`
+		State               struct{ Phase string } `json:"state"`
+		ApplicationState    struct{ State string } `json:"applicationState"`
+		JobDeploymentStatus string                 `json:"jobDeploymentStatus"`
+		JobStatus           string                 `json:"jobStatus"`
+		Action              string                 `json:"action"`
+		// These are a CronJob's.
+		LastScheduleTime   lenientTime              `json:"lastScheduleTime"`
+		LastSuccessfulTime lenientTime              `json:"lastSuccessfulTime"`
+		Active             []corev1.ObjectReference `json:"active"`
+		// Restarts is a JobSet's.
+		Restarts int32 `json:"restarts"`
+		// These are a Workload's.
+		RequeueState    struct{ RequeueAt lenientTime }         `json:"requeueState"`
+		AdmissionChecks []struct{ Name, State, Message string } `json:"admissionChecks"`
 	} `json:"status"`
+}
+
+// Condition is one of an Owner's conditions.
+type Condition struct {
+	Type, Status, Reason, Message string
+	LastTransitionTime            lenientTime
+}
+
+// lenientTime is zero if another kind writes something else there. An error would end the decoding of the whole object.
+type lenientTime struct{ time.Time }
+
+func (t *lenientTime) UnmarshalJSON(text []byte) error {
+	_ = t.Time.UnmarshalJSON(text)
+	return nil
+}
+
+// Condition returns the condition of that type if it has that status, and nil otherwise. The Owner may be nil.
+func (o *Owner) Condition(conditionType string, status metav1.ConditionStatus) *Condition {
+	if o == nil {
+		return nil
+	}
+	for i, c := range o.Status.Conditions {
+		if c.Type == conditionType && c.Status == string(status) {
+			return &o.Status.Conditions[i]
+		}
+	}
+	return nil
+}
+
+// IsWorkload reports whether it is Kueue's record of a place in a queue.
+func (o *Owner) IsWorkload() bool { return o.Kind == "Workload" && o.isOfGroup("kueue.x-k8s.io") }
+
+// isOfGroup is also true of an object that was written without its apiVersion.
+func (o *Owner) isOfGroup(group string) bool {
+	return o.APIVersion == "" || o.GroupVersionKind().Group == group
 }
 
 func (o *Objects) addOwner(value []byte, t metav1.TypeMeta) *Owner {
@@ -40,31 +89,6 @@ func (o *Objects) addOwner(value []byte, t metav1.TypeMeta) *Owner {
 	owner.TypeMeta, owner.ManagedFields, owner.Annotations = t, nil, nil
 	o.Owners = append(o.Owners, owner)
 	return owner
-}
-
-// Outcome returns the result that the status tells. It is empty for nil, and for a status that has no phase and no conditions.
-func (o *Owner) Outcome() policy.Outcome {
-	if o == nil || o.Kind != "JobSet" && o.Status.Phase+o.Status.State.Phase == "" && len(o.Status.Conditions) == 0 {
-		return ""
-	}
-	states := []string{o.Status.Phase, o.Status.State.Phase}
-	for _, c := range o.Status.Conditions {
-		if c.Status == string(metav1.ConditionTrue) {
-			states = append(states, c.Type)
-		} else if c.Status == string(metav1.ConditionFalse) && c.Type == "Succeeded" && len(o.Status.Conditions) == 1 { // This is how Tekton says it.
-			states = append(states, "Failed")
-		}
-	}
-	isAny := func(names ...string) bool {
-		return slices.ContainsFunc(states, func(state string) bool { return slices.Contains(names, state) })
-	}
-	switch {
-	case isAny("Failed", "Error", "Aborted", "Terminated"):
-		return policy.Failed
-	case isAny("Succeeded", "Complete", "Completed"):
-		return policy.Succeeded
-	}
-	return policy.Undecided
 }
 
 // Owner returns the one of Owners that has the UID, or nil. It needs Settle.
@@ -89,7 +113,7 @@ func (o *Objects) OwnersOf(object metav1.Object) iter.Seq[metav1.OwnerReference]
 	}
 }
 
-// Skipped counts by kind the Owners that own nothing. They are reported, so that a mistyped kind does not pass unseen.
+// Skipped counts by kind the Owners that own nothing and are of no known kind. They are reported, so that a mistyped kind does not pass unseen.
 func (o *Objects) Skipped() map[string]int {
 	owns, skipped := map[types.UID]bool{}, map[string]int{}
 	for _, object := range o.byUID {
@@ -98,7 +122,7 @@ func (o *Objects) Skipped() map[string]int {
 		}
 	}
 	for _, owner := range o.Owners {
-		if (owner.UID == "" || !owns[owner.UID]) && owner.Kind != "CronJob" && owner.Kind != "JobSet" {
+		if (owner.UID == "" || !owns[owner.UID]) && (!owner.IsKnownKind() || owner.Name == "") {
 			skipped[display.Printable(owner.APIVersion+" "+owner.Kind)]++
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/finishtime"
+	"github.com/jobverdict/jobverdict/policy"
 )
 
 // whyNoRun has the reasons of the Events in which the CronJob controller says that it has started no Job, with what to try.
@@ -31,21 +33,35 @@ var badSchedule = struct{ why, advice string }{"No run is scheduled, because its
 // explainCronJob says why runs are not being started. It names the latest Job only if the CronJob shows that no later one was scheduled.
 func (j *judge) explainCronJob(g *groupReport) {
 	cron := g.owner
-	if cron == nil {
+	if n := len(g.jobs); n > 0 && (cron == nil || !j.wants(cron) || !g.jobs[n-1].job.CreationTimestamp.Time.Before(cron.Status.LastScheduleTime.Time)) {
+		g.adoptTroubleOf(g.jobs[n-1])
+	}
+	if cron == nil || !j.wants(cron) {
 		return
 	}
 	lastRun := cron.Status.LastScheduleTime.Time
-	if n := len(g.jobs); n > 0 && j.wants(cron) && !g.jobs[n-1].job.CreationTimestamp.Time.Before(lastRun) {
-		g.Summary = sentences(g.Summary, "The latest is", g.jobs[n-1].Name+",", "which is", string(g.jobs[n-1].Outcome)+".")
+	switch {
+	case g.example != nil:
+		g.Summary = sentences(g.Summary, "The latest is", g.example.Name+",", "which is", string(g.example.Outcome)+".")
+	case lastRun.IsZero(), len(cron.Status.Active) > 0:
+		g.Outcome = policy.Undecided
+	case cron.Status.LastSuccessfulTime.Time.Before(lastRun): // A history limit of zero removes the latest Job at once.
+		g.Outcome, g.Summary = policy.Failed, sentences(g.Summary, "The Job of its last run is not in the input, and has not succeeded.")
+	default:
+		g.Outcome, g.Summary = policy.Succeeded, sentences(g.Summary, "The Job of its last run is not in the input, but has succeeded.")
 	}
 	var why string
+	isBlocked := cron.Spec.ConcurrencyPolicy == "Forbid" && len(cron.Status.Active) > 0
 	switch ev := j.latestObstacle(cron, lastRun); {
 	case cron.Spec.Suspend:
 		why, g.Advice = "It is suspended, so no run is scheduled.", "Set its suspend to false."
+	case isBlocked && ev != nil && slices.Contains([]string{"JobAlreadyActive", "TooManyMissedTimes", "MissSchedule"}, ev.Reason):
+		why = sentences("Its runs are being skipped, because its concurrencyPolicy is Forbid and Job", cron.Status.Active[0].Name, "is still active.")
+		g.Advice = whyNoRun["JobAlreadyActive"].advice
 	case ev != nil:
 		why, g.Advice = sentences(whyNoRun[ev.Reason].why, "The message is:",
 			strings.TrimSuffix(display.Short(ev.Message, maxMessage), ".")+"."), whyNoRun[ev.Reason].advice
-	case cron.Spec.ConcurrencyPolicy == "Forbid" && len(cron.Status.Active) > 0:
+	case isBlocked:
 		why = sentences("Its concurrencyPolicy is Forbid, so no run starts while Job", cron.Status.Active[0].Name, "is active.")
 	case lastRun.IsZero() && len(g.jobs) == 0:
 		why = sentences(`No run has been scheduled yet, and no Event says why. Its schedule is "` + cron.Spec.Schedule + `".`)

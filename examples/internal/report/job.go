@@ -1,8 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
@@ -10,9 +15,6 @@ import (
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 type jobReport struct {
@@ -31,25 +33,33 @@ type jobReport struct {
 	Blame    cause.Blame `json:"blame,omitempty"`
 	Evidence string      `json:"evidence,omitempty"`
 	lastOutput
-	Active           int32        `json:"active"`
-	Terminating      int32        `json:"terminating"`
-	Succeeded        int32        `json:"succeeded"`
-	Failed           int32        `json:"failed"`
-	Suspended        bool         `json:"suspended,omitempty"`
-	Deleted          bool         `json:"deleted,omitempty"`
-	CompletedIndexes string       `json:"completedIndexes,omitempty"`
-	FailedIndexes    string       `json:"failedIndexes,omitempty"`
-	FinishedAt       time.Time    `json:"finishedAt,omitzero"`
-	ExpiresAt        time.Time    `json:"expiresAt,omitzero"`
-	RetryAt          time.Time    `json:"retryAt,omitzero"`
-	RecheckAt        time.Time    `json:"recheckAt,omitzero"`
-	Pods             []*podReport `json:"pods"`
+	Active           int32     `json:"active"`
+	Terminating      int32     `json:"terminating"`
+	Succeeded        int32     `json:"succeeded"`
+	Failed           int32     `json:"failed"`
+	Suspended        bool      `json:"suspended,omitempty"`
+	Deleted          bool      `json:"deleted,omitempty"`
+	CompletedIndexes string    `json:"completedIndexes,omitempty"`
+	FailedIndexes    string    `json:"failedIndexes,omitempty"`
+	FinishedAt       time.Time `json:"finishedAt,omitzero"`
+	ExpiresAt        time.Time `json:"expiresAt,omitzero"`
+	RetryAt          time.Time `json:"retryAt,omitzero"`
+	RecheckAt        time.Time `json:"recheckAt,omitzero"`
+	// Queue is what Kueue's Workload says, unless that is admitted.
+	Queue string `json:"queue,omitempty"`
+	// LostDeviceSeconds has, for each kind of device, the amount times the run time of the failed Pods that are in the input.
+	LostDeviceSeconds map[string]float64 `json:"lostDeviceSeconds,omitempty"`
+	// Attempts has the Pods in the order of time, also those that only Events still show.
+	Attempts []attemptReport `json:"attempts,omitempty"`
+	Pods     []*podReport    `json:"pods"`
 
 	job   *batchv1.Job
 	group *groupReport
 	// diagnosis is what the answer was taken from.
 	diagnosis diagnose.Diagnosis
 	isOverdue bool
+	// isToldByOwner means that the answer has been replaced by one that speaks of the Job's owner.
+	isToldByOwner bool
 }
 
 func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
@@ -85,10 +95,40 @@ func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
 		r.Pods[i] = j.podWith(job, pods[i], &verdict)
 	}
 	markFollowers(r.Pods, d.Followers)
+	if isDeleted || r.Suspended {
+		markDeletesSince(stoppedAt(job), r.Pods)
+	}
+	r.Attempts, r.LostDeviceSeconds = j.attempts(job, r.Pods), lostDeviceSeconds(r.Pods)
+	if waits := j.queueOf(job.UID, r.Evidence); !v.Decided() {
+		r.Queue, r.Summary, r.Advice = waits.says, sentences(r.Summary, waits.says), cmp.Or(waits.advice, r.Advice)
+	}
 	if isDeleted && !v.Decided() {
 		r.answer, r.RetryAt, r.RecheckAt = answer{Summary: "The Job was deleted before it had finished, so it never will."}, time.Time{}, time.Time{}
 	}
 	return r, errors.Join(err, podsErr)
+}
+
+// stoppedAt returns when the Job was deleted or suspended. It is zero if that is not known.
+func stoppedAt(job *batchv1.Job) time.Time {
+	if job.DeletionTimestamp != nil {
+		return job.DeletionTimestamp.Time
+	}
+	if suspended, _ := condition.OfJob(job, batchv1.JobSuspended); suspended.Status == corev1.ConditionTrue {
+		return suspended.LastTransitionTime.Time
+	}
+	return time.Time{}
+}
+
+func lostDeviceSeconds(pods []*podReport) map[string]float64 {
+	lost := map[string]float64{}
+	for _, r := range pods {
+		for resource, amount := range r.Devices {
+			if r.pod.Status.Phase == corev1.PodFailed && !r.StoppedByOwner {
+				lost[resource] += amount * float64(r.RunSeconds)
+			}
+		}
+	}
+	return lost
 }
 
 // asItEnded adds the outcome that a deleted Job's Events tell. With a TTL of zero, a Job is gone as soon as it has one.

@@ -42,3 +42,13 @@ func (r *Report) WantedLogs() (logs []cause.Log) {
 	}
 	return logs
 }
+
+// BlamesAnExit reports whether the report puts some Pod's exit down to the workload. Only other workloads' Pods can show that its node is a suspect.
+func (r *Report) BlamesAnExit() bool {
+	for pod := range r.allPods() {
+		if pod.Blame == cause.Workload && pod.ExitCode != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/finishtime"
 )
@@ -13,6 +15,16 @@ func (r *Report) addNotes(o *dump.Objects) {
 	if n := len(o.WithoutStatus); n > 0 {
 		r.Notes = append(r.Notes, sentences("The report leaves out", count(n, "Pod"), "with no status, such as", nameOf(o.WithoutStatus[0]).String()+".",
 			"A manifest, or a dump that was stripped of its status, does not show what happened."))
+	}
+	assumed := sets.New[string]()
+	for _, g := range r.Groups {
+		if g.owner != nil && !g.owner.IsKnownKind() {
+			assumed.Insert(g.Kind)
+		}
+	}
+	for _, kind := range sets.List(assumed) {
+		r.Notes = append(r.Notes, "How a "+kind+" finishes is not known. It is assumed to have finished if its phase or a condition says "+
+			"Succeeded, Complete, Failed or the like. If it has no phase and no conditions, it is assumed to go by its Pods.")
 	}
 	const skew = 5 * time.Second
 	if newest := newestTime(o); newest.After(r.Now.Add(skew)) {

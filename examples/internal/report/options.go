@@ -22,10 +22,13 @@ type Options struct {
 	// Now is zero unless -now was given.
 	Now                       time.Time
 	rulesFile, signaturesFile string
-	asJSON, rulesArePolicy    bool
-	evaluator                 policy.Evaluator
-	catalog                   *cause.Catalog
-	memories                  map[types.UID]policy.Memory
+	format                    string
+	rulesArePolicy            bool
+	// ExitsByBlame is set by -exit-blame.
+	ExitsByBlame bool
+	evaluator    policy.Evaluator
+	catalog      *cause.Catalog
+	memories     map[types.UID]policy.Memory
 }
 
 // ParseFlags adds the shared flags to the set, parses the command line, and returns its other arguments.
@@ -37,11 +40,13 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
   -now TIME         judge as of this time, such as 2026-01-10T10:30:00Z (default: the present)
   -rules FILE       judge by these rules or this PendingPolicy instead of the recommended pending rules
   -signatures FILE  also know your site's own signatures of faults
-  -o FORMAT         write text (the default) or json
+  -exit-blame       for a failure, exit with 10 if the workload is to blame, 11 if the cluster is, and 12 if that is not proved
+  -o FORMAT         write text (the default), wide or json; wide has every table even if there are many workloads
 `)
 	}
 	flags.StringVar(&o.rulesFile, "rules", "", "")
 	flags.StringVar(&o.signaturesFile, "signatures", "", "")
+	flags.BoolVar(&o.ExitsByBlame, "exit-blame", false, "")
 	flags.Func("now", "", func(text string) (err error) {
 		o.Now, err = time.Parse(time.RFC3339, text)
 		if err != nil {
@@ -51,9 +56,9 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
 	})
 	for _, name := range []string{"o", "output"} {
 		flags.Func(name, "", func(format string) error {
-			o.asJSON = format == "json"
-			if !o.asJSON && format != "text" {
-				return errors.New("use text or json")
+			o.format = format
+			if format != "text" && format != "wide" && format != "json" {
+				return errors.New("use text, wide or json")
 			}
 			return nil
 		})
@@ -93,7 +98,7 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 	})
 	j := &judge{
 		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence, now: cmp.Or(o.Now, time.Now().Truncate(time.Second)),
-		objects: objects, named: named, eventsOf: indexEvents(objects.Events), memories: o.memories,
+		objects: objects, named: named, eventsOf: indexEvents(objects.Events), workloadOf: indexWorkloads(objects.Owners), memories: o.memories,
 	}
 	r, err := j.report()
 	r.addMissing(objects)
@@ -106,12 +111,13 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 
 // Write writes the report in the format that was asked for. It uses colour only on a terminal, and never if NO_COLOR is set.
 func (o *Options) Write(out io.Writer, r *Report) error {
-	if o.asJSON {
+	if o.format == "json" {
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(r)
 	}
-	_, err := io.WriteString(out, r.text(isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"))
+	isColoured := isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	_, err := io.WriteString(out, r.text(isColoured, o.format == "wide"))
 	return err
 }
 

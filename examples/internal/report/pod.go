@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/internal/cost"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
@@ -44,8 +46,15 @@ type podReport struct {
 	// Follower is set if the Pod probably failed only because another Pod of its gang did.
 	Follower bool `json:"follower,omitempty"`
 
-	pod   *corev1.Pod
-	cause cause.Cause
+	// StoppedByOwner is set if the Pod was deleted because its owner was suspended, restarted, deleted or finished.
+	StoppedByOwner bool `json:"stoppedByOwner,omitempty"`
+	cost.Cost
+
+	pod *corev1.Pod
+	// decider is the owner whose status has the result for a Pod without a Job. It may be nil.
+	decider *dump.Owner
+	doubt   string
+	cause   cause.Cause
 	// group is set on a Pod without a Job that has another owner.
 	group *groupReport
 	// isNew is true of a Pod that has only just begun to start.
@@ -55,7 +64,9 @@ type podReport struct {
 // pod judges a Pod whose Job is not known.
 func (j *judge) pod(pod *corev1.Pod) *podReport {
 	v := j.evaluator.Pod(nil, pod, j.now)
-	return j.podWith(nil, pod, &v)
+	r := j.podWith(nil, pod, &v)
+	r.decider = j.deciderOf(pod)
+	return r
 }
 
 func (j *judge) podWith(job *batchv1.Job, pod *corev1.Pod, v *policy.PodVerdict) *podReport {
@@ -67,6 +78,7 @@ func (j *judge) podWith(job *batchv1.Job, pod *corev1.Pod, v *policy.PodVerdict)
 		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since), FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
 		Message: display.Printable(v.Message()), Evidence: masked(c.Message), lastOutput: lastOutputOf(&c),
 		Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
+		Cost: cost.Of(pod, j.now), doubt: d.Doubt,
 		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown && d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)

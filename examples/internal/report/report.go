@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ import (
 // Report is the JSON output. All its text from the input has been made printable.
 type Report struct {
 	Now time.Time `json:"now"`
+	// Totals counts the workloads by how they stand.
+	Totals map[standing]int `json:"totals,omitempty"`
 	// Nodes are those that report a fault, that are suspect, or that were asked for.
 	Nodes []*nodeReport `json:"nodes,omitempty"`
 	Jobs  []*jobReport  `json:"jobs,omitempty"`
@@ -62,9 +65,11 @@ type answer struct {
 	Summary  string   `json:"summary,omitempty"`
 	Advice   string   `json:"advice,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Doubt says why the blame Workload may be wrong.
+	Doubt string `json:"doubt,omitempty"`
 }
 
-func answerOf(d *diagnose.Diagnosis) answer { return answer{d.Summary, d.Advice, d.Warnings} }
+func answerOf(d *diagnose.Diagnosis) answer { return answer{d.Summary, d.Advice, d.Warnings, d.Doubt} }
 
 // lastOutput is what a program printed about its failure.
 type lastOutput struct {
@@ -86,7 +91,8 @@ type judge struct {
 	// named has the objects that were asked for. It is nil if all were.
 	named map[types.UID]bool
 	// eventsOf has the Events that are not about a Pod, by the namespace and UID of their object, or by the name of their Node.
-	eventsOf map[string][]*corev1.Event
+	eventsOf   map[string][]*corev1.Event
+	workloadOf map[types.UID]*dump.Owner
 	// memories has one Memory for each Job, and one under the empty UID for all other Pods. It is nil if none is kept.
 	memories map[types.UID]policy.Memory
 }
@@ -124,6 +130,7 @@ func (j *judge) report() (*Report, error) {
 	for i := range r.loose {
 		r.loose[i].answer = j.explainUnrelated(r.loose[i].pods)
 	}
+	r.Totals = totalsOf(r.entries())
 	return r, errors.Join(unjudged...)
 }
 
@@ -140,7 +147,8 @@ func (j *judge) explainUnrelated(pods []*podReport) (a answer) {
 	if len(pods) > 0 {
 		lead := slices.MaxFunc(pods, func(a, b *podReport) int { return weight(a) - weight(b) })
 		d := diagnose.Pods(j.evaluator, []*corev1.Pod{lead.pod}, j.now)
-		a.Summary, a.Advice, a.Warnings = d.Summary, d.Advice, diagnose.Pods(j.evaluator, podsOf(pods), j.now).Warnings
+		waits := j.queueOf(lead.pod.UID, lead.Evidence)
+		a = answer{sentences(d.Summary, waits.says), cmp.Or(waits.advice, d.Advice), diagnose.Pods(j.evaluator, podsOf(pods), j.now).Warnings, d.Doubt}
 	}
 	return a
 }

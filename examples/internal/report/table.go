@@ -40,13 +40,13 @@ func (r *podReport) trouble() trouble {
 func classesOf(pods []*podReport) (classes [][]*podReport) {
 	type key struct {
 		trouble
-		action          policy.Action
-		rule, blame     string
-		follower, ended bool
+		action                   policy.Action
+		rule, blame              string
+		follower, ended, stopped bool
 	}
 	position := map[key]int{}
 	for _, r := range pods {
-		k := key{r.trouble(), r.Action, r.Rule, string(r.Blame), r.Follower, condition.HasEnded(r.pod)}
+		k := key{r.trouble(), r.Action, r.Rule, string(r.Blame), r.Follower, condition.HasEnded(r.pod), r.StoppedByOwner}
 		if _, seen := position[k]; !seen {
 			position[k], classes = len(classes), append(classes, nil)
 		}
@@ -62,7 +62,8 @@ func classesOf(pods []*podReport) (classes [][]*podReport) {
 	return classes
 }
 
-func (p *page) pods(pods []*podReport, name func(*podReport) string) {
+// pods lists them in the order of the attempts, if there are any.
+func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ...attemptReport) {
 	classes := classesOf(pods)
 	shown := classes[:min(len(classes), maxRows)]
 	if len(pods) > maxRows {
@@ -71,12 +72,15 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string) {
 			rows = append(rows, append(p.row(strconv.Itoa(len(class)), class), name(class[0])))
 		}
 		p.table(rows)
-	} else if len(pods) > 0 {
-		rows := [][]string{{"POD", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "FINISHED", "NEXT CHECK"}}
-		for i, r := range pods {
-			rows = append(rows, append(p.row(name(r), pods[i:i+1]), clock(r.FinishedAt, p.now), clock(r.RecheckAt, p.now)))
+	} else if len(pods)+len(attempts) > 0 {
+		rows := p.rowsOf(attempts)
+		for i := len(rows); len(attempts) == 0 && i < len(pods); i++ {
+			rows = append(rows, p.podRow(name(pods[i]), pods[i]))
 		}
-		p.table(rows)
+		p.table(slices.Insert(rows, 0, []string{"POD", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "CREATED", "FINISHED", "NEXT CHECK"}))
+		if len(attempts) > len(rows) {
+			p.linef("  -o json lists all %d attempts.", len(attempts))
+		}
 	}
 	for _, class := range shown {
 		r, who := class[0], name(class[0])
@@ -108,12 +112,22 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string) {
 	p.linef("")
 }
 
+func (p *page) podRow(name string, r *podReport) []string {
+	return append(p.row(name, []*podReport{r}), clock(r.pod.CreationTimestamp.Time, p.now), clock(r.FinishedAt, p.now), clock(r.RecheckAt, p.now))
+}
+
 func (p *page) row(label string, class []*podReport) []string {
 	r, stuckFor := class[0], ""
 	why := display.Printable(r.cause.String())
-	if r.Follower {
+	blame := string(r.Blame)
+	switch {
+	case r.StoppedByOwner:
+		why, blame = "stopped by its owner", ""
+	case r.Follower:
 		why += ", a follower"
-	} else if r.Cause == "" {
+	case r.doubt != "":
+		blame, p.hasDoubt = blame+"?", true
+	case r.Cause == "":
 		why = display.Printable(string(r.pod.Status.Phase))
 	}
 	if longest := slices.MaxFunc(class, func(a, b *podReport) int { return cmp.Compare(a.StuckSeconds, b.StuckSeconds) }); longest.StuckSeconds > 0 {
@@ -129,7 +143,7 @@ func (p *page) row(label string, class []*podReport) []string {
 	if len(nodes) > 1 {
 		node = count(len(nodes), "node")
 	}
-	return []string{label, p.star(string(r.Action), r.Kubernetes != ""), r.Rule, why, string(r.Blame), node, stuckFor}
+	return []string{label, p.star(string(r.Action), r.Kubernetes != ""), r.Rule, why, blame, node, stuckFor}
 }
 
 // table leaves out the columns that are empty in every row.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 const (
@@ -30,27 +29,29 @@ type page struct {
 	coloured bool
 	// starred is whether a verdict has been marked as one that Kubernetes would not reach.
 	starred bool
+	// hasDoubt is whether a blame has been marked as one that is in doubt.
+	hasDoubt bool
 	// quoted is the message that the last summary has given, so that the table need not repeat it.
-	quoted string
+	quoted     string
+	likenessOf func(*jobReport) likeness
 }
 
-func (r *Report) text(coloured bool) string {
+var (
+	rolloutKinds = [...]string{"Deployment", "StatefulSet", "DaemonSet"}
+	looseTitles  = [...]string{"Pods whose Job is not in the input, judged as under a default Job", "Pods that belong to no Job"}
+)
+
+func (r *Report) rolloutsByKind() [3][]rolloutReport {
+	return [...][]rolloutReport{r.Deployments, r.StatefulSets, r.DaemonSets}
+}
+
+func (r *Report) text(coloured, isWide bool) string {
 	p := &page{now: r.Now, coloured: coloured}
-	p.nodes(r.Nodes)
-	for _, alike := range byCause(r) {
-		p.job(alike[0])
-		p.sameCause(alike[1:])
+	if entries := r.entries(); len(entries) > mostInFull && !isWide {
+		p.overview(r, entries)
+	} else {
+		p.inFull(r, isWide)
 	}
-	for _, g := range r.Groups {
-		p.group(g)
-	}
-	for i, rollouts := range [][]rolloutReport{r.Deployments, r.StatefulSets, r.DaemonSets} {
-		for _, rollout := range rollouts {
-			p.rollout([]string{"Deployment", "StatefulSet", "DaemonSet"}[i], rollout)
-		}
-	}
-	p.loosePods("Pods whose Job is not in the input, judged as under a default Job", r.loose[0])
-	p.loosePods("Pods that belong to no Job", r.loose[1])
 	for _, kind := range slices.Sorted(maps.Keys(r.Skipped)) {
 		p.linef("Skipped: %d of kind %s.", r.Skipped[kind], kind)
 	}
@@ -60,11 +61,49 @@ func (r *Report) text(coloured bool) string {
 	if r.Fetch != "" {
 		p.linef("The input has no %s, which could tell more. To get them, run:\n  %s | explain", strings.Join(r.Missing, " and no "), r.Fetch)
 	}
+	if p.hasDoubt {
+		p.linef("? The Pod's node is a suspect, or could not be checked.")
+	}
 	if p.starred {
 		p.linef("* Kubernetes would not reach this verdict by itself.")
 	}
 	p.linef("As of %s. Times are UTC.", r.Now.Format(time.DateTime))
 	return p.String()
+}
+
+func (p *page) inFull(r *Report, isWide bool) {
+	p.likenessOf = r.likenessOfJobs()
+	if isWide {
+		p.likenessOf = func(job *jobReport) likeness { return likeness{message: job.String() + string(job.job.UID)} }
+	}
+	p.nodes(r.Nodes)
+	for _, job := range r.Jobs {
+		if job.group == nil {
+			p.job(job)
+		}
+	}
+	for _, g := range r.Groups {
+		p.group(g, isWide)
+	}
+	for i, rollouts := range r.rolloutsByKind() {
+		for _, rollout := range rollouts {
+			p.rollout(rolloutKinds[i], rollout)
+		}
+	}
+	for i, loose := range r.loose {
+		p.loosePods(looseTitles[i], loose)
+	}
+}
+
+// jobs tells of like Jobs once.
+func (p *page) jobs(jobs []*jobReport, tell func(*jobReport)) {
+	for _, alike := range classify(jobs, p.likenessOf) {
+		tell(alike[0])
+		if len(alike) > 1 {
+			p.wrap("  ", sameGoesFor("Job", alike[1:]))
+			p.linef("")
+		}
+	}
 }
 
 func (p *page) linef(format string, args ...any) {
@@ -115,14 +154,18 @@ func colourOf(outcome policy.Outcome, a answer) string {
 	return plain
 }
 
-func (p *page) job(job *jobReport) {
-	head := fmt.Sprintf("Job %s: %s", job.objectName, p.star(string(job.Outcome), job.Kubernetes != ""))
-	if job.Stage != "" {
-		head += fmt.Sprintf(" (%s) %s", job.Stage, job.Reason)
+func (r *jobReport) heading(outcome string) string {
+	head := fmt.Sprintf("Job %s: %s", r.objectName, outcome)
+	if r.Stage != "" {
+		head += fmt.Sprintf(" (%s) %s", r.Stage, r.Reason)
 	}
-	p.heading(colourOf(job.Outcome, job.answer), strings.TrimSpace(head))
+	return strings.TrimSpace(head)
+}
+
+func (p *page) job(job *jobReport) {
+	p.heading(colourOf(job.Outcome, job.answer), job.heading(p.star(string(job.Outcome), job.Kubernetes != "")))
 	p.answer(job.answer)
-	if job.Summary == job.diagnosis.Summary { // A diagnosis quotes the message of its cause.
+	if strings.HasPrefix(job.Summary, job.diagnosis.Summary) { // A diagnosis quotes the message of its cause.
 		p.quoted = cmp.Or(job.Excerpt, job.Evidence)
 	}
 	p.linef("")
@@ -144,33 +187,38 @@ func (p *page) job(job *jobReport) {
 		}
 	}
 	p.linef("  %s", strings.Join(facts, "; "))
-	if len(job.Pods) == 0 && job.Cause != cause.CreateRefused {
+	if len(job.Pods) == 0 && job.Active+job.Terminating+job.Succeeded+job.Failed > 0 {
 		p.linef("  None of its Pods is in the input, so these numbers come from the Job's status.")
 	}
-	p.pods(job.Pods, func(pod *podReport) string { return pod.Name })
+	p.pods(job.Pods, func(pod *podReport) string { return pod.Name }, job.Attempts...)
 }
 
 // group leaves out the Jobs that succeeded without a warning, and gives each older run of a CronJob only its summary.
-func (p *page) group(g *groupReport) {
-	p.heading(colourOf(g.result(false), g.answer), g.Kind+" "+g.String())
+func (p *page) group(g *groupReport, isWide bool) {
+	p.heading(colourOf(g.result().Outcome, g.answer), g.Kind+" "+g.String())
 	p.answer(g.answer)
 	p.pods(g.pods, func(pod *podReport) string { return pod.Name })
-	for i, job := range slices.Backward(g.jobs) {
-		switch {
-		case job.Outcome == policy.Succeeded && len(job.Warnings) == 0 && len(g.jobs) > 1:
-		case g.Kind == "CronJob" && i < len(g.jobs)-1 && job.Outcome != policy.Undecided:
-			p.heading(colourOf(job.Outcome, job.answer), fmt.Sprintf("Earlier run %s: %s", job.objectName, job.Outcome))
-			p.answer(job.answer)
-			p.linef("")
-		default:
+	newestFirst := slices.Clone(g.jobs)
+	slices.Reverse(newestFirst)
+	p.jobs(slices.DeleteFunc(newestFirst, func(job *jobReport) bool {
+		return job.Outcome == policy.Succeeded && len(job.Warnings) == 0 && len(g.jobs) > 1 && !isWide
+	}), func(job *jobReport) {
+		if g.Kind != "CronJob" || job == g.jobs[len(g.jobs)-1] || job.Outcome == policy.Undecided || isWide {
 			p.job(job)
+			return
 		}
-	}
+		p.heading(colourOf(job.Outcome, job.answer), fmt.Sprintf("Earlier run %s: %s", job.objectName, job.Outcome))
+		p.answer(job.answer)
+		p.linef("")
+	})
 }
 
 // nodes gives each a line, and then tells all about those that were asked for.
 func (p *page) nodes(nodes []*nodeReport) {
-	for _, n := range nodes {
+	for i, n := range nodes {
+		if !n.isNamed && i >= maxRows {
+			continue
+		}
 		colour := green
 		if n.Cause != "" || n.Suspect {
 			colour = red
@@ -185,17 +233,26 @@ func (p *page) nodes(nodes []*nodeReport) {
 		p.linef("  It has %s.", count(len(n.Pods), "Pod"))
 		p.pods(n.Pods, (*podReport).String)
 	}
+	if len(nodes) > maxRows {
+		p.linef("-o json lists all %d nodes.", len(nodes))
+	}
 	if len(nodes) > 0 && !nodes[len(nodes)-1].isNamed {
 		p.linef("")
 	}
 }
 
-func (p *page) rollout(kind string, r rolloutReport) {
-	state, outcome := "rollout not done", policy.Undecided
-	if r.Done {
-		state, outcome = "rollout done", policy.Succeeded
+func (r *rolloutReport) heading(kind string) string {
+	state := "rollout not done"
+	if r.Down {
+		state = "rolled out, but no Pod is working"
+	} else if r.Done {
+		state = "rollout done"
 	}
-	p.heading(colourOf(outcome, r.answer), fmt.Sprintf("%s %s: %s (%s)", kind, r.objectName, state, r.Reason))
+	return fmt.Sprintf("%s %s: %s (%s)", kind, r.objectName, state, r.Reason)
+}
+
+func (p *page) rollout(kind string, r rolloutReport) {
+	p.heading(colourOf(r.result().Outcome, r.answer), r.heading(kind))
 	p.answer(r.answer)
 	p.wrap("  ", r.Message)
 	p.pods(r.UnreadyPods, func(pod *podReport) string { return pod.Name })

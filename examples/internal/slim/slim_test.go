@@ -2,6 +2,12 @@ package slim_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/randfill"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jobverdict/jobverdict/examples/internal/slim"
@@ -87,6 +94,8 @@ func TestThePartsThatAreRead(t *testing.T) {
 		{"volumes: [{name: a}, {name: v, image: {reference: data}}]", pulling},
 		{"containers: [{name: main, command: [other]}]", pulling},
 		{"containers: [{name: main, args: [other]}]", pulling},
+		{"containers: [{name: main, terminationMessagePolicy: FallbackToLogsOnError}]", strings.Replace(ended("Error"), "11:00", "09:00", 1)},
+		{"containers: [{name: main, volumeMounts: [{mountPath: /dev/shm}]}]", strings.Replace(ended("Error, message: Bus error"), "11:00", "09:00", 1)},
 		{"nodeName: '', nodeSelector: {pool: b}", refused},
 		{"nodeName: '', affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " +
 			"[{matchExpressions: [{key: zone, operator: Exists}]}]}}}", refused},
@@ -100,5 +109,59 @@ func TestThePartsThatAreRead(t *testing.T) {
 		if diff := differences(policy.Evaluator{}, &batchv1.Job{}, sources); diff != "" || err != nil {
 			t.Errorf("%s: %v\n%s", c.spec, err, diff)
 		}
+	}
+}
+
+// droppedFields fills every field of the struct, has it slimmed, and returns the names of the fields that are then always empty.
+func droppedFields[T any](slimmed func(*T) *T) (dropped []string) {
+	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).MaxDepth(6).Funcs(func(s *string, _ randfill.Continue) { *s = "/dev/shm" })
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if len(field.Index) == 1 {
+			dropped = append(dropped, field.Name)
+		}
+	}
+	for range 20 { // A random value can be empty by chance.
+		whole := new(T)
+		filler.Fill(whole)
+		kept := reflect.ValueOf(slimmed(whole)).Elem()
+		dropped = slices.DeleteFunc(dropped, func(name string) bool { return !kept.FieldByName(name).IsZero() })
+	}
+	return dropped
+}
+
+// The generators cannot fill a field that nobody has thought of. So this reads the library's source for any mention of a field that is dropped.
+func TestTheLibraryNamesNoFieldThatIsDropped(t *testing.T) {
+	pod := func(spec *corev1.PodSpec) *corev1.PodSpec { return &slimmed([]*corev1.Pod{{Spec: *spec}})[0].Spec }
+	dropped := slices.Concat(
+		droppedFields(pod),
+		droppedFields(func(c *corev1.Container) *corev1.Container {
+			return &pod(&corev1.PodSpec{Containers: []corev1.Container{*c}}).Containers[0]
+		}),
+		droppedFields(func(s *corev1.NodeSpec) *corev1.NodeSpec { return &slimmed([]*corev1.Node{{Spec: *s}})[0].Spec }),
+		droppedFields(func(s *corev1.NodeStatus) *corev1.NodeStatus { return &slimmed([]*corev1.Node{{Status: *s}})[0].Status }),
+		droppedFields(func(ev *corev1.Event) *corev1.Event { return slimmed([]*corev1.Event{ev})[0] }),
+	)
+	// These are also the names of other things, or are read only in a Job's template, which is kept whole.
+	namesakes := []string{"ActiveDeadlineSeconds", "Action", "Config", "Env", "Hostname", "Phase"}
+	dropped = slices.DeleteFunc(dropped, func(name string) bool { return slices.Contains(namesakes, name) })
+	mention := regexp.MustCompile(`\w\.(` + strings.Join(dropped, "|") + `)\b`)
+	files := 0
+	for _, pattern := range []string{
+		"condition/*.go", "finishtime/*.go", "policy/*.go", "policy/*/*.go", "policy/internal/*/*.go", "policy/internal/engine/*/*.go",
+	} {
+		paths, _ := filepath.Glob("../../../" + pattern)
+		for _, path := range paths {
+			if strings.HasSuffix(path, "_test.go") || strings.Contains(path, "policytest") || strings.Contains(path, "fixture") {
+				continue
+			}
+			source, err := os.ReadFile(path)
+			if found := mention.FindAll(source, -1); err != nil || found != nil {
+				t.Errorf("%s reads %s; %v", path, found, err)
+			}
+			files++
+		}
+	}
+	if files < 100 || !slices.Contains(dropped, "ServiceAccountName") {
+		t.Errorf("%d files were searched for %v", files, dropped)
 	}
 }
