@@ -156,8 +156,8 @@ func TestKubectlVerdictOnAnotherOwner(t *testing.T) {
 	p.mustReport(t, worker, exited(3, at, at))
 
 	want := []string{"Training " + namespace + "/llama Pod llama-worker failed", "Pod llama-master failed too, but is probably only a follower"}
-	p.startPlugin(t, namespace, "training/llama").check(t, expectation{0, want, []string{"stranger", "Job", "Skipped"}})
-	p.startPlugin(t, namespace, "training/llama --wait").check(t, expectation{3, want, nil})
+	p.startPlugin(t, namespace, "training.test.example.com/llama").check(t, expectation{0, want, []string{"stranger", "Job", "Skipped"}})
+	p.startPlugin(t, namespace, "training.test.example.com/llama --wait").check(t, expectation{3, want, nil})
 }
 
 func TestKubectlVerdictWaits(t *testing.T) {

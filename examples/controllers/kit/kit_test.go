@@ -143,7 +143,9 @@ func TestALogIsFetchedOnceForEachRun(t *testing.T) {
 		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}}}
 		symptoms = append(symptoms, k.Evidence(t.Context(), nil, []*corev1.Pod{pod}).Of(pod).Symptom)
 	}
-	if diff := cmp.Diff([]string{"a", "on a dead node"}, requests) + cmp.Diff([]cause.Symptom{cause.ProgramError, cause.ProgramError, "", ""}, symptoms); diff != "" {
+	if diff := cmp.Diff([]string{"a", "on a dead node"}, requests) + cmp.Diff([]cause.Symptom{
+		cause.ProgramError, cause.ProgramError, "", "",
+	}, symptoms); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -28,9 +28,10 @@ const nodeName = "node-1"
 // cluster is the control plane, the registry, the emulated node and pendingtimeout.
 type cluster struct {
 	client.WithWatch
-	plane     *envtest.Environment
-	processes []*exec.Cmd
-	journal   journal
+	plane      *envtest.Environment
+	processes  []*exec.Cmd
+	journal    journal
+	controller *os.Process
 }
 
 func (c *cluster) start(ctx context.Context) error {
@@ -48,13 +49,14 @@ func (c *cluster) start(ctx context.Context) error {
 		// The emulated node is slow, so it gets longer than usual to send its heartbeat.
 		c.spawn(asset("kube-controller-manager"), kubeconfig, "--leader-elect=false", "--secure-port=0", "--node-monitor-grace-period=90s"),
 		c.spawn(asset("kube-scheduler"), kubeconfig, "--leader-elect=false", "--secure-port=0"),
-		c.spawn(inWorkDir("pendingtimeout"), kubeconfig, "-metrics-bind-address=0"),
 		c.spawn("qemu-system-x86_64", qemuArguments()...),
 		c.addBystander(ctx),
+		c.spawn(inWorkDir("pendingtimeout"), kubeconfig, "-metrics-bind-address=0"),
 	)
 	if err != nil {
 		return err
 	}
+	c.controller = c.processes[len(c.processes)-1].Process
 	log.Print("waiting for the node to boot")
 	return c.awaitNode(ctx)
 }

@@ -64,5 +64,8 @@ etc/containerd/config.toml: |
 etc/containerd/hosts/registry.test:5000/hosts.toml: |
   server = "http://registry.test:5000"
   [host]
+etc/containerd/hosts/registry.test:5001/hosts.toml: |
+  server = "http://registry.test:5001"
+  [host]
 etc/cni/net.d/10-lab.conflist: |
   {"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "ptp", "ipam": {"type": "host-local", "subnet": "10.244.0.0/24"}}]}

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -104,6 +105,8 @@ func (s stage) perform(ctx context.Context, steps []lives.Step) (err error) {
 			err = execute(ctx, asset("kubectl"), append(common, strings.Fields(step.Kubectl)...)...)
 		case step.Shell != "":
 			err = s.runInShell(ctx, step.Shell)
+		case step.Controller != "":
+			err = s.controller.Signal(map[string]syscall.Signal{"pause": syscall.SIGSTOP, "resume": syscall.SIGCONT}[step.Controller])
 		case step.Pods != "":
 			err = s.changePods(ctx, step.Pods)
 		case step.Guest != "":

@@ -2,17 +2,20 @@ package lives_test
 
 import (
 	"fmt"
+	"os"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/lives"
 	"github.com/jobverdict/jobverdict/examples/internal/slim"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 func ExampleScenarios() {
@@ -131,7 +134,7 @@ func checkCauses(t *testing.T, fault string, mustKeep bool, scenes []scene, caus
 // checkAfterDeletion holds the prediction for a marked Pod against what the kubelet then made of it.
 func checkAfterDeletion(t *testing.T, scenes []scene) {
 	e, err := policy.New(policy.Rules{Pending: []policy.PendingRule{
-		{Causes: []cause.Kind{cause.ImagePull, cause.ConfigError, cause.SandboxNotReady}, AfterSeconds: 1, Condition: condition.ConfigIssue},
+		{Causes: []cause.Kind{cause.ImagePull, cause.InvalidImageName, cause.ConfigError, cause.SandboxNotReady}, AfterSeconds: 1, Condition: condition.ConfigIssue},
 	}})
 	must(t, err)
 	last := scenes[len(scenes)-1]
@@ -167,5 +170,16 @@ func TestSlimmedEvidenceGivesTheSameCause(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestTheReadmeShowsWhatThePluginPrintedOnARealNode(t *testing.T) {
+	readme, err := os.ReadFile("../../../README.md")
+	must(t, err)
+	recording, err := lives.Load("testdata/output-in-the-logs.json.gz")
+	must(t, err)
+	shown := regexp.MustCompile("(?s)```text\r?\n(.*?)```").FindSubmatch(readme)[1]
+	if words := strings.Join(strings.Fields(string(shown)), " "); !strings.Contains(strings.Join(strings.Fields(recording.Printed), " "), words) {
+		t.Errorf("the README shows:\n%s\nThe plugin printed:\n%s", shown, recording.Printed)
 	}
 }

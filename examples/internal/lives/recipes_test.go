@@ -2,7 +2,6 @@ package lives_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/recipes"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
 
@@ -30,14 +28,12 @@ func (r *replayed) note(write string) error {
 	return nil
 }
 
-func (r *replayed) Evidence([]*corev1.Pod) cause.Evidence  { return r.evidence() }
-func (r *replayed) PodsOf(*recipes.Training) []*corev1.Pod { return r.pods }
-func (r *replayed) CacheBehind(*batchv1.Job) bool          { return false }
-func (r *replayed) Create(pod *corev1.Pod) error           { return r.note("create " + pod.Name) }
-func (r *replayed) Delete(*corev1.Pod) error               { return r.note("delete") }
-func (r *replayed) DeleteIfUnchanged(*corev1.Pod) error    { return r.note("delete") }
-func (r *replayed) Release(*corev1.Pod) error              { return r.note("release") }
-func (r *replayed) UpdateTraining(*recipes.Training) error { return nil }
+func (r *replayed) Evidence([]*corev1.Pod) cause.Evidence { return r.evidence() }
+func (r *replayed) CacheBehind(*batchv1.Job) bool         { return false }
+func (r *replayed) Create(pod *corev1.Pod) error          { return r.note("create " + pod.Name) }
+func (r *replayed) Delete(*corev1.Pod) error              { return r.note("delete") }
+func (r *replayed) DeleteIfUnchanged(*corev1.Pod) error   { return r.note("delete") }
+func (r *replayed) Release(*corev1.Pod) error             { return r.note("release") }
 
 func (r *replayed) UpdateStatus(*batchv1.Job, *batchv1.JobStatus) error { return r.note("update") }
 
@@ -108,43 +104,5 @@ func TestTheRecipesForAJob(t *testing.T) {
 	verdict, d, err := recipes.Judge(policy.Evaluator{}.WithEvidence(s.evidence()), &policy.Memory{}, s.pods[:3], s.now)
 	if err != nil || verdict.Failed != 3 || !strings.Contains(fmt.Sprint(d.Warnings), "package gang") {
 		t.Errorf("nothing warns of a stand-in on a gang: %v, %+v, %v", verdict, d, err)
-	}
-}
-
-func TestTheRecipeForAGang(t *testing.T) {
-	scenarios, err := lives.Scenarios()
-	must(t, err)
-	for name, scenario := range scenarios {
-		if scenario.Gang == nil {
-			continue
-		}
-		api, training := &replayed{}, &recipes.Training{Size: 3}
-		training.Name = "t"
-		reconcile := func() {
-			_, err := recipes.ReconcileGang(api, recommended(t), training, api.now)
-			must(t, err)
-		}
-		for _, api.scene = range replay(t, name) {
-			api.pods = slices.Clone(api.pods[:min(len(api.pods), training.Size)])
-			if len(api.pods) == training.Size {
-				for _, pod := range api.pods {
-					pod.Labels["attempt"] = "0"
-				}
-				reconcile()
-			}
-		}
-		api.now = api.now.Add(time.Hour)
-		reconcile()
-		reconcile()
-		if slices.ContainsFunc(api.writes, func(write string) bool { return write != "delete" }) || len(api.writes) < 3 {
-			t.Errorf("%s: while the old Pods are there: %v", name, api.writes)
-		}
-		api.pods, api.writes, api.now = nil, nil, api.now.Add(time.Hour)
-		reconcile()
-		status := &training.Status
-		got := fmt.Sprint(status.Phase, " ", status.Gang.Counted, " ", status.Gang.Free, " ", api.writes)
-		if want := fmt.Sprint(gang.Start, " ", scenario.Gang["counted"], " ", scenario.Gang["free"], " [create t-1-0 create t-1-1 create t-1-2]"); got != want {
-			t.Errorf("%s: %s, want %s", name, got, want)
-		}
 	}
 }

@@ -62,6 +62,8 @@ type Step struct {
 	// Shell runs a shell command beside the control plane, with kubectl and the plugin on its PATH and $NAMESPACE set.
 	// What it prints is kept in the recording.
 	Shell string `json:"shell,omitempty"`
+	// Controller is "pause" or "resume". It is done to the pendingtimeout that the lab runs beside the control plane.
+	Controller string `json:"controller,omitempty"`
 	// Pods is "evict" to evict every Pod, or "hold" to give every Pod a finalizer.
 	Pods string `json:"pods,omitempty"`
 	// Guest runs a shell command on the node.

@@ -932,3 +932,39 @@ gang-shut-down:
   - {guest: systemd-run --on-active=2 busctl call org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager Reboot b false}
   - {until: '"reason":"Rebooted"'}
   - {sleep: 20}
+
+given-up-from-the-image:
+  what: The image name is malformed. pendingtimeout is built into an image, runs on the node from its own Deployment, and gives up on the Pod.
+  fault: Workload
+  alone: true
+  want: [{job: Failed}]
+  printed: successfully rolled out.* INFO DeletedStuckPod
+  before:
+  - {controller: pause}
+  # The node's Pods have no route to the control plane, so this one shares the node's network.
+  - shell: |
+      crane registry serve --address 127.0.0.1:5001 >/dev/null 2>&1 &
+      trap "kill $!" EXIT
+      ./image pendingtimeout 127.0.0.1:5001/pendingtimeout:lab >/dev/null 2>&1
+      kubectl create namespace jobverdict
+      kubectl create configmap access -n jobverdict --from-literal=config='{kind: Config, apiVersion: v1, current-context: lab,
+        contexts: [{name: lab, context: {cluster: lab, user: lab}}],
+        clusters: [{name: lab, cluster: {server: "https://10.0.2.2:6443", insecure-skip-tls-verify: true}}],
+        users: [{name: lab, user: {tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token}}]}'
+      kubectl apply -k pendingtimeout >/dev/null 2>&1
+      kubectl patch deployment pendingtimeout -n jobverdict -p 'spec: {strategy: {type: Recreate, rollingUpdate: null}, template: {spec: {
+        hostNetwork: true, volumes: [{name: access, configMap: {name: access}}], containers: [{name: controller,
+        image: "registry.test:5001/pendingtimeout:lab", volumeMounts: [{name: access, mountPath: /access}],
+        args: [-kubeconfig=/access/config, -leader-election-namespace=jobverdict, "-health-probe-bind-address=127.0.0.1:8081", -metrics-secure],
+        livenessProbe: {httpGet: {host: 127.0.0.1}, timeoutSeconds: 30}, readinessProbe: {httpGet: {host: 127.0.0.1}, timeoutSeconds: 30}}]}}}' >/dev/null
+      kubectl rollout status deployment/pendingtimeout -n jobverdict --timeout 5m
+  - create:
+      apiVersion: jobverdict.example.com/v1alpha1
+      kind: PendingPolicy
+      metadata: {name: all}
+      spec: {jobSelector: {}, pending: [{causes: [InvalidImageName], afterSeconds: 5}]}
+  pod: {containers: [{image: 'Not::Valid'}]}
+  steps:
+  - {until: '"type":"Failed"'}
+  - {shell: 'kubectl logs deployment/pendingtimeout -n jobverdict | grep DeletedStuckPod'}
+  after: [{shell: kubectl delete deployment pendingtimeout -n jobverdict}, {controller: resume}]

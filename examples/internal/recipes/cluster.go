@@ -3,17 +3,14 @@ package recipes
 import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"github.com/jobverdict/jobverdict/policy/gang"
 )
 
 // Cluster stands for the caller's client and caches.
 type Cluster interface {
 	// Evidence gathers the Events and the Nodes, with these Pods as siblings.
 	Evidence(pods []*corev1.Pod) cause.Evidence
-	PodsOf(t *Training) []*corev1.Pod
 	CacheBehind(job *batchv1.Job) bool
 
 	Create(pod *corev1.Pod) error
@@ -24,19 +21,4 @@ type Cluster interface {
 	// ForceFail sets the conditions and the phase Failed, and then deletes the Pod with no grace period.
 	ForceFail(pod *corev1.Pod, conditions []corev1.PodCondition) error
 	UpdateStatus(job *batchv1.Job, status *batchv1.JobStatus) error
-	UpdateTraining(t *Training) error
-}
-
-// Training stands for an operator's own resource.
-type Training struct {
-	metav1.TypeMeta
-	metav1.ObjectMeta
-
-	Size     int
-	Template corev1.PodSpec
-	Status   struct {
-		Phase      gang.Action
-		Gang       gang.State
-		Conditions []metav1.Condition
-	}
 }

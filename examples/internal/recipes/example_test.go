@@ -6,8 +6,6 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/internal/recipes"
-	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/gang"
 )
 
 // The README shows this output. The objects were recorded on a real node.
@@ -21,10 +19,4 @@ func ExampleExplain() {
 	// Pod job-fsk8c is stuck because a volume cannot be mounted, which is the workload's fault. The message is: MountVolume.SetUp failed for volume "v" : secret "creds" not found. Kubernetes will keep waiting for it, with no time limit.
 	// Create what the message names, or correct the Pod's spec.
 	// <nil>
-}
-
-func ExampleJudgeGang() {
-	v, err := recipes.JudgeGang(policy.Evaluator{}, nil, gang.State{})
-	fmt.Println(v.Action, err)
-	// Output: Start <nil>
 }

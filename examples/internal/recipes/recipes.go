@@ -9,14 +9,11 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
-	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/plan"
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
@@ -28,51 +25,6 @@ func Explain(job *batchv1.Job, pods []*corev1.Pod, events []*corev1.Event, nodes
 	fmt.Println(d.Summary)
 	fmt.Println(d.Advice)
 	return err
-}
-
-// JudgeGang is the README's call for a gang.
-func JudgeGang(e policy.Evaluator, attempt []*corev1.Pod, stored gang.State) (gang.Verdict, error) {
-	return gang.Next(gang.Input{Evaluator: e, Size: 64, Pods: attempt, MaxCounted: 3, MaxFree: 100, State: stored, Now: time.Now()})
-}
-
-// ReconcileGang is a whole operator of gangs.
-func ReconcileGang(api Cluster, e policy.Evaluator, t *Training, now time.Time) (time.Duration, error) {
-	pods := api.PodsOf(t)
-	isOld := func(pod *corev1.Pod) bool { return pod.Labels["attempt"] != fmt.Sprint(t.Status.Gang.Attempt) }
-	v, err := gang.Next(gang.Input{
-		Evaluator: e.WithEvidence(api.Evidence(pods)), Size: t.Size, Pods: slices.DeleteFunc(slices.Clone(pods), isOld),
-		MaxCounted: 3, MaxFree: 100, State: t.Status.Gang, Now: now,
-	})
-	if err != nil {
-		return 0, err
-	}
-	t.Status.Gang, t.Status.Phase = v.State, v.Action
-	meta.SetStatusCondition(&t.Status.Conditions, v.Diagnosis.Condition("Healthy"))
-	if err := api.UpdateTraining(t); err != nil { // This must fail if t is stale.
-		return 0, err
-	}
-	exists := map[string]bool{}
-	for _, pod := range pods {
-		hasEnded := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
-		exists[pod.Name] = true
-		if isOld(pod) || v.Action == gang.Fail && !hasEnded {
-			err = errors.Join(err, api.Delete(pod))
-		}
-	}
-	if v.Action != gang.Start || slices.ContainsFunc(pods, isOld) {
-		return v.RequeueAfter(now), err
-	}
-	for rank := range t.Size {
-		pod := &corev1.Pod{Spec: *v.State.Advice.Apply(&t.Template), ObjectMeta: metav1.ObjectMeta{
-			Namespace: t.Namespace, Name: fmt.Sprintf("%s-%d-%d", t.Name, v.State.Attempt, rank),
-			Labels:          map[string]string{"attempt": fmt.Sprint(v.State.Attempt)},
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(t, t.GroupVersionKind())},
-		}}
-		if !exists[pod.Name] {
-			err = errors.Join(err, api.Create(pod))
-		}
-	}
-	return v.RequeueAfter(now), err
 }
 
 // GiveUp runs pending rules and timeouts beside the stock Job controller.
@@ -141,7 +93,7 @@ func Classify(evidence cause.Evidence, pod *corev1.Pod, patience time.Duration, 
 	return "retry at the user's cost"
 }
 
-// NextAttempt returns the spec for the Pod that replaces a failed one.
+// NextAttempt returns the spec for the Pod that replaces one which has failed or stays unschedulable.
 func NextAttempt(evidence cause.Evidence, advice *retry.Advice, template *corev1.PodSpec, failed *corev1.Pod) *corev1.PodSpec {
 	*advice = advice.After(failed, evidence.Of(failed), retry.Limits{MaxMemory: resource.MustParse("16Gi")})
 	return advice.Apply(template)
