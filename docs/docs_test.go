@@ -39,12 +39,12 @@ func blocks(page, language string) (found []string) {
 }
 
 func TestGoSnippetsAreCompiled(t *testing.T) {
-	compiled, snippets := read(t, "../examples/internal/recipes/recipes.go"), 0
+	compiled, snippets := read(t, "../examples/internal/recipes/recipes.go")+read(t, "../examples/controllers/training/reconcile.go"), 0
 	for _, path := range pages() {
 		for _, snippet := range blocks(read(t, path), "go") {
 			snippets++
 			if !strings.Contains(compiled, snippet) {
-				t.Errorf("%s has a snippet that is not in package recipes:\n%s", path, snippet)
+				t.Errorf("%s has a snippet that is neither in package recipes nor in the training operator:\n%s", path, snippet)
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func TestGoSnippetsAreCompiled(t *testing.T) {
 func TestTheReadmeShowsRealOutput(t *testing.T) {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	checked := words(strings.ReplaceAll(read(t, "../examples/internal/recipes/example_test.go"), "//", ""))
-	if shown := words(blocks(read(t, "../README.md"), "text")[0]); !strings.Contains(checked, "Output: "+shown+" <nil>") {
+	if shown := words(blocks(read(t, "../README.md"), "text")[1]); !strings.Contains(checked, "Output: "+shown+" <nil>") {
 		t.Errorf("no example checks the output %q", shown)
 	}
 }
@@ -80,6 +80,14 @@ func TestEveryCauseIsDescribed(t *testing.T) {
 	for _, kind := range cause.Kinds() {
 		if !strings.Contains(read(t, "causes.md"), "| `"+string(kind)+"` |") {
 			t.Errorf("causes.md has no row for %s", kind)
+		}
+	}
+}
+
+func TestEverySymptomIsDescribed(t *testing.T) {
+	for _, symptom := range cause.Symptoms() {
+		if !strings.Contains(read(t, "causes.md"), "| `"+string(symptom)+"` |") {
+			t.Errorf("causes.md has no row for %s", symptom)
 		}
 	}
 }
