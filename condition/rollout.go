@@ -129,9 +129,7 @@ func membersOf(namespace string, selector labels.Selector, pods []*corev1.Pod, p
 			cmp.Compare(len(b.ResourceVersion), len(a.ResourceVersion)), cmp.Compare(b.ResourceVersion, a.ResourceVersion))
 	})
 	picked = slices.CompactFunc(picked, func(a, b *corev1.Pod) bool { return a.Name == b.Name && a.UID == b.UID })
-	return slices.DeleteFunc(picked, func(pod *corev1.Pod) bool {
-		return HasEnded(pod)
-	})
+	return slices.DeleteFunc(picked, HasEnded)
 }
 
 // ownedBy picks the workload's own Pods and those without a controller, which it would adopt. A manifest has no UID to go by.

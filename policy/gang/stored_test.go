@@ -10,11 +10,13 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
 
-// Each line of the file has a State as version 1 stored it, then the Pods of a later look at noon, and the verdict. The lines must never change.
+// Each line of the files has a State as version 1 stored it, then the Pods of a later look at noon, and the verdict. The lines must never change.
 func TestStoredStatesOpenWhole(t *testing.T) {
 	text, err := os.ReadFile("testdata/states-v1.txt")
 	must(err)
-	for line := range strings.Lines(string(text)) {
+	later, err := os.ReadFile("testdata/states-v1-with-spec.txt")
+	must(err)
+	for line := range strings.Lines(string(text) + string(later)) {
 		parts := strings.Split(strings.TrimSpace(line), " | ")
 		w := &world{
 			in: gang.Input{

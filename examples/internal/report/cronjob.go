@@ -45,7 +45,7 @@ func (j *judge) explainCronJob(g *groupReport) {
 		g.Summary = sentences(g.Summary, "The latest is", g.example.Name+",", "which is", string(g.example.Outcome)+".")
 	case lastRun.IsZero(), len(cron.Status.Active) > 0:
 		g.Outcome = policy.Undecided
-	case cron.Status.LastSuccessfulTime.Time.Before(lastRun): // A history limit of zero removes the latest Job at once.
+	case cron.Status.LastSuccessfulTime.Before(lastRun): // A history limit of zero removes the latest Job at once.
 		g.Outcome, g.Summary = policy.Failed, sentences(g.Summary, "The Job of its last run is not in the input, and has not succeeded.")
 	default:
 		g.Outcome, g.Summary = policy.Succeeded, sentences(g.Summary, "The Job of its last run is not in the input, but has succeeded.")

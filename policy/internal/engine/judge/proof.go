@@ -23,8 +23,11 @@ func (j *Judge) RuleOnLateProof(s *Subject, d *Decision) Ruling {
 		return none
 	}
 	isReleased := !j.isStandIn && !slices.Contains(s.Pod.Finalizers, j.Rules.Finalizer)
-	due := j.Evidence.SettlesAt(s.Pod)
-	if isReleased || !due.After(j.Now) || !signal.HoldsAnyDevice(s.Pod) {
+	if isReleased || !signal.HoldsAnyDevice(s.Pod) {
+		return none
+	}
+	due := s.evidence.SettlesAt(s.Pod)
+	if !due.After(j.Now) {
 		return none
 	}
 	for _, proved := range finding.Open(j.Evidence).IfProved(s.Pod, *s.Cause()) {
