@@ -290,7 +290,7 @@ func TestEvidenceOnlyAdds(t *testing.T) {
 		sources := policytest.HostileSources(job, []*corev1.Pod{pod}, fixture.Now).Draw(t, "sources")
 		alone, with := cause.Of(pod), cause.Gather(sources).Of(pod)
 		if alone != (cause.Evidence{}).Of(pod) || alone != cause.Gather(cause.Sources{}).Of(pod) {
-			t.Fatalf("no evidence changes %+v", alone)
+			t.Fatalf("no evidence changes %#v to %#v", alone, cause.Gather(cause.Sources{}).Of(pod))
 		}
 		if pod.Status.Phase == corev1.PodPending && pod.DeletionTimestamp == nil &&
 			(with.Kind != alone.Kind || with.Container != alone.Container || !with.Since.Equal(alone.Since)) {

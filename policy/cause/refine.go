@@ -28,7 +28,7 @@ func (e Evidence) refine(pod *corev1.Pod, c Cause) Cause {
 		e.explainKill(pod, &c)
 		e.explainProgress(pod, &c)
 	case ExitCode, CrashLoop:
-		if run := failedRun(pod, &c); run != nil && c.Message != run.Message { // The kubelet's back-off has taken the place of the program's words.
+		if run := failedRun(pod, &c); c.Kind == CrashLoop && run != nil && c.Message != run.Message { // The kubelet's back-off has taken the place of the program's words.
 			c.add(run.Message)
 		}
 		e.explainKill(pod, &c)
