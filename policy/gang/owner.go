@@ -51,7 +51,7 @@ func (l *look) ownersWish() string {
 func (l *look) success() string {
 	k := &l.known
 	switch {
-	case k.EndedAt.IsZero() && k.Roll.Done >= k.Spec.Size && l.pods.unfinished == 0:
+	case k.EndedAt.IsZero() && k.Roll.Done >= k.Spec.Size && len(l.pods.unfinished) == 0:
 		return "Every Pod has finished its work."
 	case len(l.Leaders) > 0 && !slices.ContainsFunc(l.Leaders, func(name string) bool { return !k.Roll.FinishedLeaders.has(keyOfText(name)) }):
 		return "Every leader has finished its work."

@@ -25,7 +25,7 @@ func (l *look) patience() time.Duration {
 	switch {
 	case l.known.Culprit.Charge == nothing:
 		return 0
-	case awaitsExitCode, culprit.IsPlain && (ended < l.pods.unfinished || l.CacheBehind):
+	case awaitsExitCode, culprit.IsPlain && (ended < len(l.pods.unfinished) || l.CacheBehind):
 		grace := window.OfSeconds(podstate.GraceSeconds(cmp.Or(l.pods.sample, &corev1.Pod{})), window.LongestAwaitedStop)
 		return max(window.LateProofOfLostNode, grace+window.LateProof)
 	case !culprit.AwaitsProof:

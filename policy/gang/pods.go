@@ -18,11 +18,10 @@ type podFinding = finding.Of[cause.Cause]
 type attempt struct {
 	byKey map[memory.Key]*corev1.Pod
 	// finished are those that have done their work, and troubled those of the others that are not simply running.
-	finished   []*corev1.Pod
-	troubled   []*podFinding
-	unfinished int
-	// unfinishedKeys is in no order.
-	unfinishedKeys []memory.Key
+	finished []*corev1.Pod
+	troubled []*podFinding
+	// unfinished has the keys of all the Pods that have not finished, in no order.
+	unfinished []memory.Key
 	// running has the first two of the rest. If there is only one, its peers may have failed because it hangs.
 	running []*podFinding
 	// sample is the first of the Pods by name, or nil.
@@ -33,14 +32,14 @@ type attempt struct {
 
 func (l *look) readPods() attempt {
 	a := l.read(l.Pods)
-	if len(a.byKey) < len(a.finished)+a.unfinished { // Some Pod is listed twice.
+	if len(a.byKey) < len(a.finished)+len(a.unfinished) { // Some Pod is listed twice.
 		a = l.read(podstate.Distinct(l.Pods))
 	}
 	return a
 }
 
 func (l *look) read(pods []*corev1.Pod) attempt {
-	a := attempt{byKey: make(map[memory.Key]*corev1.Pod, len(pods)), unfinishedKeys: make([]memory.Key, 0, len(pods))}
+	a := attempt{byKey: make(map[memory.Key]*corev1.Pod, len(pods)), unfinished: make([]memory.Key, 0, len(pods))}
 	for _, pod := range pods {
 		if pod == nil {
 			continue
@@ -54,7 +53,7 @@ func (l *look) read(pods []*corev1.Pod) attempt {
 			a.finished = append(a.finished, pod)
 			continue
 		}
-		a.unfinished, a.unfinishedKeys = a.unfinished+1, append(a.unfinishedKeys, key)
+		a.unfinished = append(a.unfinished, key)
 		if pod.Status.Phase != corev1.PodRunning || f.Cause.Kind != "" || hasPartlyEnded(pod) || l.mayBeBetweenCrashes(pod) {
 			a.troubled = append(a.troubled, ptr.To(f))
 		} else if len(a.running) < 2 {

@@ -42,10 +42,10 @@ func (l *look) updateRoll() {
 	}
 	r.Done = max(r.Done, len(a.finished))
 	switch {
-	case r.Done+a.unfinished < size:
-		r.Unfinished, a.isShort = setOf(append(l.missing(), a.unfinishedKeys...)), !l.CacheBehind
-	case sum(r.Unfinished) != sum(a.unfinishedKeys): // Most looks change nothing, and need not sort.
-		r.Unfinished = setOf(a.unfinishedKeys)
+	case r.Done+len(a.unfinished) < size:
+		r.Unfinished, a.isShort = setOf(append(l.missing(), a.unfinished...)), !l.CacheBehind
+	case sum(r.Unfinished) != sum(a.unfinished): // Most looks change nothing, and need not sort.
+		r.Unfinished = setOf(a.unfinished)
 	}
 	if !a.isShort && len(a.byKey) > 0 && !slices.ContainsFunc(a.troubled, func(f *podFinding) bool { return !hasStarted(f) }) {
 		l.known.Spec.HasRun = true

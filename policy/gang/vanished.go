@@ -18,7 +18,7 @@ import (
 func (l *look) gonePods() (findings []*podFinding, recalled *podFinding) {
 	k, nameless := &l.known, memory.KeyOf(&finding.Identity{})
 	findings = l.vanishedWithEvents()
-	someLeftNoTrace := l.pods.isShort && len(findings) < k.Spec.Size-k.Roll.Done-l.pods.unfinished
+	someLeftNoTrace := l.pods.isShort && len(findings) < k.Spec.Size-k.Roll.Done-len(l.pods.unfinished)
 	culpritIsGone := k.Culprit != nil && l.pods.byKey[k.Culprit.Pod] == nil && (l.pods.isShort || l.CacheBehind || !k.EndedAt.IsZero())
 	switch {
 	case culpritIsGone && (k.Culprit.Pod != nameless || someLeftNoTrace || len(findings) == 0):
