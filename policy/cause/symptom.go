@@ -17,33 +17,33 @@ type Symptom string
 // The symptoms that leave the blame as it is.
 const (
 	// ProgramError means an exception, a panic, a failed assertion, a segmentation fault, or bad arguments.
-	ProgramError Symptom = "ProgramError"
+	ProgramError = Symptom(output.ProgramError)
 	// MissingFile means a file, a module, a library or a command is not there.
-	MissingFile Symptom = "MissingFile"
+	MissingFile = Symptom(output.MissingFile)
 	// HostMemory means the program could not allocate main memory.
-	HostMemory Symptom = "HostMemory"
+	HostMemory = Symptom(output.HostMemory)
 	// DeviceMemory means the program could not allocate memory on a GPU or another accelerator.
-	DeviceMemory Symptom = "DeviceMemory"
+	DeviceMemory = Symptom(output.DeviceMemory)
 	// SharedMemory means /dev/shm is too small. The blame is Unknown if the container already mounts a volume there.
-	SharedMemory Symptom = "SharedMemory"
+	SharedMemory = Symptom(output.SharedMemory)
 )
 
 // The symptoms that lower Workload to Unknown.
 const (
 	// DeviceFault means broken hardware, such as an uncorrectable ECC error or a lost GPU. Retry advice avoids the node.
-	DeviceFault Symptom = "DeviceFault"
+	DeviceFault = Symptom(output.DeviceFault)
 	// DeviceError means any other error of a device or its driver.
-	DeviceError Symptom = "DeviceError"
+	DeviceError = Symptom(output.DeviceError)
 	// DiskFull means a disk or a quota had no room.
-	DiskFull Symptom = "DiskFull"
+	DiskFull = Symptom(output.DiskFull)
 	// StorageError means a disk or a mount failed.
-	StorageError Symptom = "StorageError"
+	StorageError = Symptom(output.StorageError)
 	// NetworkError means the network or a server failed.
-	NetworkError Symptom = "NetworkError"
+	NetworkError = Symptom(output.NetworkError)
 	// Killed means a launcher or its worker was stopped by SIGTERM or SIGKILL.
-	Killed Symptom = "Killed"
+	Killed = Symptom(output.Killed)
 	// PeerLost means another rank closed its connection, never joined, or did not answer in time.
-	PeerLost Symptom = "PeerLost"
+	PeerLost = Symptom(output.PeerLost)
 )
 
 // Symptoms returns every symptom, in a new slice.
