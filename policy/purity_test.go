@@ -21,7 +21,7 @@ var (
 		`encoding/(base64|binary|json)|hash/fnv|` +
 		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1|labels|selection|types|util/validation(/field)?)|` +
 		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
-		`event|finding|index|indexset|jobspec|mark|matcher|note|oneline|output|phrase|podstate|signal|window))?))$`)
+		`event|finding|index|indexset|jobspec|mark|matcher|note|oneline|output|phrase|podstate|secret|signal|window))?))$`)
 	impureName = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)
 )
 

@@ -51,7 +51,7 @@ type Cause struct {
 	// The output is the termination message, or the log if the evidence has that.
 	Symptom Symptom
 	// Excerpt is the part of the output that shows the symptom, and is at most one line.
-	// It can hold a credential, so pass it through diagnose.Mask before you show or store it.
+	// Its credentials are masked. It may come from a log, so show it only to those who may read logs, and do not store it.
 	Excerpt string
 }
 
@@ -68,7 +68,7 @@ func (c Cause) String() string {
 }
 
 // Of returns the Pod's cause. It is zero for a healthy running Pod and for a
-// succeeded one, unless the Pod shows an OOM kill. It does not allocate.
+// succeeded one, unless the Pod shows an OOM kill. It allocates only to mask a credential.
 //
 // What happened first is the cause. If a container failed by itself, a later
 // delete or eviction does not replace that. If the Pod was stopped from outside,

@@ -20,7 +20,7 @@ type Attempt struct {
 	Name, Node string
 	// Start is when the Pod was created, and End is when it ended. Each is zero if it is not known, or has not come.
 	Start, End time.Time
-	// Cause is zero if the Pod is well, and for a Pod that is gone and whose Events tell no cause. Its Excerpt is masked.
+	// Cause is zero if the Pod is well, and for a Pod that is gone and whose Events tell no cause.
 	Cause cause.Cause
 }
 
@@ -41,9 +41,6 @@ func Attempts(evidence cause.Evidence, job *batchv1.Job, pods []*corev1.Pod) (at
 			attempt.End = f.Cause.Since
 		}
 		attempts = append(attempts, attempt)
-	}
-	for i := range attempts {
-		attempts[i].Cause.Excerpt = Mask(attempts[i].Cause.Excerpt)
 	}
 	slices.SortStableFunc(attempts, func(a, b Attempt) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Name, b.Name)) })
 	return attempts

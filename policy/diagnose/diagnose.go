@@ -26,6 +26,7 @@ type Diagnosis struct {
 	// Cause is the cause that the summary tells of. It is zero if there is none.
 	Cause cause.Cause
 	// Summary says what happened and whose fault it is. It has no elapsed time, so a status that holds it stays still.
+	// It may quote a line of a log, so store only the summary of [Diagnosis.Redacted].
 	Summary string
 	// Advice says what to try. It is empty if there is nothing to do.
 	Advice string
@@ -47,7 +48,9 @@ type Diagnosis struct {
 // Condition converts the diagnosis to a valid condition of that type, for the status of your own resource.
 // Its status is Healthy, and its reason is the kind of the cause if there is one.
 // Pass it to meta.SetStatusCondition, which supplies the transition time.
+// Its message is that of [Diagnosis.Redacted], so it has no text from a log.
 func (d Diagnosis) Condition(conditionType string) metav1.Condition {
+	d = d.Redacted()
 	c := metav1.Condition{Type: conditionType, Status: d.Healthy, Reason: "AllIsWell", Message: oneline.ForCondition(sentences(d.Summary, d.Advice))}
 	switch d.Healthy {
 	case metav1.ConditionTrue:

@@ -35,7 +35,6 @@ func Job(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time
 	}
 	d := j.diagnose()
 	d.Verdict = j.verdict
-	d.Verdict.Cause.Excerpt = Mask(d.Verdict.Cause.Excerpt)
 	d.Warnings = append(g.warnings(), Lint(job)...)
 	if job.UID == "" && len(d.Followers) > 0 {
 		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. If these Pods live and die together, judge them with package gang.")

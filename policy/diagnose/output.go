@@ -1,24 +1,69 @@
 package diagnose
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
-	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/secret"
 )
 
-// Mask replaces the credentials in text that a program wrote, such as a cause's Message or Excerpt. It finds the values of flags and
-// variables that are named as credentials, the passwords in URLs, and well-known kinds of token. A Diagnosis has its texts and its Excerpt masked.
-func Mask(text string) string { return oneline.Mask(text) }
+// Mask replaces the credentials in text that a program wrote, such as a cause's Message. It finds the user part of
+// a URL, the value of a key or a flag that is named as a credential, a private key, and any word that looks random.
+// The texts of a Diagnosis, and the Excerpt of every cause, are masked already.
+func Mask(text string) string { return secret.Mask(text) }
+
+// Redacted returns the diagnosis without any text from a log. It tells the symptom in this package's own words instead.
+//
+// Use it for whatever you store or send on, such as a status, an Event or your controller's log. Whoever may read those
+// need not be allowed to read logs. An excerpt of a termination message stays, because the Pod's status has that already.
+func (d Diagnosis) Redacted() Diagnosis {
+	if isFromLog(&d.Cause) {
+		d.Summary = strings.ReplaceAll(d.Summary, quoteExcerpt(&d.Cause), describeSymptom(d.Cause.Symptom))
+		d.Cause.Excerpt = ""
+	}
+	if isFromLog(&d.Verdict.Cause) {
+		d.Verdict.Cause.Excerpt = ""
+	}
+	return d
+}
+
+func isFromLog(c *cause.Cause) bool {
+	return c.Excerpt != "" && !strings.Contains(secret.Mask(c.Message), c.Excerpt)
+}
+
+func quoteExcerpt(c *cause.Cause) string {
+	return sentences("Its output says:", strings.TrimRight(c.Excerpt, ". ")+".")
+}
+
+func describeSymptom(symptom cause.Symptom) string {
+	return "Its log shows " + cmp.Or(map[cause.Symptom]string{
+		cause.ProgramError: "an error of the program",
+		cause.MissingFile:  "that a file, a module or a command is missing",
+		cause.HostMemory:   "that it could not allocate memory",
+		cause.DeviceMemory: "that a device ran out of memory",
+		cause.SharedMemory: "that /dev/shm is too small",
+		cause.DeviceFault:  "a broken device",
+		cause.DeviceError:  "an error of a device or its driver",
+		cause.DiskFull:     "that a disk is full",
+		cause.StorageError: "that a disk or a mount failed",
+		cause.NetworkError: "that the network or a server failed",
+		cause.Killed:       "that a process was killed",
+		cause.PeerLost:     "that it lost a peer",
+	}[symptom], "an error") + "."
+}
 
 // quoteOutput gives the line that shows the symptom in place of the raw message, and then what the evidence has added to that message.
 func quoteOutput(m *member) string {
 	c := m.Cause
 	if c.Excerpt == "" || m.Pod == nil {
+		if c.Symptom != "" && c.Message == "" { // Only the symptom was remembered.
+			return describeSymptom(c.Symptom)
+		}
 		return quote(&c)
 	}
 	// The kubelet's back-off may stand before the program's own message.
@@ -33,7 +78,7 @@ func quoteOutput(m *member) string {
 	if c.Symptom == cause.DeviceFault && c.Blame == cause.Unknown {
 		unconfirmed = "That is usually the node's fault, but no agent on the node has confirmed it."
 	}
-	return sentences("Its output says:", strings.TrimRight(Mask(c.Excerpt), ". ")+".", unconfirmed, quote(&c))
+	return sentences(quoteExcerpt(&c), unconfirmed, quote(&c))
 }
 
 // adviceOnSymptom is for a failure that nothing but the program's output explains. The words in braces are filled in.

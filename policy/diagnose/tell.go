@@ -26,7 +26,6 @@ func (g *group) tell(s story) Diagnosis {
 		Pod: m.Pod, Cause: m.Cause, Doubt: m.doubt, Healthy: metav1.ConditionFalse,
 		Summary: sentences(describe(m), f.why, quoteOutput(m), s.aboutTheOthers()), Advice: g.advise(m, f),
 	}
-	d.Cause.Excerpt = Mask(d.Cause.Excerpt)
 	if m.isOnItsWay() && !m.isPast {
 		d.Healthy = metav1.ConditionUnknown
 	}

@@ -63,7 +63,6 @@ func (l *look) setCulprit(f *podFinding, d *diagnose.Diagnosis, charge charge) {
 		next.SeenAt = before.SeenAt
 	}
 	d.Cause, d.Healthy = f.Cause, metav1.ConditionFalse
-	d.Cause.Excerpt = diagnose.Mask(d.Cause.Excerpt)
 	l.known.Culprit, l.known.Diagnosis = next, remember(d)
 }
 

@@ -4,15 +4,35 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/finishtime"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// This file reads a State that was stored before States had a spec.
+// This file reads what earlier releases stored: a line of a log, and a State that has no spec.
+
+// scrub takes the line of a log out of a stored diagnosis, and masks the rest by today's shapes.
+func (s *stored) scrub() {
+	told := s.Diagnosis
+	if told == nil {
+		return
+	}
+	if told.Excerpt != "" {
+		// The summary and the excerpt were cut short in different ways. If they differ, the rest of the summary goes too.
+		before, quote, _ := strings.Cut(told.Summary, " Its output says: ")
+		after, isWhole := strings.CutPrefix(quote, strings.TrimRight(told.Excerpt, ". ")+".")
+		told.Summary, told.Excerpt = before, ""
+		if isWhole {
+			told.Summary += after
+		}
+	}
+	told.Summary, told.Message = diagnose.Mask(told.Summary), diagnose.Mask(told.Message)
+}
 
 // earlierRoll has the fields that such a State has in place of roll.Unfinished.
 type earlierRoll struct {

@@ -63,6 +63,7 @@ func (s *stored) parse(text string) error {
 	if err != nil {
 		return fmt.Errorf("the gang's memory is damaged: %w", err)
 	}
+	s.scrub()
 	return nil
 }
 
@@ -78,7 +79,7 @@ func (m *storedTime) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-// storedDiagnosis is a diagnosis without its Pods, and with its texts cut short.
+// storedDiagnosis is a diagnosis without its Pods, without any text from a log, and with its texts cut short.
 type storedDiagnosis struct {
 	Pod       memory.Key    `json:"pod,string,omitempty"`
 	Summary   string        `json:"summary"`
@@ -95,10 +96,12 @@ type storedDiagnosis struct {
 	Ran       bool          `json:"ran,omitempty"`
 	Since     storedTime    `json:"since,omitzero"`
 	Symptom   cause.Symptom `json:"symptom,omitempty"`
-	Excerpt   string        `json:"excerpt,omitempty"`
+	// Excerpt is never written. A State that has one is scrubbed when it is read.
+	Excerpt string `json:"excerpt,omitempty"`
 }
 
-func remember(d *diagnose.Diagnosis) *storedDiagnosis {
+func remember(told *diagnose.Diagnosis) *storedDiagnosis {
+	d := told.Redacted()
 	const longestSummary = 1500
 	short := func(text string) string { return strings.TrimPrefix(oneline.Detail(text), ": ") }
 	c := &d.Cause
@@ -106,7 +109,7 @@ func remember(d *diagnose.Diagnosis) *storedDiagnosis {
 		Summary: strings.ToValidUTF8(d.Summary[:min(len(d.Summary), longestSummary)], ""), Advice: short(d.Advice), IsHealthy: d.Healthy == metav1.ConditionTrue,
 		Kind: c.Kind, Blame: c.Blame, Scope: c.Scope, Proof: c.Proof, Container: short(c.Container),
 		Reason: short(c.Reason), Message: short(c.Message), ExitCode: c.ExitCode, Ran: c.Ran, Since: storedTime{c.Since},
-		Symptom: c.Symptom, Excerpt: short(c.Excerpt),
+		Symptom: c.Symptom,
 	}
 	if d.Pod != nil {
 		t.Pod = memory.PodKey(d.Pod)
@@ -118,7 +121,7 @@ func (t *storedDiagnosis) cause() cause.Cause {
 	return cause.Cause{
 		Kind: t.Kind, Blame: t.Blame, Scope: t.Scope, Proof: t.Proof, Container: t.Container,
 		Reason: t.Reason, Message: t.Message, ExitCode: t.ExitCode, Ran: t.Ran, Since: t.Since.Time,
-		Symptom: t.Symptom, Excerpt: t.Excerpt,
+		Symptom: t.Symptom,
 	}
 }
 

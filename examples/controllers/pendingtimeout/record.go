@@ -63,7 +63,7 @@ func (l *look) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, cau
 			v := l.evaluator.Pod(l.job, pod, l.now)
 			l.isFirst(pod.UID, string(v.Action))
 			note := fmt.Sprintf("Would %s under rule %s of policy %s. %s", v.Action, v.Rule, l.policy.name,
-				diagnose.Pods(l.evaluator, []*corev1.Pod{pod}, l.now).Summary)
+				diagnose.Pods(l.evaluator, []*corev1.Pod{pod}, l.now).Redacted().Summary)
 			l.record(ctx, pod, v.Action, diagnose.Event{Type: corev1.EventTypeWarning, Reason: dryRun, Note: note})
 		}
 	}

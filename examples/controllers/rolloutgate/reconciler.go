@@ -6,12 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/apicall"
-	"github.com/jobverdict/jobverdict/examples/controllers/kit"
-	"github.com/jobverdict/jobverdict/examples/internal/display"
-	"github.com/jobverdict/jobverdict/policy"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -19,6 +13,13 @@ import (
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/apicall"
+	"github.com/jobverdict/jobverdict/examples/controllers/kit"
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/policy"
 )
 
 type reconciler struct {
@@ -96,7 +97,7 @@ func (r *reconciler) whyUnready(ctx context.Context, pods []*corev1.Pod) string 
 		return ""
 	}
 	d := display.Unready(policy.Evaluator{}.WithEvidence(r.kit.Evidence(ctx, nil, pods)), pods, time.Now())
-	return fmt.Sprintf(". %d new Pod(s) are not ready. %s", len(pods), d.Summary)
+	return fmt.Sprintf(". %d new Pod(s) are not ready. %s", len(pods), d.Redacted().Summary)
 }
 
 // untilGraceEnds returns the wait until the message can say that an old Pod is past its grace period, or zero.

@@ -77,7 +77,9 @@ type lastOutput struct {
 	Excerpt string        `json:"excerpt,omitempty"`
 }
 
-func lastOutputOf(c *cause.Cause) lastOutput { return lastOutput{c.Symptom, masked(c.Excerpt)} }
+func lastOutputOf(c *cause.Cause) lastOutput {
+	return lastOutput{c.Symptom, display.Printable(c.Excerpt)}
+}
 
 // masked makes text safe to show that a program may have written.
 func masked(text string) string { return display.Printable(diagnose.Mask(text)) }

@@ -4,6 +4,8 @@ package oneline
 import (
 	"strings"
 	"unicode"
+
+	"github.com/jobverdict/jobverdict/policy/internal/secret"
 )
 
 // An Event's note holds 1,024 bytes, and a workload can write 4,096. Runtimes put
@@ -20,7 +22,7 @@ func Whole(text string) string {
 
 // Detail returns a colon and the text as one short, printable line, with its credentials masked. It returns nothing for blank text.
 func Detail(text string) string {
-	text = Whole(Mask(text))
+	text = Whole(secret.Mask(text))
 	if text == "" {
 		return ""
 	}

@@ -3,6 +3,8 @@ package output
 import (
 	"cmp"
 	"strings"
+
+	"github.com/jobverdict/jobverdict/policy/internal/secret"
 )
 
 // role is the part that a line plays in an output.
@@ -41,14 +43,14 @@ type line struct {
 // longestExcerpt keeps an excerpt fit for a summary. A launcher can repeat a whole command in its last line.
 const longestExcerpt = 400
 
+// excerpt masks the line before it cuts it, so that no credential is parted from its name.
 func (l *line) excerpt() string {
-	text := l.text
+	text := secret.Mask(l.text)
 	if len(text) <= longestExcerpt {
 		return text
 	}
-	// It begins with the line or with the telling words, so that no credential is parted from its name.
-	if l.at > longestExcerpt/2 {
-		text = text[l.at:]
+	if at := min(len(secret.Mask(l.text[:l.at])), len(text)); at > longestExcerpt/2 {
+		text = text[at:]
 	}
 	end := min(len(text), longestExcerpt)
 	for end > 0 && end < len(text) && text[end]&0xc0 == 0x80 { // This byte continues a character.
