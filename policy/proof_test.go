@@ -22,6 +22,8 @@ func TestAJobWaitsForLateProof(t *testing.T) {
 		"just after the exit": {"recommended", "", "at=0 exit" + gpu, "ready", 1, "Wait Undecided until 35, creates 0"},
 		"an index is not retried": {"recommended", "completionMode: Indexed, completions: 1",
 			"index=0 at=0 exit" + gpu, "ready", 34, "Wait Undecided until 35, creates 0"},
+		"a suspension does not end the wait": {"recommended", "suspend: true",
+			"at=0 exit" + gpu, "ready", 1, "Wait Undecided until 35, creates 0"},
 		"the report comes":      {"recommended", "", "at=0 exit" + gpu, report, 16, "Ignore Undecided, creates 1"},
 		"no report comes":       {"recommended", "", "at=0 exit" + gpu, "ready", 35, "Count Failed, creates 0"},
 		"no device":             {"recommended", "", "at=0 exit", "ready", 1, "Count Failed, creates 0"},

@@ -233,7 +233,7 @@ func TestWhatCameFirst(t *testing.T) {
 		"exit=3 at=-1001 false=Ready at=-909 in=helper exit=143" + byKubelet:                                            own,
 		"exit=143 at=-100 in=helper exit=137" + byKubelet:                                                               shutdown + "-100, ran",
 
-		"exit=3 at=-999 preempted": own,
+		"exit=3 at=-994 preempted": own,
 		"preempted exit=3":         "Preempted, Infrastructure, -1000, ran",
 		"deleted exit=143" + stopped + " at=-900 true=DisruptionTarget":               deleted,
 		"lost" + stopped + " at=-900 true=DisruptionTarget":                           "Unexplained, Unknown, -990",

@@ -30,6 +30,8 @@ import (
 //
 // The programs' output counts for more than the clocks. A Pod with the symptom PeerLost yields to any Pod that has
 // failed in another way or is stalled. If all the others have lost a peer and one Pod still runs, that Pod is [Unresponsive].
+// If the logs that were fetched show only lost peers, a Pod whose log was not fetched may have lost one too, so its blame is Unknown.
+// A Pod that got its node only as its peers gave up on it is Unschedulable, whatever it shows now.
 func (e Evidence) First(pods []*corev1.Pod) (*corev1.Pod, Cause) {
 	findings := make([]*podFinding, 0, len(pods))
 	for _, pod := range pods {
@@ -44,15 +46,18 @@ func (e Evidence) First(pods []*corev1.Pod) (*corev1.Pod, Cause) {
 }
 
 // First is the one ordering of failures, which [Evidence.First] describes. It returns nil if no Pod has failed.
-// It returns one of the findings, except that it makes a new one for a Pod that is Unresponsive.
-func (finder) First(findings []*podFinding) *podFinding {
+// It returns one of the findings, or a new one if only the comparison with its peers shows a Pod's cause.
+func (r finder) First(findings []*podFinding) *podFinding {
+	findings = asTheyWere(findings)
 	follower := earliestOf(findings, func(f *podFinding) bool { return f.HasFailed() && f.Cause.hasOnlyLostAPeer() })
+	mayFollow := r.evidence().mayFollowUnread(follower, findings)
 	first := earliestOf(findings, func(f *podFinding) bool {
-		return f.HasFailed() && !f.Cause.hasOnlyLostAPeer() && !wasDeletedAfter(f, follower)
+		return f.HasFailed() && !f.Cause.hasOnlyLostAPeer() && !wasDeletedAfter(f, follower) && !mayFollow(f)
 	})
 	switch {
 	case first == nil && follower != nil:
-		return cmp.Or(lostPeerOf(follower, findings), follower)
+		return cmp.Or(stuckPeerOf(follower, findings), inDoubt(earliestOf(findings, mayFollow)),
+			unresponsivePeerOf(follower, findings), follower)
 	case first == nil, !first.IsPlain:
 		return first
 	}

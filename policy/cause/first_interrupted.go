@@ -11,7 +11,6 @@ import (
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
-	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // interruption returns what told a succeeded Pod to stop before its work was done, or the zero Cause.
@@ -60,11 +59,7 @@ func (e Evidence) deletionBefore(pod *corev1.Pod, ended time.Time) Cause {
 	default:
 		return Cause{}
 	}
-	skew := window.ClockSkew
-	if seen > 0 && !kubeletSawIt {
-		skew = 0
-	}
-	if precedes(ended.Add(skew), c.Since) {
+	if precedes(ended.Add(skewOfStop(pod)), c.Since) {
 		return Cause{}
 	}
 	return c

@@ -40,17 +40,45 @@ func wasDeletedAfter(f, follower *podFinding) bool {
 	return follower != nil && f.Pod != nil && f.Cause.Kind == Deleted && f.Cause.Ran && precedes(follower.ShowedAt.Add(window.ClockSkew), f.ShowedAt)
 }
 
-// lostPeerOf finds the Pod that the follower has lost, when no other Pod has failed by itself. It returns nil if nothing shows which.
-func lostPeerOf(follower *podFinding, findings []*podFinding) *podFinding {
-	wasThere := func(f *podFinding) bool { return !isKnown(follower.ShowedAt) || !f.Created.After(follower.ShowedAt) }
-	if stuck := earliestOf(findings, func(f *podFinding) bool {
-		isStuck := f.State == finding.Stalled || f.State == finding.Hung && !wasOutlivedBy(f, follower) ||
-			f.Cause.Kind == SchedulingGated || f.Cause.Kind == CrashLoop && !f.Cause.hasOnlyLostAPeer()
-		return isStuck && wasThere(f)
-	}); stuck != nil {
-		return stuck
+// mayFollowUnread picks the exits whose log was not fetched, once a log has shown that Pods of this gang lost a peer.
+// It leaves out an exit that the clocks prove to have come before theirs.
+func (e Evidence) mayFollowUnread(follower *podFinding, findings []*podFinding) func(*podFinding) bool {
+	wasRead := follower != nil && slices.ContainsFunc(findings, func(f *podFinding) bool {
+		return f.Cause.hasOnlyLostAPeer() && e.hasLog(f)
+	})
+	return func(f *podFinding) bool {
+		return wasRead && f.HasFailed() && f.Cause.Symptom == "" && f.Cause.Proof == "" && e.lacksLog(f) &&
+			!precedes(f.ShowedAt.Add(window.ClockSkew), follower.ShowedAt)
 	}
-	isOther := func(f *podFinding) bool { return !f.Cause.hasOnlyLostAPeer() && wasThere(f) }
+}
+
+// inDoubt returns a copy of the finding that blames nobody, or nil for nil.
+func inDoubt(f *podFinding) *podFinding {
+	if f == nil {
+		return nil
+	}
+	doubted := *f
+	doubted.Cause.Blame = Unknown
+	return &doubted
+}
+
+func wasThereFor(follower, f *podFinding) bool {
+	return !isKnown(follower.ShowedAt) || !f.Created.After(follower.ShowedAt)
+}
+
+// stuckPeerOf returns a Pod that the follower has lost because it never started or hangs, or nil.
+func stuckPeerOf(follower *podFinding, findings []*podFinding) *podFinding {
+	return earliestOf(findings, func(f *podFinding) bool {
+		isWaiting := f.State == finding.Stalled || f.Cause.Kind == SchedulingGated
+		hangs := f.State == finding.Hung && !wasOutlivedBy(f, follower)
+		crashes := f.Cause.Kind == CrashLoop && !f.Cause.hasOnlyLostAPeer()
+		return (isWaiting || hangs || crashes) && wasThereFor(follower, f)
+	})
+}
+
+// unresponsivePeerOf returns the only Pod that has not lost a peer, or nil.
+func unresponsivePeerOf(follower *podFinding, findings []*podFinding) *podFinding {
+	isOther := func(f *podFinding) bool { return !f.Cause.hasOnlyLostAPeer() && wasThereFor(follower, f) }
 	silent := earliestOf(findings, isOther)
 	if silent == nil || slices.ContainsFunc(findings, func(f *podFinding) bool {
 		return isOther(f) && (f.State == finding.Finished || f.Compare(&silent.Identity) != 0)

@@ -6,6 +6,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
 )
@@ -31,12 +32,20 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 			since = min(since, event.FirstSeen(ev))
 		}
 	}
-	c := Cause{Kind: CreateRefused, Since: time.Unix(since, 0).UTC()}
-	c.tell(refusal, phrase.Read(refusal.Message, phrase.Admission))
-	if exceedsWholeQuota(refusal.Message) {
+	c := finding.Open(e).OfRefusal(event.Text(refusal))
+	c.Since = time.Unix(since, 0).UTC()
+	c.finish()
+	return c
+}
+
+// OfRefusal returns the cause in the API server's answer to the creation of a Pod.
+func (r finder) OfRefusal(message string) Cause {
+	c := Cause{Kind: CreateRefused, Reason: "FailedCreate", Message: message}
+	c.blameOn(phrase.Read(message, phrase.Admission))
+	if exceedsWholeQuota(message) {
 		c.Blame = Workload
 	}
-	e.matchSignature(&c, "")
+	r.evidence().matchSignature(&c, "")
 	c.finish()
 	return c
 }

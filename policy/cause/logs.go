@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// Log is the end of one container's log. Only an excerpt of one line ever leaves the library, because a log can hold secrets.
+// Log is the end of one container's log. Only a masked excerpt of one line ever leaves the library, because a log can hold secrets.
 type Log struct {
 	// Pod is the copy of the Pod for which the log was fetched. The log counts only for the run that this copy shows.
 	Pod       *corev1.Pod
@@ -23,32 +23,54 @@ type Log struct {
 }
 
 // WantedLogs returns the logs that could explain the failures of these Pods, with the most telling first and with no Tail.
-// Fetch as many as you can afford, and gather the evidence again with them in [Sources].
 // It leaves out the logs that the evidence has, and those of failures that are proved to be the infrastructure's.
+// Each owner of Pods gets one place in the list before any gets a second.
+//
+// Fetch as many as you can afford, and gather the evidence again with them in [Sources]. Then ask again for the rest.
+// While all the logs that were fetched show only a lost peer, [Evidence.First] blames nobody.
 func (e Evidence) WantedLogs(pods []*corev1.Pod) []Log {
 	var failures []*podFinding
-	for _, pod := range pods {
-		if pod == nil || pod.Status.Phase == corev1.PodSucceeded {
+	for _, pod := range podstate.Distinct(pods) {
+		if pod.Status.Phase == corev1.PodSucceeded {
 			continue
 		}
-		f := finding.Open(e).Find(pod)
-		if run := failedRun(pod, &f.Cause); run != nil && f.Cause.Blame != Infrastructure && !e.index().Log(pod, f.Cause.Container, run).IsFetched {
-			f.ShowedAt = run.FinishedAt.Time
-			failures = append(failures, ptr.To(f))
+		if f := finding.Open(e).Find(pod); e.lacksLog(&f) {
+			f.ShowedAt = failedRun(pod, &f.Cause).FinishedAt.Time
+			failures = append(failures, &f)
 		}
 	}
 	// The first to fail tells most. A Pod whose termination message already shows a symptom can wait.
 	slices.SortFunc(failures, func(a, b *podFinding) int {
 		return cmp.Or(cmp.Compare(min(len(a.Cause.Symptom), 1), min(len(b.Cause.Symptom), 1)), byFailure(a, b))
 	})
-	var logs []Log
-	isTaken := map[string]bool{}
+	var rounds [][]Log
+	places := map[types.UID]int{}
 	for _, f := range failures {
-		if id := f.Namespace + "/" + f.Name + "/" + string(f.UID); !isTaken[id] {
-			isTaken[id] = true
-			// While a container waits to restart, both requests give its last run. Only this one still does once it has restarted.
-			logs = append(logs, Log{Pod: f.Pod, Container: f.Cause.Container, Previous: podstate.RunOfLog(f.Pod, f.Cause.Container, true) == failedRun(f.Pod, &f.Cause)})
+		owner := workloadKey(f.Pod)
+		if places[owner] == len(rounds) {
+			rounds = append(rounds, nil)
 		}
+		rounds[places[owner]] = append(rounds[places[owner]], requestFor(f))
+		places[owner]++
 	}
-	return logs
+	return slices.Concat(rounds...)
+}
+
+func requestFor(f *podFinding) Log {
+	// While a container waits to restart, both requests give its last run. Only this one still does once it has restarted.
+	isPrevious := podstate.RunOfLog(f.Pod, f.Cause.Container, true) == failedRun(f.Pod, &f.Cause)
+	return Log{Pod: f.Pod, Container: f.Cause.Container, Previous: isPrevious}
+}
+
+// lacksLog reports whether a log that the evidence does not have could tell more about the failure.
+func (e Evidence) lacksLog(f *podFinding) bool {
+	return f.Pod != nil && f.Cause.Blame != Infrastructure && failedRun(f.Pod, &f.Cause) != nil && !e.hasLog(f)
+}
+
+func (e Evidence) hasLog(f *podFinding) bool {
+	if f.Pod == nil {
+		return false
+	}
+	run := failedRun(f.Pod, &f.Cause)
+	return run != nil && e.index().Log(f.Pod, f.Cause.Container, run).IsFetched
 }

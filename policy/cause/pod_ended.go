@@ -32,7 +32,7 @@ func ofEnded(pod *corev1.Pod) Cause {
 		}
 		return c
 	}
-	if c := firstOf(pod, disruption, stoppedByKueue); c.Kind != "" && !precedes(final.Since, c.Since) && !endedBefore(pod, c.Since) {
+	if c := firstOf(pod, disruption, stoppedByKueue); c.Kind != "" && !precedesDisruption(pod, &final, c.Since) {
 		return c
 	}
 	if pod.DeletionTimestamp != nil && !precedesDeletion(pod, &own) {

@@ -32,6 +32,23 @@ func byTime(a, b time.Time) int {
 // precedes is false within one second, where an exit is most likely the answer to SIGTERM.
 func precedes(a, b time.Time) bool { return isKnown(a) && a.Before(b) }
 
+// precedesDisruption reports whether the Pod had failed by the time that the control plane began to stop it.
+func precedesDisruption(pod *corev1.Pod, failure *Cause, disrupted time.Time) bool {
+	if failure.Kind == ExitCode { // An OOM kill is never the answer to SIGTERM.
+		disrupted = disrupted.Add(-skewOfStop(pod))
+	}
+	return precedes(failure.Since, disrupted) || endedBefore(pod, disrupted)
+}
+
+// skewOfStop is how long before a stop its answer can be dated. The control plane's clock dates the stop, and the node's the exit.
+// It is zero if the kubelet never saw the delete. A deletion raises the generation, and the kubelet stops reporting once the Pod has ended.
+func skewOfStop(pod *corev1.Pod) time.Duration {
+	if seen := pod.Status.ObservedGeneration; seen > 0 && seen < pod.Generation && condition.HasEnded(pod) {
+		return 0
+	}
+	return window.ClockSkew
+}
+
 // precedesDeletion reports whether the exit came before the Pod was deleted.
 //
 // When the kubelet has stopped a deleted Pod, it deletes the Pod once more, with no
@@ -40,6 +57,10 @@ func precedes(a, b time.Time) bool { return isKnown(a) && a.Before(b) }
 func precedesDeletion(pod *corev1.Pod, exit *Cause) bool {
 	requested := finishtime.DeletionRequestedAt(pod)
 	if !precedes(exit.Since, requested) {
+		return false
+	}
+	answersASignal := exit.Kind == ExitCode && podstate.IsSignal(exit.ExitCode)
+	if answersASignal && requested.Sub(exit.Since) <= skewOfStop(pod) {
 		return false
 	}
 	if pod.Status.Phase != corev1.PodFailed || ptr.Deref(pod.DeletionGracePeriodSeconds, 1) != 0 || podOutlived(pod, exit) {

@@ -53,7 +53,7 @@ func readGroup(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now tim
 		all = append(all, g.memberOf(finder.Find(p.Pod)))
 	}
 	for _, f := range finder.Gone() {
-		all = append(all, member{podFinding: f, isGone: true})
+		all = append(all, member{podFinding: f, isGone: f.Pod == nil})
 	}
 	g.members = make([]*member, len(all))
 	for i := range all {
@@ -121,7 +121,8 @@ func (g *group) first(members []*member) *member {
 	if first == nil {
 		return nil
 	}
-	return &member{podFinding: *first} // Only the ordering shows that this Pod is Unresponsive.
+	// Only the comparison with its peers shows this cause.
+	return &member{podFinding: *first, isPast: first.Cause.Kind == cause.Unschedulable}
 }
 
 // mostTelling returns the member whose present trouble says the most, or nil. Of equals it takes the one that has waited longest.

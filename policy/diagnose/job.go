@@ -95,7 +95,7 @@ func (j *jobGroup) diagnose() Diagnosis {
 func (j *jobGroup) story() (_ story, earlier *member) {
 	v, own := &j.verdict, only(j.members, func(m *member) bool { return !j.hasDeleted(m) })
 	failure, past := j.first(own), []*member(nil)
-	if failure != nil && failure.Cause.Kind == cause.Unresponsive { // storyAround finds it again, if the Pods are a gang.
+	if failure != nil && !failure.HasFailed() && !slices.Contains(own, failure) { // storyAround finds it again, if the Pods are a gang.
 		failure = j.first(only(own, (*member).HasFailed))
 	}
 	if failure != nil || v.Outcome == policy.Failed || v.Failed > 0 && v.Active == 0 {

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
@@ -31,7 +32,9 @@ func (l *look) findCulprit() diagnose.Diagnosis {
 	gone, recalled := l.gonePods()
 	suspects := slices.Concat(l.pods.troubled, gone)
 	if len(suspects) > 0 && len(l.pods.finished) == 0 {
-		suspects = append(suspects, l.pods.running...)
+		for _, pod := range l.pods.running { // Its peers may have failed because it hangs, or because it came late.
+			suspects = append(suspects, ptr.To(finding.Open(l.judge.Evidence).Find(pod)))
+		}
 	}
 	first := finding.Open(l.judge.Evidence).First(append(l.uncreated(), suspects...))
 	switch {
@@ -71,7 +74,7 @@ func (l *look) diagnose(suspects []*podFinding) diagnose.Diagnosis {
 	var present []*corev1.Pod
 	var gone []podFinding
 	for _, f := range suspects {
-		if f.Pod != nil {
+		if f.Pod != nil && f.State != finding.Interrupted {
 			present = append(present, f.Pod)
 		} else {
 			gone = append(gone, *f)

@@ -42,8 +42,9 @@ type Input struct {
 	Pods []*corev1.Pod
 	// Earlier are the Pods of older attempts that still exist. The next attempt starts once they have ended.
 	Earlier []*corev1.Pod
-	// Leaders are names of Pods of this attempt, such as an MPI launcher. If there are any, the
-	// gang succeeds once they have all finished their work, whatever the other Pods do.
+	// Leaders are names of Pods of this attempt, such as an MPI launcher. If there are any, the gang succeeds once they
+	// have all finished their work. It does not if another Pod was stopped from outside before that, or had failed long
+	// before, because the leaders may then have only written a checkpoint.
 	Leaders []string
 	// Suspended ends the attempt at no cost, and keeps the next one from starting.
 	Suspended bool
@@ -52,13 +53,19 @@ type Input struct {
 	Revision string
 	// MaxCounted is how many restarts may be at the workload's cost, and MaxFree how many may be free. Past MaxFree, a restart is counted.
 	MaxCounted, MaxFree int32
+	// ForgiveAfter gives one counted restart back for each such span that the gang has run without one, so that
+	// a long run does not fail of a few crashes that are far apart. Only time in which all the Pods had started counts. Zero means never.
+	ForgiveAfter time.Duration
 	// Limits says how far State.Advice may go.
 	Limits retry.Limits
 	// State is the one that was last stored. It is zero at the start.
 	State State
 	// CacheBehind says that Pods may lack some that exist, so that a missing Pod proves nothing.
+	// No attempt begins while it is set, because Earlier may lack some too.
 	CacheBehind bool
-	Now         time.Time
+	// Refusal is the API server's error, if the caller's last try to create a Pod of this attempt failed. The diagnosis tells of it.
+	Refusal string
+	Now     time.Time
 }
 
 // State is what the caller stores between looks. It fits in the status of a CRD, and every later release reads it.
@@ -71,7 +78,7 @@ type State struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	Attempt int32 `json:"attempt,omitempty"`
-	// Counted is how many restarts were at the workload's cost.
+	// Counted is how many restarts were at the workload's cost, less those that have been forgiven.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
@@ -85,7 +92,7 @@ type State struct {
 	// +optional
 	Advice retry.Advice `json:"advice,omitzero"`
 	// Memory is all else that must be remembered. It is opaque, and begins with a format version.
-	// It takes a few kilobytes, and 11 bytes for each Pod.
+	// It takes a few kilobytes, and up to 22 bytes for each Pod.
 	// +optional
 	Memory string `json:"memory,omitempty"`
 }
@@ -115,10 +122,10 @@ type Verdict struct {
 	Action Action
 	// State must be stored before anything is deleted or created.
 	State State
-	// Delete has the Pods of Earlier. On Restart, Fail and Succeed it also has those of Pods that have
+	// Delete has the Pods of Earlier. On Restart, Fail and Succeed, and while the gang is suspended, it also has those of Pods that have
 	// not ended. It is in the order of names, and leaves out the Pods that are being deleted already.
 	Delete []*corev1.Pod
-	// RecheckAt is when time alone changes the verdict. It is zero if that never happens.
+	// RecheckAt is when time alone changes the verdict. It is zero if that never happens, and is always set on Wait.
 	RecheckAt time.Time
 	// Diagnosis says what is going on. From a failure until the next Start, and after Fail, it tells of the culprit.
 	Diagnosis diagnose.Diagnosis

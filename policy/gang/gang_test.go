@@ -228,8 +228,8 @@ func TestDiagnosisAndAdvice(t *testing.T) {
 		running + "0: -a; event Killing of=a in=main at=-9 | Stopping container main; " +
 			"b exit > Wait until=35\n1: > Wait until=35": "False [] [] Pod a, which is gone, " +
 			"failed because it was deleted, and nothing proves whose fault that is. Pod b failed too, but is probably only a follower.",
-		"0: old running > Wait":                           "Unknown [] [] The next attempt waits for Pod old of an earlier attempt to end.",
-		running + "0: a oom; b at=9 exit > Wait until=35": "False [a] [b] Pod a failed because the container main ran out of memory",
+		"0: old running > Wait until=15":                                                                                           "Unknown [] [] The next attempt waits for Pod old of an earlier attempt to end.",
+		running + "0: a oom; b at=9 exit > Wait until=35":                                                                          "False [a] [b] Pod a failed because the container main ran out of memory",
 		running + "0: a preempted > Restart until=10 Preempted counted=0 free=1\n1: > Wait until=10":                               "False [] [] Pod a is ending because it was preempted",
 		"0: +a " + badImage + " > Start until=300\n300: > Fail ImagePull counted=0 free=0\n301: > Fail ImagePull counted=0 free=0": "False [a] [] Pod a is stuck",
 	} {

@@ -1,6 +1,7 @@
 package gang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -31,6 +32,8 @@ import (
 // their grace period and those 35 seconds, which it keeps between 120 and 635 seconds.
 // A failure rule that matches the culprit decides instead: Ignore is free, Count is counted, and FailJob fails the gang.
 // If a pending rule gives up on a stall that is the workload's fault, the gang fails at once, unless this revision has run before.
+//
+// A suspension deletes the Pods at once, also during that wait.
 //
 // Some restarts cost nothing. Those for a suspension, a new revision and relaxed advice have no backoff. Those
 // for a Pod that found no room or could not be created have one. Advice is relaxed once a Pod has been
@@ -103,13 +106,27 @@ func (l *look) judgeAttempt() Verdict {
 	switch {
 	case !k.EndedAt.IsZero():
 		return l.settle(d)
-	case k.Roll.Seen >= k.Spec.Size:
-		return Verdict{Action: Run, RecheckAt: nextDue, Diagnosis: d}
-	case d.Cause.Kind == "":
-		d.Summary, d.Healthy = "The Pods are being created.", metav1.ConditionUnknown
+	case k.Roll.Seen < k.Spec.Size:
+		return l.start(d, nextDue)
+	case k.Culprit == nil: // A Pod on a silent node may have stopped working already.
+		nextDue = podstate.Earliest(nextDue, l.forgive(l.Now))
 	}
+	return Verdict{Action: Run, RecheckAt: nextDue, Diagnosis: d}
+}
+
+// start is for an attempt that lacks some of its Pods.
+func (l *look) start(d diagnose.Diagnosis, nextDue time.Time) Verdict {
+	if d.Cause.Kind == "" {
+		d.Summary, d.Healthy = "", metav1.ConditionUnknown
+	}
+	// A Pod of an earlier attempt can show up late, for example after the controller has restarted.
+	if recheckAt := l.awaitEarlier(&d); !recheckAt.IsZero() {
+		return Verdict{Action: Wait, RecheckAt: podstate.Earliest(nextDue, recheckAt), Diagnosis: d}
+	}
+	l.tellOfRefusal(&d)
+	d.Summary = cmp.Or(d.Summary, "The Pods are being created.")
 	if existing := len(l.pods.byKey); existing > 0 {
-		add(&d, fmt.Sprintf("So far, %d of the %d Pods exist.", existing, k.Spec.Size))
+		add(&d, fmt.Sprintf("So far, %d of the %d Pods exist.", existing, l.known.Spec.Size))
 	}
 	return Verdict{Action: Start, RecheckAt: nextDue, Diagnosis: d}
 }
@@ -137,7 +154,8 @@ func (l *look) hasFailed() bool {
 
 func (l *look) toDelete(action Action) []*corev1.Pod {
 	pods := podstate.Distinct(l.Earlier)
-	if action == Restart || action == Fail || action == Succeed {
+	// A queue has promised a suspended gang's devices to other work, so its Pods do not wait for the charge to be settled.
+	if action == Restart || action == Fail || action == Succeed || l.Suspended {
 		pods = append(pods, slices.DeleteFunc(podstate.Distinct(l.Pods), condition.HasEnded)...)
 	}
 	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })

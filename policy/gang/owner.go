@@ -7,15 +7,20 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 )
 
-// This file follows what the gang's owner asks for: a revision, a suspension, and leaders.
+// This file follows what the gang's owner asks for: a revision, a size and a suspension.
+
+// mostRevisions is how many revisions are remembered to have run. A queue moves a gang between two: as written, and as admitted.
+const mostRevisions = 8
 
 // spec is what is remembered of the revision that the attempt is made from.
 type spec struct {
 	Size int `json:"size"`
 	// Revision is a hash, so that a long text takes no room. It is zero until the caller gives one.
 	Revision memory.Key `json:"revision,string,omitempty"`
-	// HasRun is set once all the Pods of one attempt have started.
+	// HasRun is set once all the Pods of one attempt of this revision have started, at any size.
 	HasRun bool `json:"hasRun,omitempty"`
+	// OthersThatRan has the earlier revisions that have run, with the latest last.
+	OthersThatRan []memory.Key `json:"othersThatRan,omitempty"`
 }
 
 func keyOfText(text string) memory.Key { return memory.KeyOf(&finding.Identity{Name: text}) }
@@ -29,11 +34,24 @@ func (l *look) isRevised() bool {
 func (l *look) adoptRevision() {
 	k := &l.known
 	if !k.HasBegun && l.isRevised() && (k.Spec.Revision != 0 || l.Size != k.Spec.Size) {
-		k.Spec, k.Streak, k.NotBefore = spec{Size: l.Size}, 0, storedTime{}
+		k.Spec.Size, k.Streak, k.NotBefore = l.Size, 0, storedTime{}
+		if l.Revision != "" && k.Spec.Revision != 0 {
+			k.Spec.switchTo(keyOfText(l.Revision))
+		}
 	}
 	if k.Spec.Revision == 0 && l.Revision != "" {
 		k.Spec.Revision = keyOfText(l.Revision)
 	}
+}
+
+func (s *spec) switchTo(revision memory.Key) {
+	ran := s.OthersThatRan
+	if s.HasRun {
+		ran = append(ran, s.Revision)
+	}
+	s.Revision, s.HasRun = revision, slices.Contains(ran, revision)
+	ran = slices.DeleteFunc(ran, func(other memory.Key) bool { return other == revision })
+	s.OthersThatRan = ran[max(len(ran)-mostRevisions, 0):]
 }
 
 // ownersWish says why the owner wants the attempt to end. It is empty if the owner does not.
@@ -45,30 +63,4 @@ func (l *look) ownersWish() string {
 		return "The gang's spec has changed."
 	}
 	return ""
-}
-
-// success says why the gang has succeeded. It is empty if the gang has not.
-func (l *look) success() string {
-	k := &l.known
-	switch {
-	case k.EndedAt.IsZero() && k.Roll.Done >= k.Spec.Size && len(l.pods.unfinished) == 0:
-		return "Every Pod has finished its work."
-	case len(l.Leaders) > 0 && !slices.ContainsFunc(l.Leaders, func(name string) bool { return !k.Roll.FinishedLeaders.has(keyOfText(name)) }):
-		return "Every leader has finished its work."
-	}
-	return ""
-}
-
-// noteFinishedLeaders remembers them, because one may be removed before the next has finished.
-func (l *look) noteFinishedLeaders() {
-	if len(l.Leaders) == 0 || len(l.pods.finished) == 0 {
-		return
-	}
-	leaders, finished := slices.Sorted(slices.Values(l.Leaders)), l.known.Roll.FinishedLeaders
-	for _, pod := range l.pods.finished {
-		if _, leads := slices.BinarySearch(leaders, pod.Name); leads {
-			finished = append(finished, keyOfText(pod.Name))
-		}
-	}
-	l.known.Roll.FinishedLeaders = setOf(finished)
 }

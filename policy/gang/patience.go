@@ -1,7 +1,6 @@
 package gang
 
 import (
-	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,20 +15,35 @@ import (
 func (l *look) patience() time.Duration {
 	culprit, pod := l.recallCulprit(), l.pods.byKey[l.known.Culprit.Pod]
 	awaitsExitCode := pod != nil && l.judge.Classify(pod) == judge.Awaited
-	ended := 0
-	for _, f := range l.pods.troubled {
-		if condition.HasEnded(f.Pod) {
-			ended++
-		}
-	}
+	grace, anyRuns := l.longestGraceLeft()
 	switch {
 	case l.known.Culprit.Charge == nothing:
 		return 0
-	case awaitsExitCode, culprit.IsPlain && (ended < len(l.pods.unfinished) || l.CacheBehind):
-		grace := window.OfSeconds(podstate.GraceSeconds(cmp.Or(l.pods.sample, &corev1.Pod{})), window.LongestAwaitedStop)
-		return max(window.LateProofOfLostNode, grace+window.LateProof)
+	case awaitsExitCode, culprit.IsPlain && anyRuns:
+		return patienceWith(grace)
 	case !culprit.AwaitsProof:
 		return 0
 	}
 	return window.LateProof
+}
+
+// patienceWith is the wait while a Pod with that grace period still seems to run. It may have been evicted, or its node lost.
+func patienceWith(graceSeconds int64) time.Duration {
+	return max(window.LateProofOfLostNode, window.OfSeconds(graceSeconds, window.LongestAwaitedStop)+window.LateProof)
+}
+
+// longestGraceLeft goes by the Pods that have not ended. While the cache is behind, a Pod of any role may be one of those.
+func (l *look) longestGraceLeft() (seconds int64, anyRuns bool) {
+	for _, pod := range l.pods.byKey {
+		if !condition.HasEnded(pod) {
+			seconds, anyRuns = max(seconds, podstate.GraceSeconds(pod)), true
+		}
+	}
+	if !l.CacheBehind {
+		return seconds, anyRuns
+	}
+	for _, r := range l.known.Roll.Roles {
+		seconds = max(seconds, podstate.GraceSeconds(&corev1.Pod{Spec: r.Spec}))
+	}
+	return seconds, true
 }

@@ -6,10 +6,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 type podFinding = finding.Of[cause.Cause]
@@ -22,8 +24,8 @@ type attempt struct {
 	troubled []*podFinding
 	// unfinished has the keys of all the Pods that have not finished, in no order.
 	unfinished []memory.Key
-	// running has the first two of the rest. If there is only one, its peers may have failed because it hangs.
-	running []*podFinding
+	// running has the rest.
+	running []*corev1.Pod
 	// sample is the first of the Pods by name, or nil.
 	sample *corev1.Pod
 	// isShort means that a Pod has vanished before it had finished.
@@ -40,6 +42,7 @@ func (l *look) readPods() attempt {
 
 func (l *look) read(pods []*corev1.Pod) attempt {
 	a := attempt{byKey: make(map[memory.Key]*corev1.Pod, len(pods)), unfinished: make([]memory.Key, 0, len(pods))}
+	a.running = make([]*corev1.Pod, 0, len(pods))
 	for _, pod := range pods {
 		if pod == nil {
 			continue
@@ -54,10 +57,13 @@ func (l *look) read(pods []*corev1.Pod) attempt {
 			continue
 		}
 		a.unfinished = append(a.unfinished, key)
+		if f.State == finding.Finished {
+			f = asDeleted(pod)
+		}
 		if pod.Status.Phase != corev1.PodRunning || f.Cause.Kind != "" || hasPartlyEnded(pod) || l.mayBeBetweenCrashes(pod) {
 			a.troubled = append(a.troubled, ptr.To(f))
-		} else if len(a.running) < 2 {
-			a.running = append(a.running, ptr.To(f))
+		} else {
+			a.running = append(a.running, pod)
 		}
 	}
 	return a
@@ -69,9 +75,26 @@ func (l *look) hasFinished(f *podFinding, key memory.Key) bool {
 		return false
 	case k.Roll.Seen > 0 && !k.Roll.Unfinished.has(key): // A Pod that was seen to have finished stays so, even if it is drained afterwards.
 		return true
+	case f.State == finding.Interrupted:
+		return false
 	default: // The kubelet's final delete can hide that a Pod was told to stop.
-		return f.State == finding.Finished && (k.EndedAt.IsZero() || f.Pod.DeletionTimestamp == nil)
+		return f.Pod.DeletionTimestamp == nil || (k.EndedAt.IsZero() && !mayHaveAnsweredADelete(f.Pod))
 	}
+}
+
+// mayHaveAnsweredADelete is true of a succeeded Pod whose delete came as soon after its end as the kubelet's final delete does.
+// A kubelet that reports the generation which it has seen leaves no such doubt.
+func mayHaveAnsweredADelete(pod *corev1.Pod) bool {
+	delay := finishtime.DeletionRequestedAt(pod).Sub(finishtime.Pod(pod).Time)
+	return pod.Status.ObservedGeneration == 0 && delay <= window.FinalDelete+window.ClockSkew
+}
+
+// asDeleted returns the finding on a succeeded Pod that is taken to have been told to stop.
+func asDeleted(pod *corev1.Pod) podFinding {
+	c := cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: finishtime.Pod(pod).Time, Ran: true}
+	f := finding.Open(cause.Evidence{}).Recall(finding.IdentityOf(pod), c)
+	f.Pod, f.State = pod, finding.Interrupted
+	return f
 }
 
 func hasPartlyEnded(pod *corev1.Pod) bool {

@@ -17,9 +17,11 @@ type roll struct {
 	// Done counts the Pods that have finished, and Unfinished has the others, also those that have vanished.
 	Done       int    `json:"done,omitempty"`
 	Unfinished keySet `json:"unfinished,omitempty"`
-	// FinishedLeaders has keys of names.
-	FinishedLeaders keySet `json:"finishedLeaders,omitempty"`
-	Namespace       string `json:"namespace,omitempty"`
+	Roles      []role `json:"roles,omitempty"`
+	// FinishedLeaders has keys of names, and LeadersEnd is when the last of those Pods ended.
+	FinishedLeaders keySet     `json:"finishedLeaders,omitempty"`
+	LeadersEnd      storedTime `json:"leadersEnd,omitzero"`
+	Namespace       string     `json:"namespace,omitempty"`
 	earlierRoll
 }
 
@@ -47,8 +49,15 @@ func (l *look) updateRoll() {
 	case sum(r.Unfinished) != sum(a.unfinished): // Most looks change nothing, and need not sort.
 		r.Unfinished = setOf(a.unfinished)
 	}
-	if !a.isShort && len(a.byKey) > 0 && !slices.ContainsFunc(a.troubled, func(f *podFinding) bool { return !hasStarted(f) }) {
+	if r.Done+len(a.unfinished) < size {
+		return
+	}
+	if r.Roles == nil {
+		r.Roles = rolesOf(a.byKey)
+	}
+	if len(a.byKey) > 0 && !slices.ContainsFunc(a.troubled, func(f *podFinding) bool { return !hasStarted(f) }) {
 		l.known.Spec.HasRun = true
+		l.beginGoodTime()
 	}
 }
 

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 	"github.com/jobverdict/jobverdict/policy/retry"
@@ -29,6 +31,10 @@ func (l *look) adviceAfter(f *podFinding) retry.Advice {
 	before, placed := l.State.Advice, cmp.Or(f.Pod, &corev1.Pod{Spec: corev1.PodSpec{NodeName: f.Node}})
 	if foundNoRoom(&f.Cause) && l.avoidsOnlyFaultyNodes() {
 		placed = nil
+	}
+	// A Pod that has yet to be created may have any spec.
+	if areAllAlike := len(l.known.Roll.Roles) == 1 && len(before.Roles) == 0; !areAllAlike {
+		return before.AfterRole(placed, f.Cause, l.Limits)
 	}
 	return before.After(placed, f.Cause, l.Limits)
 }
@@ -57,7 +63,7 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 		return false, due
 	case l.avoidsOnlyFaultyNodes():
 		add(d, "The gang stays away from "+strings.Join(l.State.Advice.AvoidNodes, ", ")+" for as long as each of those nodes reports a fault.")
-		return false, l.Now.Add(window.RecheckOtherNodes)
+		return false, l.Now.Add(window.Recheck)
 	}
 	*d = l.diagnose([]*podFinding{f})
 	l.setCulprit(f, d, nothing)
@@ -102,6 +108,20 @@ func (l *look) blameUncreated(f *podFinding) diagnose.Diagnosis {
 		Summary: fmt.Sprintf("Only %d of the %d Pods could be created in time.", len(l.pods.byKey), l.known.Spec.Size),
 		Advice:  "Check whether a quota or an admission policy refuses the other Pods.",
 	}
+	l.tellOfRefusal(&d)
 	l.setCulprit(f, &d, nothing)
 	return d
+}
+
+// tellOfRefusal adds why the API server refuses the Pods, if it does.
+func (l *look) tellOfRefusal(d *diagnose.Diagnosis) {
+	if l.Refusal == "" {
+		return
+	}
+	if d.Cause.Kind == "" {
+		d.Cause = finding.Open(l.judge.Evidence).OfRefusal(l.Refusal)
+		d.Advice = "Correct the Pod template, or see to the quota or the policy that the message names."
+	}
+	d.Healthy = metav1.ConditionFalse
+	add(d, "The API server refuses to create a Pod"+strings.TrimRight(oneline.Detail(l.Refusal), ". ")+".")
 }

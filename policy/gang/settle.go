@@ -20,6 +20,7 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 		add(&d, "The attempt has ended, but more may yet be reported about the cause.")
 		return Verdict{Action: Wait, RecheckAt: due, Diagnosis: d}
 	}
+	good := l.endGoodTime(podstate.Earliest(k.EndedAt.Time, d.Cause.Since))
 	isRelaxed := k.Culprit.Charge == nothing && k.Culprit.Advice.SoftAvoidance && !s.Advice.SoftAvoidance
 	isFree := k.Culprit.Charge == free && s.Free < l.MaxFree
 	switch {
@@ -35,12 +36,13 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 		add(&d, fmt.Sprintf("The gang is restarted for free, which has happened %d of the %d times that are allowed.", s.Free, l.MaxFree))
 	case s.Counted < l.MaxCounted:
 		s.Counted++
+		good = goodTime{}
 		add(&d, fmt.Sprintf("The gang is restarted at its own cost, which has happened %d of the %d times that are allowed.", s.Counted, l.MaxCounted))
 	default:
 		add(&d, "The gang has failed, because it has no restarts left.")
 		return l.end(Fail, d)
 	}
-	next := stored{Streak: l.streak(), Diagnosis: remember(&d)}
+	next := stored{Streak: l.streak(), Good: good, Diagnosis: remember(&d)}
 	if !isRelaxed && (!isFree || !l.judge.Rules.SkipIgnored) {
 		next.Streak++
 		next.NotBefore = storedTime{k.EndedAt.Add(l.judge.Rules.Curve.Delay(next.Streak))}
@@ -52,7 +54,7 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 // interrupt ends an attempt that has not failed.
 func (l *look) interrupt(why string) Verdict {
 	d := diagnose.Diagnosis{Summary: why + " So its Pods are stopped, which costs no restart.", Healthy: metav1.ConditionUnknown}
-	return l.restart(stored{Streak: l.streak()}, d)
+	return l.restart(stored{Streak: l.streak(), Good: l.endGoodTime(l.Now)}, d)
 }
 
 func (l *look) restart(next stored, d diagnose.Diagnosis) Verdict {

@@ -16,7 +16,7 @@ import (
 
 // isOnlyOutOfReach is true of a Pod that may well be running, although its Node does not answer or is not in the cache.
 func isOnlyOutOfReach(f *podFinding) bool {
-	return !condition.HasEnded(f.Pod) && f.Pod.DeletionTimestamp == nil && f.Cause.Kind == cause.NodeLost
+	return f.Pod != nil && !condition.HasEnded(f.Pod) && f.Pod.DeletionTimestamp == nil && f.Cause.Kind == cause.NodeLost
 }
 
 // timeSilence ends the attempt once a Pod has been out of reach for longer than it tolerates.

@@ -33,6 +33,7 @@ type stored struct {
 	Streak    int32      `json:"streak,omitempty"`
 	NotBefore storedTime `json:"notBefore,omitzero"`
 	Roll      roll       `json:"roll,omitzero"`
+	Good      goodTime   `json:"good,omitzero"`
 	// Clocks has the stalls that are timed.
 	Clocks  policy.Memory `json:"clocks,omitzero"`
 	Culprit *culprit      `json:"culprit,omitempty"`

@@ -2,10 +2,12 @@ package gang_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
@@ -57,6 +59,21 @@ func TestAnEarlierRollGoesOn(t *testing.T) {
 		}
 		if got := describe(w.look(0)); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+// The file has the memory of a gang that waits for proof, and of one that has failed. Both quote a log.
+func TestAStoredLineOfALogIsScrubbed(t *testing.T) {
+	text, err := os.ReadFile("testdata/memories-v1-with-excerpt.txt")
+	must(err)
+	for i, memory := range strings.Split(strings.TrimSpace(string(text)), "\n") {
+		v, err := gang.Next(gang.Input{Size: 1, State: gang.State{Memory: memory}, Now: fixture.Now})
+		must(err)
+		want := []string{"Wait until=25", "Fail ExitCode counted=0 free=0"}[i]
+		if !strings.Contains(memory, private) || strings.Contains(fmt.Sprintf("%+v", v), private) ||
+			describe(v) != want || v.Diagnosis.Cause.Symptom != cause.ProgramError {
+			t.Errorf("%s: %+v", describe(v), v)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package gang
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
@@ -35,19 +34,21 @@ func (l *look) vanishedWithEvents() (findings []*podFinding) {
 	if !l.pods.isShort {
 		return nil
 	}
-	missing, spec, finder := l.missing(), ptr.Deref(l.pods.sample, corev1.Pod{}).Spec, finding.Open(l.judge.Evidence)
+	missing, finder := l.missing(), finding.Open(l.judge.Evidence)
 	var untraced *podFinding
 	for uid, events := range finder.Index.EventsOfPods(l.known.Roll.Namespace) {
-		if !missing.has(memory.KeyOf(&finding.Identity{UID: uid})) {
+		key := memory.KeyOf(&finding.Identity{UID: uid})
+		if !missing.has(key) {
 			continue
 		}
-		f, found := finder.FindGone(&spec, events)
+		spec := l.known.Roll.specOf(key)
+		f, found := finder.FindGone(spec, events)
 		if !found {
 			if untraced == nil {
 				untraced = l.untraced()
 			}
 			f = *untraced
-			f.Identity = event.IdentityIn(events, &spec)
+			f.Identity = event.IdentityIn(events, spec)
 		}
 		f.State = finding.Failed
 		findings = append(findings, &f)

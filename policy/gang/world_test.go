@@ -46,7 +46,8 @@ func must(err error) {
 
 // do carries out one step at that second: "a exit" changes a Pod, and "+a running" adds one. "-a" removes a Pod or a
 // Node. "node name=a silent" and "event Evicted of=a" add those. "behind", "grow", "suspend", "resume", "edit NAME"
-// and "leaders a b" change the input. "old WORDS" makes the Pod old the only one of an earlier attempt.
+// and "leaders a b" change the input. "forgive" allows two counted restarts, and gives one back after 1,000 seconds.
+// "old WORDS" makes the Pod old the only one of an earlier attempt.
 func (w *world) do(second int, step string) {
 	name, words, _ := strings.Cut(step, " ")
 	at := fmt.Sprint(" at=", second, " ")
@@ -67,6 +68,8 @@ func (w *world) do(second int, step string) {
 		w.in.Size++
 	case name == "suspend", name == "resume":
 		w.in.Suspended = name == "suspend"
+	case name == "forgive":
+		w.in.ForgiveAfter, w.in.MaxCounted = 1000*time.Second, 2
 	case name == "edit":
 		w.in.Revision = words
 	case name == "leaders":

@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -59,6 +60,35 @@ func TestBeside(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+// The stock controller counts and replaces each deleted Pod, but the cached Job never shows that.
+func TestTheGuardHoldsWhileTheCachedJobIsBehind(t *testing.T) {
+	in := plan.Input{Evaluator: fixture.Evaluator("recommended"), Job: fixture.Job("parallelism: 2, completions: 2, backoffLimit: 2", "")}
+	deleted := 0
+	for look := range 60 {
+		in.Now = fixture.In(60 * look)
+		if len(in.Pods) < 2 {
+			in.Pods = fixture.Pods(fmt.Sprint("a running; b", look, " waiting=ErrImagePull:503_Service_Unavailable"))
+		}
+		p, err := plan.Beside(in)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := p.Memory.MarshalText()
+		if err := errors.Join(err, in.Memory.UnmarshalText(text)); err != nil {
+			t.Fatal(err)
+		}
+		for _, mark := range p.Mark {
+			mark.Pod.Status.Conditions = append(mark.Pod.Status.Conditions, mark.Conditions...)
+		}
+		if len(p.Delete) > 0 {
+			deleted, in.Pods = deleted+1, nil
+		}
+	}
+	if deleted != 1 {
+		t.Errorf("%d Pods were given up on, although one is half of the Job's retries", deleted)
 	}
 }
 

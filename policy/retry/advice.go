@@ -20,7 +20,6 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/phrase"
-	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Advice is how an attempt should differ from the original spec. The zero value changes nothing.
@@ -50,6 +49,10 @@ type Advice struct {
 	// It is set once a Pod has been unschedulable under the advice, until another node fails.
 	// +optional
 	SoftAvoidance bool `json:"softAvoidance,omitempty"`
+	// Roles has the advice about memory that applies to only some Pods of a gang.
+	// +optional
+	// +listType=atomic
+	Roles []RoleAdvice `json:"roles,omitempty"`
 }
 
 // Limits says how far advice may go. With the zero value, up to 10 nodes are avoided, and memory is never raised.
@@ -82,7 +85,7 @@ func (a Advice) After(pod *corev1.Pod, c cause.Cause, limits Limits) Advice {
 	next.AvoidNodes = slices.Delete(next.AvoidNodes, 0, max(len(next.AvoidNodes)-limits.MaxAvoidedNodes, 0))
 	next.SoftAvoidance = len(next.AvoidNodes) > 0 && (next.SoftAvoidance || limits.SoftAvoidance || foundNoRoom(pod, &c))
 
-	if container, _ := podstate.Spec(&pod.Spec, c.Container); container != nil && (c.Kind == cause.OutOfMemory || c.Reason == podstate.OOMKilled) {
+	if container := outOfMemoryIn(pod, &c); container != nil {
 		next.adviseMemory(pod, container, &limits)
 	}
 	return next

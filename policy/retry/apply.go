@@ -21,6 +21,7 @@ func (a Advice) Apply(spec *corev1.PodSpec) *corev1.PodSpec {
 	if spec == nil {
 		return nil
 	}
+	original := spec
 	spec = spec.DeepCopy()
 	if len(a.AvoidNodes) > 0 && spec.NodeName == "" {
 		if affinity := orNew(&orNew(&spec.Affinity).NodeAffinity); a.SoftAvoidance {
@@ -30,6 +31,11 @@ func (a Advice) Apply(spec *corev1.PodSpec) *corev1.PodSpec {
 		}
 	}
 	a.applyMemory(spec)
+	for _, role := range a.Roles {
+		if advice := role.advice(); role.covers(original) {
+			advice.applyMemory(spec)
+		}
+	}
 	return spec
 }
 

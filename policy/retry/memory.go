@@ -6,8 +6,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
+
+// outOfMemoryIn returns the container that was OOM-killed, or nil.
+func outOfMemoryIn(pod *corev1.Pod, c *cause.Cause) *corev1.Container {
+	if pod == nil || (c.Kind != cause.OutOfMemory && c.Reason != podstate.OOMKilled) {
+		return nil
+	}
+	container, _ := podstate.Spec(&pod.Spec, c.Container)
+	return container
+}
 
 // adviseMemory raises the limit that the container has hit, or its request if it had no limit.
 func (a *Advice) adviseMemory(pod *corev1.Pod, container *corev1.Container, limits *Limits) {

@@ -52,7 +52,7 @@ func (all *contents) addSiblings(pods []*corev1.Pod) {
 			continue
 		}
 		all.notePulledImages(pod)
-		if owner, seconds := metav1.GetControllerOfNoCopy(pod), lastStart(pod); owner != nil && seconds > 0 {
+		if owner, seconds := metav1.GetControllerOfNoCopy(pod), podstate.LastStart(pod).Unix(); owner != nil && seconds > 0 {
 			key := object{pod.Namespace, owner.UID}
 			all.started[key] = append(all.started[key], start{seconds, pod})
 		}
@@ -66,17 +66,6 @@ func (all *contents) addSiblings(pods []*corev1.Pod) {
 		})
 		all.started[key] = slices.CompactFunc(starts, func(a, b start) bool { return a.seconds == b.seconds && podstate.ByName(a.pod, b.pod) == 0 })
 	}
-}
-
-func lastStart(pod *corev1.Pod) (seconds int64) {
-	for status := range podstate.Containers(pod) {
-		if running := status.State.Running; running != nil {
-			seconds = max(seconds, running.StartedAt.Unix())
-		} else if end := status.State.Terminated; end != nil && podstate.HasRun(status) {
-			seconds = max(seconds, end.StartedAt.Unix())
-		}
-	}
-	return seconds
 }
 
 // StartedSibling returns a Pod of the same owner that started a container between the two times and that

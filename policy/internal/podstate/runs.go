@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -15,6 +16,18 @@ func LastRun(pod *corev1.Pod, name string) *corev1.ContainerStateTerminated {
 		return nil
 	}
 	return cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+}
+
+// LastStart returns when the Pod last started a container. It is zero if the Pod has started none.
+func LastStart(pod *corev1.Pod) (last time.Time) {
+	for status := range Containers(pod) {
+		if running := status.State.Running; running != nil {
+			last = Later(last, running.StartedAt.Time)
+		} else if end := status.State.Terminated; end != nil && HasRun(status) {
+			last = Later(last, end.StartedAt.Time)
+		}
+	}
+	return last
 }
 
 // RunOfLog returns the end of the run whose log the kubelet serves for that request. It is nil if that run has not ended.

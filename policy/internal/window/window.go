@@ -22,6 +22,9 @@ const (
 	// SlowStop is how much longer than its grace period a slow node may take to stop a Pod. On a real node, a container
 	// has shown its exit for half a minute before the Pod's phase followed.
 	SlowStop = time.Minute
+	// FailingToKill is how long past its grace period a Pod on a healthy node must have lasted to show that the kubelet cannot kill it.
+	// The kubelet tries again every few seconds, and its Events about that are kept for this long.
+	FailingToKill = time.Hour
 	// LongestStop bounds the grace period by which a stop is dated back, because a spec can ask for any number.
 	LongestStop = 24 * time.Hour
 	// Settling is how long a new Pod may show no progress before that is worth a word. Most Pods start within it.
@@ -44,9 +47,6 @@ const (
 	ToleratingSilence = 5 * time.Minute
 	// LongestToleration bounds a Pod's own toleration, because a spec can ask for any number.
 	LongestToleration = 365 * 24 * time.Hour
-	// RecheckOtherNodes is how often Nodes are looked at again that may have none of the caller's Pods, so that no change
-	// wakes the caller. Those are the Nodes of a zone that is down, and avoided ones. It is three of the node controller's checks.
-	RecheckOtherNodes = 15 * time.Second
 	// CollectingPods is how long after a machine is lost its Pods may be deleted. The cloud takes a minute or two to
 	// delete the Node. Pod garbage collection then waits for 40 seconds, and runs every 20.
 	CollectingPods = 3 * time.Minute
@@ -111,6 +111,10 @@ const (
 	// OnePeriod is how close in time two workloads must begin to have met the same outage.
 	OnePeriod = 10 * time.Minute
 )
+
+// Recheck is how soon to look again at what may change without waking the caller, such as a Node that has none of the
+// caller's Pods, or a cache that is behind. It is three of the node controller's checks.
+const Recheck = 15 * time.Second
 
 // StaleList is how long a Pod that is gone is remembered, in case a stale list brings it back. Events are kept this long too.
 const StaleList = time.Hour

@@ -39,6 +39,8 @@ type Rules struct {
 	SkipIgnored  bool
 	WaitForProof bool
 	Finalizer    string
+	// IsBeside means that the stock controller counts the Pods, so that the Job's status can lag behind them.
+	IsBeside bool
 }
 
 // FreeRetries is a policy.FreeRetries.
@@ -110,7 +112,7 @@ func (e Evaluator) WithEvidence(evidence cause.Evidence) Evaluator {
 
 // WithOnlyClocks drops the rules that only the controller which runs a Job can enforce.
 func (e Evaluator) WithOnlyClocks() Evaluator {
-	e.rules = Rules{Pending: e.rules.Pending, Timeouts: e.rules.Timeouts, Guard: e.rules.Guard}
+	e.rules = Rules{Pending: e.rules.Pending, Timeouts: e.rules.Timeouts, Guard: e.rules.Guard, IsBeside: true}
 	return e
 }
 
@@ -132,7 +134,9 @@ type Judge struct {
 
 	// jobEndsItsPods is true of a Job that deletes its Pods anyway. Giving up on one first could only add a failure.
 	jobEndsItsPods bool
-	isStandIn      bool
+	// isDecided is true of a Job whose status holds an outcome.
+	isDecided bool
+	isStandIn bool
 	// awaitsResult is true if a deleted Pod is not judged until it has ended.
 	awaitsResult bool
 	// evidenceForCounting reads no program's output, unless that can change what a failure comes to.
@@ -146,7 +150,10 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 		owner = job.UID
 	}
 	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Remembers: e.remembers, Evidence: e.evidence, Now: now}
-	j.jobEndsItsPods = (j.Rules.HasClocks() || j.Rules.WaitForProof) && jobspec.EndsItsPods(job)
+	if j.Rules.HasClocks() || j.Rules.WaitForProof {
+		_, j.isDecided = jobspec.StoredOutcome(job)
+		j.jobEndsItsPods = j.isDecided || j.Spec.Suspended
+	}
 	j.Rules.Finalizer = e.Finalizer()
 	j.isStandIn = owner == ""
 	j.evidenceForCounting = e.evidence

@@ -15,7 +15,7 @@ import (
 func (j *Judge) RuleOnLateProof(s *Subject, d *Decision) Ruling {
 	none := Ruling{Action: None}
 	isOpen := !d.IsRemembered && d.RuleAction != Ignore && d.Rule.Source != PodFailurePolicy && s.Pod.Status.Phase == corev1.PodFailed
-	if !j.Rules.WaitForProof || !isOpen || j.jobEndsItsPods || !j.ResultsRestOnEvidence() || j.FreeRetriesLeft() <= 0 {
+	if !j.Rules.WaitForProof || !isOpen || j.isDecided || !j.ResultsRestOnEvidence() || j.FreeRetriesLeft() <= 0 {
 		return none
 	}
 	// A node's clock dates the failure. If it is far ahead, the wait would be as long.

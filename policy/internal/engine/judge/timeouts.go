@@ -72,7 +72,7 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 		Source: TimeoutRules, Name: "terminatingSeconds",
 	})
 	if r.Action == ForceFail && finding.Open(j.Evidence).Index.IsInDownZone(pod.Spec.NodeName) {
-		r.Action, r.IsHeldBack, r.Due = Wait, true, j.Now.Add(window.RecheckOtherNodes)
+		r.Action, r.IsHeldBack, r.Due = Wait, true, j.Now.Add(window.Recheck)
 	}
 	return r
 }

@@ -37,6 +37,8 @@ type State struct {
 	LastEnd, Forgotten time.Time
 	// HeldBack lists the Pods whose time is up, but that were spared for their Job's sake.
 	HeldBack []Key
+	// Spending is what giving up on Pods has cost, while the Job's status may not show that yet.
+	Spending Spending
 	// Stalls has when each stall was first seen, and its present blame.
 	// BlameEnds has when each of a stall's earlier blames ended.
 	Stalls, BlameEnds []Stall
@@ -46,6 +48,16 @@ type State struct {
 	CompletedIndexes, FailedIndexes indexset.Set
 	Outcome                         Outcome
 	GivenUp                         []GivenUp
+}
+
+// Spending is a floor under the failures that a Job has counted. A cached Job can be behind its cached Pods.
+type Spending struct {
+	// Retries is how many failures the Job will have counted, once it has counted the Pods that were given up on.
+	Retries int64 `json:"retries"`
+	// Pods are those of them that were still active, in order.
+	Pods []Key `json:"pods,omitempty"`
+	// At is when the last Pod was given up on, in Unix seconds.
+	At int64 `json:"at"`
 }
 
 // Outcome is how a stand-in Job has ended. It has not ended while Reason is empty.
@@ -82,6 +94,8 @@ func Seal(job types.UID, s State) Memory {
 	slices.SortFunc(s.Notes, byStallAndTopic)
 	slices.Sort(s.Escalated)
 	slices.Sort(s.HeldBack)
+	slices.Sort(s.Spending.Pods)
+	s.Spending.Pods = nilIfEmpty(s.Spending.Pods)
 	s.Gone, s.Notes, s.Escalated, s.HeldBack = nilIfEmpty(s.Gone), nilIfEmpty(s.Notes), nilIfEmpty(s.Escalated), nilIfEmpty(s.HeldBack)
 	s.Streak.Last, s.Outcome.At, s.LastEnd, s.Forgotten = s.Streak.Last.UTC(), s.Outcome.At.UTC(), s.LastEnd.UTC(), s.Forgotten.UTC()
 	if reflect.DeepEqual(s, State{}) {

@@ -49,6 +49,7 @@ type stored struct {
 	Notes          []byte      `json:"notes,omitempty"`
 	LastEnd        *storedTime `json:"lastEnd,omitempty"`
 	Forgotten      *storedTime `json:"forgotten,omitempty"`
+	Spending       Spending    `json:"spending,omitzero"`
 }
 
 // storedTime is a time as Unix seconds and nanoseconds. A nil storedTime is the zero time.
@@ -76,7 +77,7 @@ func (m Memory) Text() ([]byte, error) {
 		Succeeded: s.Totals[Succeeded], Failed: s.Totals[Failed], Ignored: s.Totals[Ignored],
 		CompletedIndexes: s.CompletedIndexes.String(), FailedIndexes: s.FailedIndexes.String(),
 		LastFailure: storedTimeOf(s.Streak.Last), DecidedAt: storedTimeOf(s.Outcome.At), GivenUp: s.GivenUp,
-		Free: s.Free, LastEnd: storedTimeOf(s.LastEnd), Forgotten: storedTimeOf(s.Forgotten),
+		Free: s.Free, LastEnd: storedTimeOf(s.LastEnd), Forgotten: storedTimeOf(s.Forgotten), Spending: s.Spending,
 	}
 	if s.Outcome.Succeeded {
 		out.SuccessReason, out.SuccessMessage = s.Outcome.Reason, s.Outcome.Message
@@ -122,7 +123,7 @@ func parseV1(body string) (Memory, error) {
 		Streak:  backoff.Streak{Failures: in.Streak, Last: in.LastFailure.time()},
 		Totals:  Totals{Succeeded: in.Succeeded, Failed: in.Failed, Ignored: in.Ignored},
 		Outcome: Outcome{Reason: in.FatalReason, Message: in.FatalMessage, At: in.DecidedAt.time()},
-		GivenUp: in.GivenUp, Free: in.Free, LastEnd: in.LastEnd.time(), Forgotten: in.Forgotten.time(),
+		GivenUp: in.GivenUp, Free: in.Free, LastEnd: in.LastEnd.time(), Forgotten: in.Forgotten.time(), Spending: in.Spending,
 	}
 	if in.SuccessReason != "" {
 		s.Outcome.Succeeded, s.Outcome.Reason, s.Outcome.Message = true, in.SuccessReason, in.SuccessMessage
