@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,24 +56,30 @@ func (l *look) addNeighbours() {
 	_ = l.judge() // The caller has this error already.
 }
 
-// addLogs fetches the logs that the report wants, and makes the report again. A log that cannot be had costs only a note.
+// addLogs fetches the logs that the report wants, in rounds, and makes the report again after each.
+// A log that cannot be had costs only a note.
 func (l *look) addLogs() {
-	wanted := l.WantedLogs()
-	if len(wanted) == 0 {
-		return
-	}
-	logs, errs := logtail.Fetch(context.Background(), wanted, l.log)
-	for i, log := range logs {
-		if errs[i] == nil {
+	const longest = 30 * time.Second
+	var rounds logtail.Rounds
+	var failures []string
+	until, asked, wanted := time.Now().Add(longest), 0, 0
+	for round := l.NextLogs(&rounds); len(round) > 0 && asked == wanted; round = l.NextLogs(&rounds) {
+		logs, errs := logtail.Fetch(context.Background(), round, until, l.log)
+		asked, wanted = asked+len(logs), wanted+len(round)
+		for i, log := range logs {
+			if errs[i] != nil {
+				failures = append(failures, fmt.Sprintf("The log of Pod %s could not be read: %v", log.Pod.Name, errs[i]))
+				continue
+			}
 			l.objects.Logs = append(l.objects.Logs, log)
 		}
+		_ = l.judge() // The caller has this error already.
 	}
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		l.notes = append(l.notes, display.Short(fmt.Sprintf("The report goes without %d of %d logs. The log of Pod %s could not be read: %v",
-			len(logs)-len(l.objects.Logs), len(logs), logs[i].Pod.Name, errs[i]), 400))
+	if len(failures) > 0 {
+		note := fmt.Sprintf("The report goes without %d of %d logs. %s", len(failures), asked, failures[0])
+		l.Notes = append(l.Notes, display.Short(note, 400))
 	}
-	if len(wanted) > len(logs) {
-		l.notes = append(l.notes, fmt.Sprintf("Only the %d most telling of %d logs were asked for.", len(logs), len(wanted)))
+	if asked < wanted {
+		l.Notes = append(l.Notes, fmt.Sprintf("Only %d of %d logs could be asked for in %s.", asked, wanted, longest))
 	}
-	_ = l.judge() // The caller has this error already.
 }

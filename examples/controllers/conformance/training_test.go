@@ -17,8 +17,10 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	training "github.com/jobverdict/jobverdict/examples/controllers/training/api/v1alpha1"
 	"github.com/jobverdict/jobverdict/policy"
@@ -178,6 +180,42 @@ func TestTraining(t *testing.T) {
 				g.awaitPods("no finalizer", hasNoFinalizer)
 			}
 		},
+		"it is deleted and applied again": func(t *testing.T) {
+			g := p.startTraining(t, 4, "")
+			g.run(0)
+			g.edit(`{"suspend":true}`)
+			g.expect("Suspend attempt=1 counted=0 free=0", "suspended")
+			old := g.awaitPods("the old Pods", func(pods []*corev1.Pod) bool { return len(pods) == 2 })
+			must(t, p.Delete(t.Context(), g.training))
+			g.training.ObjectMeta = metav1.ObjectMeta{Namespace: g.training.Namespace, Name: g.training.Name}
+			g.training.Spec.Suspend = false
+			must(t, p.Create(t.Context(), g.training))
+			g.expect("Wait attempt=0 counted=0 free=0", "of an earlier attempt to end")
+			g.stop(old[0], 143)
+			g.stop(old[1], 143)
+			g.run(0)
+		},
+		"its ranks can find each other": func(t *testing.T) {
+			g := p.startTraining(t, 2, "")
+			pods, service := g.run(0), &corev1.Service{}
+			must(t, p.Get(t.Context(), client.ObjectKey{Namespace: pods[1].Namespace, Name: pods[1].Spec.Subdomain}, service))
+			address := corev1.EnvVar{Name: "MASTER_ADDR", Value: pods[0].Spec.Hostname + "." + service.Name}
+			if !slices.Contains(pods[1].Spec.Containers[0].Env, address) || service.Spec.ClusterIP != corev1.ClusterIPNone ||
+				!labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pods[0].Labels)) {
+				t.Errorf("%+v\n%+v", service.Spec, pods[1].Spec)
+			}
+			g.expect(firstRun, "")
+			if row := p.kubectl(t, "get", "trainings", "-n", service.Namespace, "--no-headers"); strings.Fields(row)[2] != "2" {
+				t.Errorf("want 2 active Pods in %q", row)
+			}
+		},
+		"its Pods are refused": func(t *testing.T) {
+			g := p.startTraining(t, 2, "suspend: true,")
+			g.edit(`{"suspend":false,"template":{"spec":{"priorityClassName":"mistyped"}}}`)
+			g.expect("Start attempt=0 counted=0 free=0", "no PriorityClass with name mistyped")
+			g.edit(`{"template":{"spec":{"priorityClassName":null}}}`)
+			g.run(1)
+		},
 		"the logs name the culprit": func(t *testing.T) {
 			g := p.startTraining(t, 2, "maxRestarts: 0,")
 			pods := g.run(0)
@@ -185,7 +223,11 @@ func TestTraining(t *testing.T) {
 			p.mustReport(t, pods[0], exited(1, time.Now().Add(-time.Second), time.Now()))
 			p.mustReport(t, pods[1], exited(1, time.Now(), time.Now()))
 			g.expect("Fail attempt=0 counted=0 free=0", "Pod llama-0-1 failed because the container main exited with code 1, which is the workload's fault. "+
-				"Its output says: KeyError: 'labels'.")
+				"Its log shows an error of the program.")
+			p.awaitEvent(t, g.training.Namespace, "Fail")
+			if stored := p.kubectl(t, "get", "trainings,events", "-n", g.training.Namespace, "-o", "yaml"); strings.Contains(stored, "KeyError") {
+				t.Errorf("a line of a log is stored:\n%s", stored)
+			}
 			g.awaitPods("no finalizer", hasNoFinalizer)
 		},
 	})
@@ -202,6 +244,29 @@ func (g *gangRun) serveLogs(byPod map[string]string) {
 		n.Status.DaemonEndpoints.KubeletEndpoint.Port = int32(kubelet.Listener.Addr().(*net.TCPAddr).Port)
 		must(g.t, g.Status().Update(g.t.Context(), n))
 	}
+}
+
+// Only an Event shows why the Pod went, so the restart is free only if the operator reads its namespace's Events.
+func TestTheOperatorNeedsOnlyARoleInOneNamespace(t *testing.T) {
+	p := controlPlane(t)
+	p.startScheduler(t)
+	operator, g := p.controller(t, "training"), p.startTraining(t, 2, "")
+	namespace := g.training.Namespace
+	p.kubectl(t, "create", "rolebinding", "tenant", "-n", namespace, "--clusterrole", "training", "--user", "tenant")
+	var err error
+	operator.args[1], err = p.kubeconfig(envtest.User{Name: "tenant"})
+	must(t, err)
+	operator.run(t, "-namespace", namespace)
+	pod := g.run(0)[0]
+	g.expect(firstRun, "Nothing is wrong")
+	must(t, p.Patch(t.Context(), pod, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))))
+	must(t, p.Delete(t.Context(), pod, client.GracePeriodSeconds(0)))
+	g.expect("Wait attempt=0 counted=0 free=0", "more may yet be reported")
+	p.create(t, namespace, &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Name: "preempted"}, Reason: "Preempted", LastTimestamp: metav1.Now(),
+		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: namespace, Name: pod.Name, UID: pod.UID},
+	})
+	g.expect("Wait attempt=1 counted=0 free=1", "preempted")
 }
 
 func TestADrainWhileTheOperatorIsDown(t *testing.T) {

@@ -3,9 +3,11 @@ package kit
 import (
 	"context"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
 
@@ -13,31 +15,41 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
-// sources are the informers' own stores, which are read without copying. Each is nil if the role does not allow it.
+// sources are the informers' own stores, which are read without copying. They lack what the role does not allow.
 type sources struct {
-	events, nodes toolscache.Indexer
-	logs          *logCache
+	// events has one store for the cluster, or one for each namespace.
+	events      []toolscache.Indexer
+	nodes       toolscache.Indexer
+	mayReadLogs bool
 }
 
 // Evidence gathers what is known about the Pods, which are each other's siblings. The owner may be nil.
 //
 // It has the Events of the owner's Pods that are gone, if their names begin with the owner's name.
-// It fetches the logs that the library wants, once for each run, which can take up to ten seconds.
+// It fetches the logs that the library wants, once for each run, and in rounds until one shows the culprit. That can
+// take 15 seconds. If logs are then still missing, it brings the owner's request back at once.
 func (k *Kit) Evidence(ctx context.Context, owner metav1.Object, pods []*corev1.Pod) cause.Evidence {
-	if k.sources == (sources{}) && k.options.Catalog == nil {
+	if k.options.WithoutEvidence && k.options.Catalog == nil {
 		return cause.Evidence{}
 	}
-	all := k.about(owner, pods)
+	namespaces := sets.New[string]()
+	if owner != nil {
+		namespaces.Insert(owner.GetNamespace())
+	}
+	for _, pod := range pods {
+		namespaces.Insert(pod.Namespace)
+	}
+	from := k.sourcesFor(ctx, namespaces)
+	all := from.about(owner, pods)
 	all.Catalog = k.options.Catalog
-	evidence := cause.Gather(all)
-	if k.logs == nil {
-		return evidence
+	if !from.mayReadLogs {
+		return cause.Gather(all)
 	}
-	all.Logs = k.logs.get(ctx, evidence.WantedLogs(pods))
-	if len(all.Logs) == 0 {
-		return evidence
+	evidence, isWhole := k.logs.addLogs(ctx, all)
+	if !isWhole && owner != nil {
+		k.wakeAfter(types.NamespacedName{Namespace: owner.GetNamespace(), Name: owner.GetName()}, time.Millisecond)
 	}
-	return cause.Gather(all)
+	return evidence
 }
 
 func (s *sources) about(owner metav1.Object, pods []*corev1.Pod) cause.Sources {
@@ -91,12 +103,11 @@ func (s *sources) node(name string) *corev1.Node {
 }
 
 func (s *sources) eventsUnder(key string) (events []*corev1.Event) {
-	if s.events == nil {
-		return nil
-	}
-	cached, _ := s.events.ByIndex(eventIndex, key) // The index exists.
-	for _, ev := range cached {
-		events = append(events, ev.(*corev1.Event))
+	for _, store := range s.events {
+		cached, _ := store.ByIndex(eventIndex, key) // The index exists.
+		for _, ev := range cached {
+			events = append(events, ev.(*corev1.Event))
+		}
 	}
 	return events
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // expectationTimeout frees an owner whose new Pod was removed before the cache ever showed it.
@@ -15,6 +16,8 @@ const expectationTimeout = 5 * time.Minute
 type expectations struct {
 	mutex  sync.Mutex
 	writes []write
+	// refusal is why the API server refused the last Pod that was to be created. It is empty if it took that Pod.
+	refusal string
 }
 
 type write struct {
@@ -39,6 +42,16 @@ func (e *expectations) note(v verb, pod *corev1.Pod, err error) error {
 		e.writes = append(e.writes, write{v, pod, time.Now()})
 	}
 	return err
+}
+
+// noteRefusal leaves out the errors that say nothing about the Pod, such as a timeout.
+func (e *expectations) noteRefusal(err error) {
+	e.refusal = ""
+	// A webhook that cannot be reached gives an internal error.
+	isByAdmission := apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err)
+	if isByAdmission || apierrors.IsInvalid(err) || apierrors.IsAlreadyExists(err) {
+		e.refusal = err.Error()
+	}
 }
 
 // unmet forgets the writes that the cache shows, and reports which kinds are left.

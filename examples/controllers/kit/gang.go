@@ -19,6 +19,9 @@ import (
 // It writes that status first, and stops if the owner has changed since it was read. Then it deletes Pods, and removes the
 // finalizer from those that have been judged. On Start it calls newPod for each rank, and creates the Pods whose names are
 // missing. It gives those the owner and the finalizer. So a Pod that is drained while the controller is down still shows why.
+//
+// If newPod returns nil, that Pod is not created yet. For example, a launcher can wait until its workers are ready.
+// Each restart, and the gang's failure, is recorded as an Event on the owner.
 func (k *Kit) CarryOutGang(ctx context.Context, owner client.Object, in gang.Input, v gang.Verdict, newPod func(rank int) *corev1.Pod) error {
 	k.wakeAfter(client.ObjectKeyFromObject(owner), v.RequeueAfter(in.Now))
 	judged := slices.DeleteFunc(judgedBy(&in, v.Action), func(pod *corev1.Pod) bool { return !k.tracks(pod) })
@@ -33,8 +36,13 @@ func (k *Kit) CarryOutGang(ctx context.Context, owner client.Object, in gang.Inp
 	if err := k.client.Status().Update(ctx, owner); err != nil {
 		return apicall.UnlessStale(err)
 	}
-	k.announceVerdict(owner, &v)
+	if v.State.Memory != in.State.Memory {
+		k.announceVerdict(owner, &v)
+	}
 	expected := k.expectationsOf(owner)
+	if v.Action != gang.Start {
+		expected.noteRefusal(nil)
+	}
 	deleteErr := inParallel(v.Delete, func(pod *corev1.Pod) error {
 		return apicall.UnlessStale(expected.note(deleted, pod, k.delete(ctx, pod)))
 	})
@@ -68,7 +76,7 @@ func lackingPods(in *gang.Input, newPod func(rank int) *corev1.Pod) (lacking []*
 		exists[pod.Name] = true
 	}
 	for rank := range in.Size {
-		if pod := newPod(rank); !exists[pod.Name] {
+		if pod := newPod(rank); pod != nil && !exists[pod.Name] {
 			lacking = append(lacking, pod)
 		}
 	}
@@ -83,7 +91,8 @@ func (k *Kit) isCached(ctx context.Context, owner client.Object) bool {
 
 // announceVerdict keeps the reason for each restart, which the status soon forgets.
 func (k *Kit) announceVerdict(owner client.Object, v *gang.Verdict) {
-	if v.Action == gang.Restart {
-		k.recorder.Eventf(owner, nil, corev1.EventTypeWarning, string(v.Action), string(v.Action), "%s", apicall.FitNote(v.Diagnosis.Summary))
+	if v.Action == gang.Restart || v.Action == gang.Fail {
+		note := apicall.FitNote(v.Diagnosis.Redacted().Summary)
+		k.recorder.Eventf(owner, nil, corev1.EventTypeWarning, string(v.Action), string(v.Action), "%s", note)
 	}
 }

@@ -8,7 +8,10 @@
 //  4. [Kit.CarryOutPlan] or [Kit.CarryOutGang] makes the writes, and brings the request back at RecheckAt.
 //
 // The controller's role needs list and watch on Pods, and whatever the writes need. Events, Nodes and logs are
-// used if the role allows list and watch on events and nodes, and get on pods/log, in all namespaces.
+// used if the role allows list and watch on events and nodes, and get on pods/log. A Role in the Pods' own namespace is enough
+// for the logs and the Events, if the manager's cache is limited to that namespace. The Events of Nodes are in the
+// namespace default, and the Nodes themselves need a ClusterRole.
+//
 // The operator in examples/controllers/training is a whole program to copy.
 package kit
 
@@ -16,11 +19,13 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -57,14 +62,17 @@ type Kit struct {
 	live     client.Reader
 	recorder events.EventRecorder
 	pods     *podIndex
-	sources
+	logs     *logCache
+	// sourcesFor returns the evidence that there is for Pods of these namespaces.
+	sourcesFor func(context.Context, sets.Set[string]) *sources
 	// expected has the *expectations of each owner that has any. No two workers ever have the same owner.
 	expected sync.Map
-	queue    workqueue.TypedRateLimitingInterface[ctrl.Request]
+	// queue is nil until the controller has started. It then reconciles every owner anyway.
+	queue atomic.Pointer[workqueue.TypedRateLimitingInterface[ctrl.Request]]
 }
 
 // New adds the watches on Pods, Events and Nodes to the builder. Call it before the builder's Complete.
-// It asks once what the role allows, and logs the evidence that it has to do without.
+// It asks once for each namespace what the role allows, and logs the evidence that it has to do without.
 func New(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, options Options) (*Kit, error) {
 	if options.Name == "" || options.Owner.Empty() && options.Requests == nil {
 		return nil, errors.New("the kit's options need a Name, and an Owner or Requests")
@@ -78,13 +86,14 @@ func New(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, op
 	}
 	watches.Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(k.options.Requests), builder.WithPredicates(k.pods.feed())).
 		WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
-			k.queue = queue
+			k.queue.Store(&queue)
 			return nil
 		}))
 	if options.WithoutEvidence {
+		k.sourcesFor = func(context.Context, sets.Set[string]) *sources { return &sources{} }
 		return k, nil
 	}
-	return k, k.watchEvidence(ctx, manager, watches)
+	return k, k.watchEvidence(ctx, manager)
 }
 
 // requestsForOwner gives an empty name for a Pod that has lost its owner, but still has the finalizer.
@@ -97,7 +106,7 @@ func (k *Kit) requestsForOwner(_ context.Context, pod client.Object) []ctrl.Requ
 
 // wakeAfter works even after a reconcile that failed. controller-runtime then ignores RequeueAfter, and its own delay grows to 1,000 seconds.
 func (k *Kit) wakeAfter(owner types.NamespacedName, wait time.Duration) {
-	if wait > 0 {
-		k.queue.AddAfter(ctrl.Request{NamespacedName: owner}, wait)
+	if queue := k.queue.Load(); queue != nil && wait > 0 {
+		(*queue).AddAfter(ctrl.Request{NamespacedName: owner}, wait)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -61,16 +63,16 @@ func TestTheCachesGiveTheSameAnswersAsAllTheObjects(t *testing.T) {
 				InvolvedObject: corev1.ObjectReference{Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID},
 			})
 		}
-		k := &Kit{options: Options{Catalog: whole.Catalog}, sources: sources{
-			events: toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, toolscache.Indexers{eventIndex: keysOfEvent}),
-			nodes:  toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, nil),
-		}}
+		events := toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, toolscache.Indexers{eventIndex: keysOfEvent})
+		nodes := toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, nil)
+		k := kitWith(&sources{events: []toolscache.Indexer{events}, nodes: nodes})
+		k.options.Catalog = whole.Catalog
 		for i, ev := range whole.Events {
 			ev.Name = fmt.Sprint(i)
-			_ = k.events.Add(cached(ev))
+			_ = events.Add(cached(ev))
 		}
 		for _, node := range whole.Nodes {
-			_ = k.nodes.Add(cached(node))
+			_ = nodes.Add(cached(node))
 		}
 		var slimPods []*corev1.Pod
 		for _, pod := range whole.Pods {
@@ -126,6 +128,53 @@ func TestIndexFollowsAPod(t *testing.T) {
 	}
 }
 
+func kitWith(from *sources) *Kit {
+	return &Kit{sourcesFor: func(context.Context, sets.Set[string]) *sources { return from }}
+}
+
+func kitWithLogs(request logtail.Request) *Kit {
+	k := kitWith(&sources{mayReadLogs: true})
+	k.logs = &logCache{request, cache.NewLRUExpireCache(mostLogs)}
+	return k
+}
+
+func failedPod(uid types.UID) *corev1.Pod {
+	pod := ownedPod()
+	pod.Name, pod.UID, pod.Status.Phase = string(uid), uid, corev1.PodFailed
+	exit := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: exit}}
+	return pod
+}
+
+func TestLogsAreFetchedInRoundsUntilOneShowsTheCulprit(t *testing.T) {
+	const lostPeer, bug = "RuntimeError: gloo: Connection closed by peer\n", "KeyError: 'labels'\n"
+	var pods []*corev1.Pod
+	for rank := range 200 {
+		pods = append(pods, failedPod(types.UID(fmt.Sprintf("%03d", rank))))
+	}
+	for others, want := range map[string]string{lostPeer: "070 Workload after 96 logs", bug: "000 Workload after 32 logs"} {
+		var fetched atomic.Int32
+		k := kitWithLogs(func(_ context.Context, log cause.Log, read func(io.Reader) error) error {
+			fetched.Add(1)
+			if log.Pod.Name == "070" {
+				return read(strings.NewReader(bug))
+			}
+			return read(strings.NewReader(others))
+		})
+		first, c := k.Evidence(t.Context(), nil, pods).First(pods)
+		if got := fmt.Sprint(first.Name, " ", c.Blame, " after ", fetched.Load(), " logs"); got != want {
+			t.Errorf("%s, want %s", got, want)
+		}
+	}
+}
+
+func TestANilPodIsNotCreatedYet(t *testing.T) {
+	lacking := lackingPods(&gang.Input{Size: 2}, func(rank int) *corev1.Pod { return []*corev1.Pod{nil, ownedPod()}[rank] })
+	if diff := cmp.Diff([]*corev1.Pod{ownedPod()}, lacking); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestALogIsFetchedOnceForEachRun(t *testing.T) {
 	var requests []string
 	var request logtail.Request = func(_ context.Context, log cause.Log, read func(io.Reader) error) error {
@@ -135,12 +184,10 @@ func TestALogIsFetchedOnceForEachRun(t *testing.T) {
 		}
 		return read(strings.NewReader("KeyError: 'labels'\n"))
 	}
-	k := &Kit{sources: sources{logs: &logCache{request, cache.NewLRUExpireCache(mostLogs)}}}
+	k := kitWithLogs(request)
 	var symptoms []cause.Symptom
 	for _, uid := range []types.UID{"a", "a", "on a dead node", "on a dead node"} {
-		pod := ownedPod()
-		pod.UID, pod.Status.Phase = uid, corev1.PodFailed
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}}}
+		pod := failedPod(uid)
 		symptoms = append(symptoms, k.Evidence(t.Context(), nil, []*corev1.Pod{pod}).Of(pod).Symptom)
 	}
 	if diff := cmp.Diff([]string{"a", "on a dead node"}, requests) + cmp.Diff([]cause.Symptom{

@@ -22,7 +22,9 @@ type logCache struct {
 }
 
 const (
-	mostLogs = 1024
+	mostLogs = 2048
+	// longestFetch is for how long one look begins new requests. The next look goes on from there.
+	longestFetch = 5 * time.Second
 	// A log that could not be had is asked for again after keepFailure.
 	keepLog, keepFailure = 24 * time.Hour, time.Minute
 )
@@ -49,27 +51,45 @@ func keyOf(log *cause.Log) runKey {
 	return runKey{log.Pod.UID, log.Container, logtail.EndOfRun(log).Unix()}
 }
 
-// get returns those of the most telling logs that can be had.
-func (c *logCache) get(ctx context.Context, wanted []cause.Log) (logs []cause.Log) {
+// addLogs gathers the evidence again after each round of logs. isWhole is false if the time ran out first.
+func (c *logCache) addLogs(ctx context.Context, all cause.Sources) (_ cause.Evidence, isWhole bool) {
+	var rounds logtail.Rounds
+	evidence, until := cause.Gather(all), time.Now().Add(longestFetch)
+	for isWhole = true; isWhole && len(all.Logs) < mostLogs/2; {
+		wanted := rounds.Next(evidence, all.Pods)
+		if len(wanted) == 0 {
+			break
+		}
+		var logs []cause.Log
+		logs, isWhole = c.get(ctx, wanted, until)
+		all.Logs = append(all.Logs, logs...)
+		evidence = cause.Gather(all)
+	}
+	return evidence, isWhole
+}
+
+// get returns those of the logs that can be had.
+func (c *logCache) get(ctx context.Context, wanted []cause.Log, until time.Time) (logs []cause.Log, isWhole bool) {
 	var lacking []cause.Log
-	for _, log := range wanted[:min(len(wanted), logtail.Most)] {
-		tail, isKnown := c.tails.Get(keyOf(&log))
-		log.Tail, _ = tail.(string)
-		if !isKnown {
+	for _, log := range wanted {
+		switch cached, isKnown := c.tails.Get(keyOf(&log)); {
+		case !isKnown:
 			lacking = append(lacking, log)
-		} else if log.Tail != "" {
+		case cached != nil:
+			log.Tail = cached.(string)
 			logs = append(logs, log)
 		}
 	}
-	fetched, errs := logtail.Fetch(ctx, lacking, c.request)
+	fetched, errs := logtail.Fetch(ctx, lacking, until, c.request)
 	for i, log := range fetched {
 		if errs[i] != nil {
-			ctrl.LoggerFrom(ctx).Info("Going without a log", "pod", log.Pod.Name, "container", log.Container, "reason", errs[i].Error())
-			c.tails.Add(keyOf(&log), "", keepFailure)
+			ctrl.LoggerFrom(ctx).Info("Going without a log",
+				"pod", log.Pod.Name, "container", log.Container, "reason", errs[i].Error())
+			c.tails.Add(keyOf(&log), nil, keepFailure)
 			continue
 		}
 		c.tails.Add(keyOf(&log), log.Tail, keepLog)
 		logs = append(logs, log)
 	}
-	return logs
+	return logs, len(fetched) == len(lacking)
 }

@@ -20,7 +20,8 @@ func (k *Kit) Get(ctx context.Context, name types.NamespacedName, owner client.O
 	current, _ := owner.DeepCopyObject().(client.Object)
 	exists, err = get(ctx, k.client, name, owner)
 	if !exists {
-		k.expected.Delete(name)
+		k.expectationsAt(name).refusal = ""
+		k.unmet(name) // A new owner of this name must wait for the Pods that are still on their way to the cache.
 	}
 	if err != nil || k.options.Finalizer == "" {
 		return exists, err
@@ -62,6 +63,10 @@ func (k *Kit) tracks(pod metav1.Object) bool {
 type Pods struct {
 	// Items are the cache's own objects, in no order. They must not be changed.
 	Items []*corev1.Pod
+	// Earlier are the Pods of an owner that had the same name and has been deleted. Add them to a gang's Earlier.
+	Earlier []*corev1.Pod
+	// Refusal is for a gang's input. It is the API server's error if it refused the last Pod that the Kit tried to create.
+	Refusal string
 	// CacheBehind is for the library's input. It means that Items lacks creates or deletes that the Kit has made.
 	CacheBehind bool
 	// Releasing means that Items lacks the removal of a finalizer. A plan would report
@@ -73,17 +78,31 @@ type Pods struct {
 func (k *Kit) Pods(owner client.Object) (pods Pods) {
 	name := client.ObjectKeyFromObject(owner)
 	// This comes before the listing, which is then at least as fresh.
-	pods.CacheBehind, pods.Releasing = k.expectationsOf(owner).unmet(k.pods.current, k.options.Finalizer, time.Now())
-	if pods.CacheBehind || pods.Releasing {
-		k.wakeAfter(name, expectationTimeout)
-	} else {
-		k.expected.Delete(name)
-	}
+	pods.Refusal = k.expectationsAt(name).refusal
+	pods.CacheBehind, pods.Releasing = k.unmet(name)
 	pods.Items = k.pods.of(name, owner.GetUID())
+	pods.Earlier = k.pods.notOf(name, owner.GetUID(), func(metav1.Object) bool { return true })
 	return pods
 }
 
+// unmet says which kinds of writes the cache has yet to show. It forgets an owner of which there is nothing to remember.
+func (k *Kit) unmet(owner types.NamespacedName) (cacheBehind, releasing bool) {
+	expected := k.expectationsAt(owner)
+	cacheBehind, releasing = expected.unmet(k.pods.current, k.options.Finalizer, time.Now())
+	switch {
+	case cacheBehind || releasing:
+		k.wakeAfter(owner, expectationTimeout)
+	case expected.refusal == "":
+		k.expected.Delete(owner)
+	}
+	return cacheBehind, releasing
+}
+
 func (k *Kit) expectationsOf(owner client.Object) *expectations {
-	stored, _ := k.expected.LoadOrStore(client.ObjectKeyFromObject(owner), &expectations{})
+	return k.expectationsAt(client.ObjectKeyFromObject(owner))
+}
+
+func (k *Kit) expectationsAt(owner types.NamespacedName) *expectations {
+	stored, _ := k.expected.LoadOrStore(owner, &expectations{})
 	return stored.(*expectations)
 }

@@ -3,54 +3,60 @@ package kit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
-
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/apicall"
+	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
-func (k *Kit) watchEvidence(ctx context.Context, manager ctrl.Manager, watches *builder.Builder) (err error) {
-	k.events, err = indexerOf(ctx, manager, &corev1.Event{}, "events")
-	if k.events != nil {
-		watches.Watches(&corev1.Event{}, handler.EnqueueRequestsFromMapFunc(k.requestsForEvent))
-		if _, exists := k.events.GetIndexers()[eventIndex]; !exists { // Another Kit of this manager may have added it.
-			err = k.events.AddIndexers(toolscache.Indexers{eventIndex: keysOfEvent})
-		}
-	}
-	if err == nil && !k.options.Owner.Empty() {
-		k.nodes, err = indexerOf(ctx, manager, &corev1.Node{}, "nodes")
-	}
-	if k.nodes != nil {
-		isNews := predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }, UpdateFunc: nodeHasChanged}
-		watches.Watches(&corev1.Node{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) []ctrl.Request {
-			return k.requestsForNode(ctx, node.GetName())
-		}), builder.WithPredicates(isNews))
-	}
+func (k *Kit) watchEvidence(ctx context.Context, manager ctrl.Manager) error {
+	config := rest.CopyConfig(manager.GetConfig())
+	config.ContentType = runtime.ContentTypeProtobuf
+	api, err := corev1client.NewForConfigAndClient(config, manager.GetHTTPClient())
 	if err != nil {
 		return err
 	}
-	mayReadLogs, err := apicall.May(ctx, k.client, "", "pods/log", "get")
-	if !mayReadLogs {
-		return err
+	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
+	err = manager.Add(ctrlmanager.RunnableFunc(func(ctx context.Context) error {
+		<-ctx.Done()
+		stop()
+		return nil
+	}))
+	f := &feeds{
+		lifetime: lifetime, api: api.RESTClient(), reviewer: k.client, wantsNodes: !k.options.Owner.Empty(),
+		rights: map[right]bool{}, informers: map[right]toolscache.SharedIndexInformer{},
+		onChange: func(before, after any) { k.wakeOnChange(lifetime, before, after) },
 	}
-	pods, err := corev1client.NewForConfigAndClient(manager.GetConfig(), manager.GetHTTPClient())
-	k.logs = newLogCache(pods)
-	return err
+	k.sourcesFor, k.logs = f.sourcesFor, newLogCache(api)
+	return errors.Join(err, f.askAboutTheCluster(ctx))
 }
 
-func (k *Kit) requestsForEvent(ctx context.Context, changed client.Object) (requests []ctrl.Request) {
-	ev := changed.(*corev1.Event)
+// wakeOnChange reconciles the owners that a changed Event or Node can matter to. before is nil unless it was updated.
+func (k *Kit) wakeOnChange(ctx context.Context, before, after any) {
+	var requests []ctrl.Request
+	switch changed := after.(type) {
+	case *corev1.Event:
+		requests = k.requestsForEvent(ctx, changed)
+	case *corev1.Node:
+		if old, isUpdate := before.(*corev1.Node); !isUpdate || nodeHasChanged(*old, *changed) {
+			requests = k.requestsForNode(ctx, changed.Name)
+		}
+	}
+	if queue := k.queue.Load(); queue != nil {
+		for _, request := range requests {
+			(*queue).Add(request)
+		}
+	}
+}
+
+func (k *Kit) requestsForEvent(ctx context.Context, ev *corev1.Event) (requests []ctrl.Request) {
 	about, pod := &ev.InvolvedObject, &corev1.Pod{}
 	name := types.NamespacedName{Namespace: about.Namespace, Name: about.Name}
 	switch {
@@ -79,26 +85,7 @@ func (k *Kit) requestsForNode(ctx context.Context, name string) (requests []ctrl
 }
 
 // nodeHasChanged is false for a heartbeat.
-func nodeHasChanged(e event.UpdateEvent) bool {
-	before, after := *e.ObjectOld.(*corev1.Node), *e.ObjectNew.(*corev1.Node)
+func nodeHasChanged(before, after corev1.Node) bool {
 	before.ResourceVersion = after.ResourceVersion
 	return !reflect.DeepEqual(before, after)
-}
-
-// indexerOf returns nil if the role does not allow that resource to be watched.
-func indexerOf(ctx context.Context, manager ctrl.Manager, kind client.Object, resource string) (toolscache.Indexer, error) {
-	allowed, err := apicall.May(ctx, manager.GetClient(), "", resource, "list", "watch")
-	if err != nil {
-		return nil, err
-	}
-	if !allowed {
-		ctrl.Log.Info("Running without this evidence, because the role does not allow list and watch on it. "+
-			"Apply the current role and restart to get it", "resource", resource)
-		return nil, nil
-	}
-	informer, err := manager.GetCache().GetInformer(ctx, kind)
-	if indexed, ok := informer.(toolscache.SharedIndexInformer); ok {
-		return indexed.GetIndexer(), err
-	}
-	return nil, errors.Join(err, fmt.Errorf("the cache of %s must cover all namespaces", resource))
 }

@@ -34,7 +34,7 @@ func (k *Kit) forceFail(ctx context.Context, pod *corev1.Pod, conditions []corev
 		if err := k.live.List(ctx, &live, client.MatchingFields{metav1.ObjectNameField: pod.Spec.NodeName}); err != nil || len(live.Items) == 0 {
 			return false, err
 		}
-		cachedSince, _ := condition.SilentSince(k.node(pod.Spec.NodeName))
+		cachedSince, _ := condition.SilentSince(k.sourcesFor(ctx, nil).node(pod.Spec.NodeName))
 		if since, isSilent := condition.SilentSince(&live.Items[0]); !isSilent || !since.Equal(cachedSince) {
 			return false, nil
 		}
@@ -69,7 +69,9 @@ func (k *Kit) create(ctx context.Context, owner client.Object, pods []*corev1.Po
 		rest = rest[len(batch):]
 		err = inParallel(batch, func(pod *corev1.Pod) error { return expected.note(created, pod, k.client.Create(ctx, pod)) })
 	}
-	if len(pods) > 0 { // The cache may never show a Pod that is removed at once.
+	if len(pods) > 0 {
+		expected.noteRefusal(err)
+		// The cache may never show a Pod that is removed at once.
 		k.wakeAfter(client.ObjectKeyFromObject(owner), expectationTimeout)
 	}
 	k.announce(owner, "Create", pods, err)

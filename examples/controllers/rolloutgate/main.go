@@ -44,7 +44,7 @@ func setup(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (
 		{v1alpha1.DaemonSet, "daemonsets", &appsv1.DaemonSet{}, namesake},
 		{v1alpha1.DaemonSet, "controllerrevisions", &appsv1.ControllerRevision{}, nearby},
 	} {
-		switch allowed, err := apicall.May(ctx, r, appsv1.GroupName, w.resource, "list", "watch"); {
+		switch allowed, err := apicall.May(ctx, r, "", appsv1.GroupName, w.resource, "list", "watch"); {
 		case err != nil:
 			return err
 		case allowed:

@@ -18,6 +18,9 @@ spec:
     - jsonPath: .status.action
       name: Action
       type: string
+    - jsonPath: .status.active
+      name: Active
+      type: integer
     - jsonPath: .status.gang.attempt
       name: Attempt
       type: integer
@@ -39,6 +42,12 @@ spec:
             type: object
           spec:
             properties:
+              forgiveAfterSeconds:
+                default: 86400
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
               leader:
                 format: int32
                 minimum: 0
@@ -4007,6 +4016,9 @@ spec:
             properties:
               action:
                 type: string
+              active:
+                format: int32
+                type: integer
               conditions:
                 items:
                   properties:
@@ -4077,6 +4089,47 @@ spec:
                         - type: string
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
+                      roles:
+                        items:
+                          properties:
+                            container:
+                              type: string
+                            hasGPU:
+                              type: boolean
+                            memory:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              type: object
+                            memoryRequests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              type: object
+                            original:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            podMemory:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - container
+                          - original
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
                       softAvoidance:
                         type: boolean
                     type: object

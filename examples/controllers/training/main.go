@@ -3,14 +3,17 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"flag"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/kubernetes/scheme"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
@@ -24,6 +27,7 @@ import (
 // +kubebuilder:rbac:groups=jobverdict.example.com,resources=trainings/status;trainings/finalizers,verbs=update
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods/log,verbs=get
+// +kubebuilder:rbac:groups="",resources=services,verbs=create
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups="",resources=events;nodes,verbs=list;watch
 
@@ -33,6 +37,12 @@ func main() {
 	flag.BoolVar(&options.Metrics.SecureServing, "metrics-secure", false, "serve /metrics over HTTPS, and only to those whom the API server authorizes")
 	flag.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
 	flag.StringVar(&options.LeaderElectionNamespace, "leader-election-namespace", "", "hold a Lease in this namespace")
+	flag.StringVar(&options.Metrics.CertDir, "metrics-cert-dir", "",
+		"with -metrics-secure, serve the tls.crt and tls.key of this folder")
+	flag.Func("namespace", "run only the Trainings of this namespace, for which a Role is enough", func(name string) error {
+		options.Cache.DefaultNamespaces = map[string]cache.Config{name: {}}
+		return nil
+	})
 	flag.Parse()
 	options.LeaderElection = options.LeaderElectionNamespace != ""
 	if options.Metrics.SecureServing {
@@ -51,6 +61,11 @@ func run(ctx context.Context, options ctrl.Options) error {
 	if err := errors.Join(configErr, rulesErr, v1alpha1.AddToScheme(scheme.Scheme)); err != nil {
 		return err
 	}
+	if dir := options.Metrics.CertDir; dir != "" { // controller-runtime would make up a certificate in silence.
+		if _, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key")); err != nil {
+			return err
+		}
+	}
 	manager, err := ctrl.NewManager(config, options)
 	if err != nil {
 		return err
@@ -62,7 +77,8 @@ func run(ctx context.Context, options ctrl.Options) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(watches.Complete(&reconciler{k, rules}), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping))
+	err = errors.Join(watches.Complete(&reconciler{k, manager.GetClient(), manager.GetEventRecorder("training"), rules}),
+		manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping))
 	if err != nil {
 		return err
 	}

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 	"github.com/jobverdict/jobverdict/examples/controllers/training/api/v1alpha1"
@@ -16,8 +19,10 @@ import (
 )
 
 type reconciler struct {
-	kit   *kit.Kit
-	rules policy.Evaluator
+	kit    *kit.Kit
+	client client.Client
+	events events.EventRecorder
+	rules  policy.Evaluator
 }
 
 // Reconcile takes one look at a Training, and does what the verdict says.
@@ -31,27 +36,22 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		Evaluator: r.rules.WithEvidence(r.kit.Evidence(ctx, t, pods.Items)),
 		Size:      int(t.Spec.Size), Suspended: t.Spec.Suspend, Revision: revisionOf(t),
 		MaxCounted: *t.Spec.MaxRestarts, MaxFree: 100,
-		State: t.Status.Gang, CacheBehind: pods.CacheBehind, Now: time.Now(),
+		ForgiveAfter: time.Duration(ptr.Deref(t.Spec.ForgiveAfterSeconds, 0)) * time.Second,
+		State:        t.Status.Gang, CacheBehind: pods.CacheBehind, Refusal: pods.Refusal, Now: time.Now(),
 	}
-	for _, pod := range pods.Items {
-		if pod.Labels[attemptLabel] == fmt.Sprint(attempt) {
-			in.Pods = append(in.Pods, pod)
-		} else {
-			in.Earlier = append(in.Earlier, pod)
-		}
-	}
+	in.Pods, in.Earlier = podsOf(pods, attempt)
 	if t.Spec.Leader != nil {
 		in.Leaders = []string{podName(t, attempt, int(*t.Spec.Leader))}
 	}
 
 	v, err := gang.Next(in)
-	if err != nil {
+	if err := errors.Join(err, r.createService(ctx, t, v.Action)); err != nil {
 		return ctrl.Result{}, err
 	}
 	healthy := v.Diagnosis.Condition("Healthy")
 	healthy.ObservedGeneration = t.Generation
 	meta.SetStatusCondition(&t.Status.Conditions, healthy)
-	t.Status.Action, t.Status.Gang = v.Action, v.State
+	t.Status.Action, t.Status.Gang, t.Status.Active = v.Action, v.State, countActive(in.Pods)
 	return ctrl.Result{}, r.kit.CarryOutGang(ctx, t, in, v, func(rank int) *corev1.Pod {
 		pod := newPod(t, attempt, rank)
 		pod.Spec = *v.State.Advice.Apply(&pod.Spec)

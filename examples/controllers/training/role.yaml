@@ -31,6 +31,12 @@ rules:
   - get
 - apiGroups:
   - ""
+  resources:
+  - services
+  verbs:
+  - create
+- apiGroups:
+  - ""
   - events.k8s.io
   resources:
   - events

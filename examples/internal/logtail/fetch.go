@@ -14,39 +14,45 @@ import (
 
 const (
 	// Lines is the tailLines of a request. It reaches past the epilogue of a launcher with eight workers.
-	Lines = 500
-	// Most is the number of logs that one call of Fetch gets.
-	Most   = 32
-	atOnce = 4
-	// deadline is for all the logs together. The API server would wait for 30 seconds on each log of a dead node.
-	deadline = 10 * time.Second
+	Lines  = 500
+	atOnce = 8
+	// timeout is for one log. The API server would wait for 30 seconds on each log of a dead node.
+	timeout = 10 * time.Second
 )
 
 // Request asks the kubelet for the last [Lines] of the log, with timestamps, and hands the answer to read.
 type Request func(ctx context.Context, log cause.Log, read func(io.Reader) error) error
 
-// Fetch fills in the Tail of the first [Most] logs, and returns those with an error or nil for each.
-func Fetch(ctx context.Context, wanted []cause.Log, request Request) (logs []cause.Log, errs []error) {
-	ctx, cancel := context.WithTimeout(ctx, deadline)
-	defer cancel()
-	logs = slices.Clone(wanted[:min(len(wanted), Most)])
-	errs = make([]error, len(logs))
+// Fetch fills in the Tail of the logs, and returns them with an error or nil for each.
+// It begins no request after the time until, and leaves out the logs that it has not asked for by then.
+func Fetch(ctx context.Context, wanted []cause.Log, until time.Time, request Request) (logs []cause.Log, errs []error) {
+	logs, errs = slices.Clone(wanted), make([]error, len(wanted))
 	var running sync.WaitGroup
+	defer running.Wait()
 	slots := make(chan struct{}, atOnce)
 	for i := range logs {
 		slots <- struct{}{}
+		if time.Now().After(until) {
+			return logs[:i], errs[:i]
+		}
 		running.Add(1)
-		go func() {
+		go func(log *cause.Log, err *error) {
 			defer running.Done()
-			errs[i] = request(ctx, logs[i], func(answer io.Reader) error { return readAnswer(answer, &logs[i]) })
-			if errs[i] != nil && ctx.Err() != nil {
-				errs[i] = errors.New("it did not come in time, so its node may be down")
-			}
+			*err = fetchOne(ctx, log, request)
 			<-slots
-		}()
+		}(&logs[i], &errs[i])
 	}
-	running.Wait()
 	return logs, errs
+}
+
+func fetchOne(ctx context.Context, log *cause.Log, request Request) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := request(ctx, *log, func(answer io.Reader) error { return readAnswer(answer, log) })
+	if err != nil && ctx.Err() != nil {
+		return errors.New("it did not come in time, so its node may be down")
+	}
+	return err
 }
 
 // readAnswer tells the program's lines from the kubelet's errors, which come with the status 200, no time and no line break.

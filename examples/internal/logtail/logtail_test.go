@@ -42,7 +42,7 @@ func TestWhatAKubeletAnswers(t *testing.T) {
 		"an error after real lines":      {stamp + "a\nfailed to read log file", "the kubelet no longer has it, or cannot read it"},
 		"the log of a later run":         {"2026-01-10T10:00:20Z a\n", "the container has run again since"},
 	} {
-		logs, errs := logtail.Fetch(t.Context(), []cause.Log{wanted()}, func(_ context.Context, _ cause.Log, read func(io.Reader) error) error {
+		logs, errs := logtail.Fetch(t.Context(), []cause.Log{wanted()}, inAnHour(), func(_ context.Context, _ cause.Log, read func(io.Reader) error) error {
 			return read(strings.NewReader(c.answer))
 		})
 		got := logs[0].Tail[max(len(logs[0].Tail)-10, 0):]
@@ -55,22 +55,30 @@ func TestWhatAKubeletAnswers(t *testing.T) {
 	}
 }
 
+func inAnHour() time.Time { return time.Now().Add(time.Hour) }
+
+func TestNoRequestBeginsOnceTheTimeIsUp(t *testing.T) {
+	if logs, errs := logtail.Fetch(t.Context(), []cause.Log{wanted()}, time.Time{}, nil); len(logs)+len(errs) > 0 {
+		t.Error(logs, errs)
+	}
+}
+
 func TestADeadNodeCostsOnlyItsOwnLog(t *testing.T) {
 	ctx, giveUp := context.WithCancel(t.Context())
 	many := slices.Repeat([]cause.Log{wanted()}, 100)
 	many[0].Container = "on a dead node"
 	var answered atomic.Int32
-	logs, errs := logtail.Fetch(ctx, many, func(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
+	logs, errs := logtail.Fetch(ctx, many, inAnHour(), func(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
 		if log.Container != "main" {
 			<-ctx.Done()
 			return ctx.Err()
 		}
-		if answered.Add(1) == logtail.Most-1 {
+		if answered.Add(1) == 99 {
 			giveUp()
 		}
 		return read(strings.NewReader("a\n"))
 	})
-	if len(logs) != logtail.Most || !strings.Contains(fmt.Sprint(errs[0]), "in time") || errors.Join(errs[1:]...) != nil {
+	if len(logs) != 100 || !strings.Contains(fmt.Sprint(errs[0]), "in time") || errors.Join(errs[1:]...) != nil {
 		t.Error(len(logs), errs)
 	}
 }

@@ -5,13 +5,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/examples/internal/logtail"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
-// WantedLogs returns the logs that could explain a failure in the report. The workloads take
-// turns, with the newest first, so that a cap on the number of logs leaves none of them out for long.
-func (r *Report) WantedLogs() (logs []cause.Log) {
+// NextLogs returns the next round of logs that could explain a failure in the report. The workloads
+// take turns, with the newest first, so that a limit on the time leaves none of them out for long.
+func (r *Report) NextLogs(rounds *logtail.Rounds) (logs []cause.Log) {
 	var workloads [][]*corev1.Pod
 	for _, job := range r.Jobs {
 		if job.group == nil && job.Outcome != policy.Succeeded {
@@ -30,7 +31,7 @@ func (r *Report) WantedLogs() (logs []cause.Log) {
 	}
 	var queues [][]cause.Log
 	for _, pods := range workloads {
-		queues = append(queues, r.evidence.WantedLogs(pods))
+		queues = append(queues, rounds.Next(r.evidence, pods))
 	}
 	isEmpty := func(queue []cause.Log) bool { return len(queue) == 0 }
 	queues = slices.DeleteFunc(queues, isEmpty)

@@ -10,12 +10,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// May asks whether the client may use all the verbs on the resource, such as pods/log, in all namespaces.
-func May(ctx context.Context, c client.Client, group, resource string, verbs ...string) (bool, error) {
+// May asks whether the client may use all the verbs on the resource, such as pods/log.
+// An empty namespace stands for all.
+func May(ctx context.Context, c client.Client, namespace, group, resource string, verbs ...string) (bool, error) {
 	resource, subresource, _ := strings.Cut(resource, "/")
 	for _, verb := range verbs {
 		review := &authorizationv1.SelfSubjectAccessReview{}
-		review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{Verb: verb, Group: group, Resource: resource, Subresource: subresource}
+		review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{
+			Namespace: namespace, Verb: verb, Group: group, Resource: resource, Subresource: subresource,
+		}
 		if err := c.Create(ctx, review); err != nil || !review.Status.Allowed {
 			return false, err
 		}

@@ -4,11 +4,13 @@ package serve
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -48,13 +50,14 @@ type Settings struct {
 func Main(c Controller) {
 	metrics := flag.String("metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
 	isSecure := flag.Bool("metrics-secure", false, "serve /metrics over HTTPS, and only to those whom the API server authorizes")
+	certDir := flag.String("metrics-cert-dir", "", "with -metrics-secure, serve the tls.crt and tls.key of this folder")
 	probes := flag.String("health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
 	leases := flag.String("leader-election-namespace", "", "hold a Lease in this namespace; needed whenever two replicas may overlap")
 	signatures := flag.String("signatures", "", "a YAML file of the site's own signatures of faults")
 	flag.Parse()
 	ctrl.SetLogger(logr.FromSlogHandler(slog.Default().Handler()))
 
-	metricsOptions := metricsserver.Options{BindAddress: *metrics, SecureServing: *isSecure}
+	metricsOptions := metricsserver.Options{BindAddress: *metrics, SecureServing: *isSecure, CertDir: *certDir}
 	if *isSecure {
 		metricsOptions.FilterProvider = filters.WithAuthenticationAndAuthorization
 	}
@@ -81,7 +84,7 @@ func (c *Controller) leaseName() string {
 
 func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl.Options) error {
 	catalog, err := input.Signatures(signaturesFile)
-	if err != nil {
+	if err := errors.Join(err, checkCertificate(&options.Metrics)); err != nil {
 		return err
 	}
 	config, err := ctrl.GetConfig()
@@ -101,6 +104,18 @@ func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl
 		return err
 	}
 	return manager.Start(ctx)
+}
+
+// checkCertificate is needed because controller-runtime makes up a certificate in silence if it finds none.
+func checkCertificate(metrics *metricsserver.Options) error {
+	if metrics.CertDir == "" {
+		return nil
+	}
+	if !metrics.SecureServing {
+		return errors.New("-metrics-cert-dir needs -metrics-secure")
+	}
+	_, err := tls.LoadX509KeyPair(filepath.Join(metrics.CertDir, "tls.crt"), filepath.Join(metrics.CertDir, "tls.key"))
+	return err
 }
 
 // Scheme has Kubernetes' kinds and the examples' own.

@@ -493,6 +493,62 @@ spec:
                       if that was the limit that it hit.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
+                  roles:
+                    description: Roles has the advice about memory that applies to
+                      only some Pods of a gang.
+                    items:
+                      description: |-
+                        RoleAdvice is advice about memory for only some Pods of a gang, such as its workers and not its launcher.
+                        It applies to a spec that has the container, with about the same memory, and that has a GPU if the failed Pod had one.
+                      properties:
+                        container:
+                          description: Container is the name of the container that
+                            ran out of memory.
+                          type: string
+                        hasGPU:
+                          description: HasGPU says whether the Pod held a GPU or another
+                            accelerator.
+                          type: boolean
+                        memory:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          description: Memory is as in Advice.
+                          type: object
+                        memoryRequests:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          description: MemoryRequests is as in Advice.
+                          type: object
+                        original:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Original is the memory that the container's
+                            spec gave it before any advice. It is zero if the spec
+                            set none.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        podMemory:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: PodMemory is as in Advice.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - container
+                      - original
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   softAvoidance:
                     description: |-
                       SoftAvoidance makes staying away from AvoidNodes a preference, and not a requirement.
@@ -507,7 +563,8 @@ spec:
                 minimum: 0
                 type: integer
               counted:
-                description: Counted is how many restarts were at the workload's cost.
+                description: Counted is how many restarts were at the workload's cost,
+                  less those that have been forgiven.
                 format: int32
                 maximum: 2147483647
                 minimum: 0
@@ -521,7 +578,7 @@ spec:
               memory:
                 description: |-
                   Memory is all else that must be remembered. It is opaque, and begins with a format version.
-                  It takes a few kilobytes, and 11 bytes for each Pod.
+                  It takes a few kilobytes, and up to 22 bytes for each Pod.
                 type: string
             type: object
         required:

@@ -29,6 +29,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 46",message="the name may have 46 characters, so that the names of its Pods have 63"
 // +kubebuilder:printcolumn:name=Action,type=string,JSONPath=`.status.action`
+// +kubebuilder:printcolumn:name=Active,type=integer,JSONPath=`.status.active`
 // +kubebuilder:printcolumn:name=Attempt,type=integer,JSONPath=`.status.gang.attempt`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
@@ -72,6 +73,14 @@ type TrainingSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	MaxRestarts *int32 `json:"maxRestarts,omitempty"`
+
+	// ForgiveAfterSeconds gives one of those restarts back for each such span that the gang has run without one.
+	// The default is a day. Zero means never.
+	// +optional
+	// +kubebuilder:default=86400
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	ForgiveAfterSeconds *int32 `json:"forgiveAfterSeconds,omitempty"`
 }
 
 // TrainingStatus is what has come of it.
@@ -79,6 +88,10 @@ type TrainingStatus struct {
 	// Action is what the last verdict asked for: Start, Run, Wait, Restart, Suspend, Fail or Succeed. The last two are final.
 	// +optional
 	Action gang.Action `json:"action,omitempty"`
+
+	// Active is the number of the present attempt's Pods that have not ended and are not being deleted.
+	// +optional
+	Active int32 `json:"active,omitempty"`
 
 	// Gang is all that the operator remembers.
 	// +optional
