@@ -42,6 +42,8 @@ func (l *look) findCulprit() diagnose.Diagnosis {
 		return k.Diagnosis.diagnosis(l.Pods)
 	case first == nil && !k.EndedAt.IsZero():
 		return k.Diagnosis.diagnosis(l.Pods)
+	case first != nil && first.IsPlain && l.hasLostTheCulpritsLog():
+		return k.Diagnosis.diagnosis(l.Pods)
 	case first == nil:
 		k.Culprit, k.Diagnosis = nil, nil
 		return l.diagnose(suspects)
@@ -57,6 +59,16 @@ func (l *look) findCulprit() diagnose.Diagnosis {
 	d := l.diagnose(suspects)
 	l.setCulprit(first, &d, l.chargeFor(first.Pod, &first.Cause, counted))
 	return d
+}
+
+// hasLostTheCulpritsLog is true if an earlier look read the culprit's own error in a log that this look lacks.
+func (l *look) hasLostTheCulpritsLog() bool {
+	k := &l.known
+	if k.Culprit == nil || k.EndedAt.IsZero() || k.Diagnosis.Symptom == "" || k.Diagnosis.Symptom == cause.PeerLost {
+		return false
+	}
+	pod := l.pods.byKey[k.Culprit.Pod]
+	return pod != nil && l.judge.Evidence.Of(pod).Symptom == ""
 }
 
 // setCulprit remembers that Pod as the culprit, with its diagnosis and the advice that follows from it.

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/gang"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
@@ -306,5 +307,21 @@ func TestErrors(t *testing.T) {
 		if v, err := gang.Next(in); !strings.Contains(fmt.Sprint(err), want) || !cmp.Equal(v, gang.Verdict{State: in.State}) {
 			t.Errorf("%s: %v, %+v", memory, err, v)
 		}
+	}
+}
+
+func TestALookThatLacksALogKeepsWhatAnEarlierOneRead(t *testing.T) {
+	rules := fixture.Evaluator("failures: [{symptoms: [DeviceFault], action: Ignore}]")
+	w := &world{in: gang.Input{Evaluator: rules, Size: 2, MaxFree: 1}}
+	w.do(-20, "+a exit")
+	w.do(0, "+b at=-99 created at=0 exit")
+	w.sources.Logs = []cause.Log{
+		{Pod: w.in.Pods[0], Container: "main", Tail: "RuntimeError: gloo: Connection closed by peer"},
+		{Pod: w.in.Pods[1], Container: "main", Tail: "RuntimeError: CUDA error: uncorrectable ECC error encountered"},
+	}
+	w.look(0)
+	w.sources.Logs = nil
+	if got := describe(w.look(35)); got != "Restart until=36 ExitCode counted=0 free=1 avoid=b" {
+		t.Error(got)
 	}
 }

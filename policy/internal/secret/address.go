@@ -44,15 +44,18 @@ func lengthOfUser(address string) int {
 	if end := strings.IndexAny(address, `/?"'`); end >= 0 {
 		authority = address[:end]
 	}
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		return at
-	}
-	_, afterColon, hasColon := strings.Cut(authority, ":")
-	isPort := consistsOf(afterColon, isDigit) || strings.HasPrefix(authority, "[")
+	user, _, _ := strings.Cut(authority, "@")
+	_, afterColon, hasColon := strings.Cut(user, ":")
+	isPort := user == authority && (consistsOf(afterColon, isDigit) || strings.HasPrefix(authority, "["))
 	if !hasColon || isPort {
-		return 0
+		return max(strings.LastIndexByte(authority, '@'), 0)
 	}
-	return strings.IndexByte(address, '@')
+	// An @ in the path cannot be told from one in the password, so it is safer to take the last.
+	first := strings.IndexByte(address, '@')
+	if closing := strings.IndexAny(address[first+1:], `"'`); closing >= 0 {
+		address = address[:first+1+closing]
+	}
+	return strings.LastIndexByte(address, '@')
 }
 
 // passwordOf reads an address that has no scheme. An image's name:tag@digest has the same form.

@@ -18,6 +18,8 @@ func TestMaskHides(t *testing.T) {
 		{"a URL's user alone", "'https://sesame@git.example/r'", "'https://***@git.example/r'"},
 		{"a password with a slash", "amqp://me:se/same@mq/x", "amqp://***@mq/x"},
 		{"a password with an at", "amqp://me:se@same@mq/x", "amqp://***@mq/x"},
+		{"a password with an at and then a slash", "amqp://me:se@sa/me@mq/x", "amqp://***@mq/x"},
+		{"an address after the quoted URL", `{"u":"amqp://me:sesame@mq","by":"me@x"}`, `{"u":"amqp://***@mq","by":"me@x"}`},
 		{"the second of two URLs", "http://a:80/x,redis://:sesame@b", "http://a:80/x,redis://***@b"},
 		{"an address with no scheme", "dial app:sesame@tcp(db:3306)/x", "dial app:***@tcp(db:3306)/x"},
 		{"a long flag", "train --api-key sesame --lr 0.1", "train --api-key *** --lr 0.1"},
