@@ -39,7 +39,7 @@ func blocks(page, language string) (found []string) {
 }
 
 func TestGoSnippetsAreCompiled(t *testing.T) {
-	compiled, snippets := read(t, "../examples/internal/recipes/recipes.go")+read(t, "../examples/controllers/training/reconcile.go"), 0
+	compiled, snippets := read(t, "../examples/internal/testtools/recipes/recipes.go")+read(t, "../examples/controllers/training/reconcile.go"), 0
 	for _, path := range pages() {
 		for _, snippet := range blocks(read(t, path), "go") {
 			snippets++
@@ -55,7 +55,7 @@ func TestGoSnippetsAreCompiled(t *testing.T) {
 
 func TestTheReadmeShowsRealOutput(t *testing.T) {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	checked := words(strings.ReplaceAll(read(t, "../examples/internal/recipes/example_test.go"), "//", ""))
+	checked := words(strings.ReplaceAll(read(t, "../examples/internal/testtools/recipes/example_test.go"), "//", ""))
 	if shown := words(blocks(read(t, "../README.md"), "text")[1]); !strings.Contains(checked, "Output: "+shown+" <nil>") {
 		t.Errorf("no example checks the output %q", shown)
 	}

@@ -19,9 +19,11 @@ import (
 var (
 	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|` +
 		`encoding/(base64|binary|json)|hash/fnv|` +
-		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1|labels|selection|types|util/validation(/field)?)|` +
+		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1(/unstructured)?|labels|runtime|` +
+		`selection|types|util/sets|util/validation(/field)?)|` +
 		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
-		`event|finding|index|indexset|jobspec|mark|matcher|note|oneline|output|phrase|podstate|secret|signal|window))?))$`)
+		`event|finding|incident|index|indexset|jobspec|mark|matcher|note|oneline|output|owner|phrase|podstate|secret|` +
+		`signal|window|words))?))$`)
 	impureName = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)
 )
 

@@ -121,11 +121,11 @@ func TestAnswers(t *testing.T) {
 			}, []string{"kubectl logs"}},
 		"a CronJob": {list(job("z-old", ofCron("08:00:00"), ended("Complete")),
 			job("a-new", ofCron("09:00:00"), ended("Failed, reason: DeadlineExceeded")), cronJob("", "")),
-			[]string{"CronJob ml/nightly The input has 2 of its Jobs: 1 succeeded, 1 failed and 0 undecided. " +
-				"The latest is a-new, which is Failed.", "ran past its deadline"}, []string{"z-old", "Skipped"}},
-		"one Job of a CronJob": {job("z-old", ofCron("08:00:00"), ended("Complete")), []string{"1 of its Jobs", "z-old: Succeeded"}, []string{"latest"}},
+			[]string{"CronJob ml/nightly " +
+				"Its latest run is a-new.", "ran past its deadline"}, []string{"z-old", "Skipped"}},
+		"one Job of a CronJob": {job("z-old", ofCron("08:00:00"), ended("Complete")), []string{"z-old: Succeeded"}, []string{"latest"}},
 		"a later Job is missing": {list(job("z-old", ofCron("08:00:00"), ended("Complete")), cronJob("", ranAtNine)),
-			[]string{"scheduled for 09:00:00"}, []string{"latest"}},
+			[]string{"scheduled for 2026-01-10 09:00:00 UTC"}, []string{"latest"}},
 		"an older run": {list(job("j", ofCron("08:00:00"), ended("Failed")), podOf("Job", "j", "p", "n1", exited(7, "10:20:00", "")),
 			job("new", ofCron("09:00:00"), ended("Complete"))),
 			[]string{"Earlier run ml/j: Failed Pod p failed because the container main exited with code 7"}, []string{"VERDICT"}},
@@ -144,7 +144,7 @@ func TestAnswers(t *testing.T) {
 		}, []string{"Job ml/j1:"}},
 		"another owner": {list(podOf("PyTorchJob", "llama", "a", "n1", exited(1, "10:20:09", "")), podOf("PyTorchJob", "llama", "b", "n1",
 			exited(137, "10:20:00", "reason: OOMKilled")), "{kind: PyTorchJob, metadata: {name: llama, uid: llama}}"),
-			[]string{"PyTorchJob ml/llama Pod b failed", "a follower"}, []string{"no Job", "Skipped"}},
+			[]string{"PyTorchJob llama Pod b failed", "a follower"}, []string{"no Job", "Skipped"}},
 		"a mistake in the policy": {job("j", "", "spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: "+
 			"DisruptionTaget}]}]}}"), []string{"Warning: podFailurePolicy[0] waits for"}, nil},
 		"a scheduler's long message": {list(plainJob, unschedulable), []string{"1 in the end."}, []string{"...", "preemption"}},

@@ -27,6 +27,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/internal/report"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 const usage = `Usage: kubectl get jobs,pods,events,nodes -o json | explain [flags]
@@ -115,9 +116,9 @@ func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
 		}
 		names = append(names, name)
 	}
-	if objects.Workloads()+len(objects.Pods) == 0 && !slices.ContainsFunc(objects.Owners, func(owner *dump.Owner) bool {
-		return owner.IsKnownKind() && !owner.IsWorkload()
-	}) {
+	isKnownKind := func(w workload.Workload) bool { return !w.IsAssumed && w.Owner.Kind != "Workload" }
+	if objects.Workloads()+len(objects.Pods) == 0 &&
+		!slices.ContainsFunc(workload.Read(workload.Input{Owners: objects.AllOwners()}), isKnownKind) {
 		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; "+
 			"try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))
 	}

@@ -64,7 +64,7 @@ func TestOwnersAndQueues(t *testing.T) {
 			[]string{"admission check capacity is Pending: asked."}, nil},
 		"an eviction whose Events have expired": {
 			list(queued, workload("j", "requeueState: {requeueAt: "+at("10:40:00")+"}, conditions: ["+holds("Evicted", "reason: Preempted, message: room")+"]")),
-			[]string{"evicted it with the reason Preempted: room.", "again at 10:40:00"}, nil},
+			[]string{"evicted it with the reason Preempted: room.", "again at 2026-01-10 10:40:00"}, nil},
 		"a kind that is not known": {list(object("Sweep", "s", "", "status: {phase: Running}"), podOf("Sweep", "s", "p", "n1", "phase: Running")),
 			[]string{"How a Sweep finishes is not known"}, nil},
 		"a node under pressure": {list(plainJob, object("Node", "n1", "", "status: {conditions: ["+holds("DiskPressure", "")+"]}")),

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jobverdict/jobverdict/examples/internal/display"
-	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
 )
 
 // fetch is one look at the cluster.
@@ -86,13 +88,15 @@ func (f *fetch) getQueuesAndJobSets() {
 		}
 		return false
 	}
-	if hasLabel("jobset.sigs.k8s.io/") && !slices.ContainsFunc(f.objects.Owners, func(owner *dump.Owner) bool { return owner.Kind == "JobSet" }) {
+	if hasLabel("jobset.sigs.k8s.io/") && !slices.ContainsFunc(f.objects.Owners, isJobSet) {
 		f.try("jobsets.jobset.x-k8s.io")
 	}
 	if hasLabel("kueue.x-k8s.io/") {
 		f.try("workloads.kueue.x-k8s.io")
 	}
 }
+
+func isJobSet(owner *unstructured.Unstructured) bool { return owner.GetKind() == "JobSet" }
 
 // getTargets lets a Job that was there at the last look stand in for itself, if it is gone now.
 func (f *fetch) getTargets(args []string) error {
@@ -136,16 +140,17 @@ func (f *fetch) getWhatTheyOwn() (scope []string, _ error) {
 func (f *fetch) getOwnersInBetween() {
 	o, tried := &f.objects, map[string]bool{"Job.batch": true, "Node.": true, "Pod.": true}
 	for _, owner := range o.Owners {
-		tried[owner.Kind+"."+owner.GroupVersionKind().Group] = true
+		tried[owner.GetKind()+"."+owner.GroupVersionKind().Group] = true
 	}
-	if !slices.ContainsFunc(o.Owners, func(owner *dump.Owner) bool { return owner.Kind != "CronJob" && owner.Kind != "JobSet" }) {
+	mayOwnOtherKinds := func(owner *unstructured.Unstructured) bool { return owner.GetKind() != "CronJob" && !isJobSet(owner) }
+	if !slices.ContainsFunc(o.Owners, mayOwnOtherKinds) {
 		return
 	}
 	for more := true; more; {
 		o.Settle()
 		more = false
 		for _, object := range slices.Collect(o.All()) {
-			for owner := range o.OwnersOf(object) {
+			for _, owner := range object.GetOwnerReferences() {
 				if kind := owner.Kind + "." + schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group; !o.Has(owner.UID) && !tried[kind] {
 					tried[kind], more = true, true
 					_ = f.get("--", strings.TrimSuffix(kind, ".")) // Most kinds in a namespace have nothing to do with the target.

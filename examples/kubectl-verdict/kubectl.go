@@ -16,7 +16,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
-	"github.com/jobverdict/jobverdict/examples/internal/logtail"
+	"github.com/jobverdict/jobverdict/examples/logtail"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 

@@ -68,11 +68,11 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 	if err := options.Load(); err != nil {
 		return complain(err, 1)
 	}
-	var last *look
+	var last *snapshot
 	if *waits {
 		last, exitCode, err = wait(options, c, targets, *timeout)
 	} else {
-		last, err = takeLook(context.Background(), options, c, targets)
+		last, err = takeSnapshot(context.Background(), options, c, targets)
 	}
 	if last != nil {
 		if exitCode != report.ExitTimeout {

@@ -20,7 +20,7 @@ const (
 )
 
 // wait looks again and again, until the result is known. It returns the last look that it could take.
-func wait(options *report.Options, c *cluster, targets []string, timeout time.Duration) (last *look, exitCode int, _ error) {
+func wait(options *report.Options, c *cluster, targets []string, timeout time.Duration) (last *snapshot, exitCode int, _ error) {
 	ctx := context.Background()
 	if timeout > 0 {
 		var cancel context.CancelFunc
@@ -32,7 +32,7 @@ func wait(options *report.Options, c *cluster, targets []string, timeout time.Du
 	for pause, answered := time.Second, time.Now(); ctx.Err() == nil; pause = min(pause+pause/8, longestPause) {
 		began := time.Now()
 		oneLook, cancel := context.WithTimeout(ctx, longestOutage/4)
-		r, err := takeLook(oneLook, options, c, targets)
+		r, err := takeSnapshot(oneLook, options, c, targets)
 		cancel()
 		var lines []string
 		switch {

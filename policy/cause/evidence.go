@@ -71,15 +71,22 @@ func (e Evidence) index() index.Index { return finding.Open(e).Index }
 // Last it decides the blame, by the first of these that proves one: the site's own
 // signatures, a fault that the Node reports, and how the Pod's siblings fare on other
 // nodes. A Node that has stopped answering overrules them all, because the rest may be stale.
-func (e Evidence) Of(pod *corev1.Pod) Cause {
+func (e Evidence) Of(pod *corev1.Pod) Cause { return e.of(pod, true) }
+
+func (e Evidence) of(pod *corev1.Pod, readsOutput bool) Cause {
 	c := read(pod)
-	if e.index().IsZero() || pod == nil || pod.Status.Phase == corev1.PodSucceeded {
-		return e.withOutput(pod, c)
-	}
+	hasEvidence := !e.index().IsZero() && pod != nil && pod.Status.Phase != corev1.PodSucceeded
 	// The causes cannot be ranked on one scale, so each stage takes the last one's answer and may replace it.
-	c = e.reorder(pod, c)
-	c = e.refine(pod, c)
-	c = e.withOutput(pod, c)
+	if hasEvidence {
+		c = e.reorder(pod, c)
+		c = e.refine(pod, c)
+	}
+	if readsOutput {
+		c = e.withOutput(pod, c)
+	}
+	if !hasEvidence {
+		return c
+	}
 	c = e.attribute(pod, c)
 	if c.Kind != "" {
 		c.finish()

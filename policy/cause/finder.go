@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
@@ -16,12 +15,10 @@ import (
 // podFinding is the one record that is read of each Pod.
 type podFinding = finding.Of[Cause]
 
-// finder is what an Evidence holds. The packages of this module reach it through finding.Open.
+// finder is what an Evidence holds. The packages judge and incident reach it through finding.Open.
 type finder struct {
 	Index index.Index
-	// gone is a pointer, because an Evidence is copied for each Pod that is judged.
-	gone        *[]podFinding
-	skipsOutput bool
+
 	// suspects is nil for the zero Evidence. It works them out only if they are asked for.
 	suspects func() []Suspect
 }
@@ -33,21 +30,11 @@ func (r finder) IsSuspect(node string) bool {
 
 func (r finder) evidence() Evidence { return Evidence(finding.Seal(r)) }
 
-// WithGone returns the evidence with findings on Pods that are gone. A diagnosis of Pods takes those in.
-func (r finder) WithGone(gone []podFinding) Evidence {
-	r.gone = &gone
-	return r.evidence()
-}
-
-// WithoutOutput returns the evidence for a caller that reads no symptom, and that treats Workload and Unknown alike.
+// OfWithoutOutput is Evidence.Of for a caller that reads no symptom, and that treats Workload and Unknown alike.
 // It still reads the output if a signature could make more of it.
-func (r finder) WithoutOutput() Evidence {
-	r.skipsOutput = len(r.Index.MessageSignatures()) == 0
-	return r.evidence()
+func (r finder) OfWithoutOutput(pod *corev1.Pod) Cause {
+	return r.evidence().of(pod, len(r.Index.MessageSignatures()) > 0)
 }
-
-// Gone returns what WithGone was given.
-func (r finder) Gone() []podFinding { return ptr.Deref(r.gone, nil) }
 
 // Find reads the Pod, which must not be nil.
 func (r finder) Find(pod *corev1.Pod) podFinding {

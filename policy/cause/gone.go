@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -117,8 +118,8 @@ func setState(pod *corev1.Pod, container string, state corev1.ContainerState) {
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: container, State: state}}
 }
 
-// StallBeforeEnd returns the stall that a Pod had when a deadline or its Job ended it. It is zero if the Pod had none.
-func (r finder) StallBeforeEnd(ended *corev1.Pod) Cause {
+// StallBeforeEnd returns the finding on the stall that a Pod had when a deadline or its owner ended it.
+func (r finder) StallBeforeEnd(ended *corev1.Pod) (_ podFinding, wasStalled bool) {
 	pod := ended.DeepCopy()
 	pod.DeletionTimestamp, pod.Status.Reason = nil, ""
 	for status := range podstate.Containers(pod) {
@@ -127,13 +128,11 @@ func (r finder) StallBeforeEnd(ended *corev1.Pod) Cause {
 			status.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: crashLoopBackOff}}
 		}
 	}
-	if c := r.evidence().Of(pod); c.Kind.IsStall() {
-		return c
+	f := r.Find(pod)
+	if !f.Cause.Kind.IsStall() { // The kubelet has wiped the waiting states, so only the Events are left.
+		events := slices.DeleteFunc(slices.Clone(r.evidence().eventsOf(pod)), event.WithReason("DeadlineExceeded"))
+		f, _ = r.FindGone(&pod.Spec, events)
 	}
-	// The kubelet has wiped the waiting states, so only the Events are left.
-	events := slices.DeleteFunc(slices.Clone(r.evidence().eventsOf(pod)), event.WithReason("DeadlineExceeded"))
-	if f, _ := r.FindGone(&pod.Spec, events); f.Cause.Kind.IsStall() {
-		return f.Cause
-	}
-	return Cause{}
+	f.Identity, f.Pod = finding.IdentityOf(ended), ended
+	return f, f.Cause.Kind.IsStall()
 }

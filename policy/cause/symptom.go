@@ -3,7 +3,6 @@ package cause
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/output"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
@@ -57,7 +56,7 @@ func Symptoms() []Symptom {
 // withOutput adds what the container printed in the run that failed. The log has more of that than the termination message.
 func (e Evidence) withOutput(pod *corev1.Pod, c Cause) Cause {
 	run := failedRun(pod, &c)
-	if run == nil || finding.Open(e).skipsOutput {
+	if run == nil {
 		return c
 	}
 	reading := e.index().Log(pod, c.Container, run).Reading

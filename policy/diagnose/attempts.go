@@ -8,8 +8,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
+	"github.com/jobverdict/jobverdict/policy/internal/owner"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -21,24 +22,29 @@ type Attempt struct {
 	// Start is when the Pod was created, and End is when it ended. Each is zero if it is not known, or has not come.
 	Start, End time.Time
 	// Cause is zero if the Pod is well, and for a Pod that is gone and whose Events tell no cause.
+	// The blame of a follower is Unknown, because a follower is never said to be at fault itself.
 	Cause cause.Cause
+	// Follows names the Pod whose failure probably brought this one down. It is empty for a Pod that is no follower.
+	Follows string
 }
 
 // Attempts returns the Job's Pods in the order of time, with those that are gone but that the Job's Events name.
 // A cluster keeps Events for an hour by default. The Pods must be the Job's own.
 func Attempts(evidence cause.Evidence, job *batchv1.Job, pods []*corev1.Pod) (attempts []Attempt) {
-	present := map[string]bool{}
-	for _, pod := range podstate.Distinct(pods) {
-		present[pod.Name] = true
-		attempts = append(attempts, Attempt{pod, pod.Name, pod.Spec.NodeName, pod.CreationTimestamp.Time, finishtime.Pod(pod).Time, evidence.Of(pod)})
-	}
-	for _, f := range goneOf(evidence, cmp.Or(job, &batchv1.Job{}), present) {
-		attempt := Attempt{Name: f.Name, Node: f.Node, Start: f.Created}
-		if f.Cause.Kind != "" {
-			attempt.Cause = f.Cause
+	facts, o := incident.Open(evidence), owner.OfJob(cmp.Or(job, &batchv1.Job{}), podstate.Distinct(pods))
+	withoutCause := slices.DeleteFunc(facts.Gone(o), func(m *incident.Member) bool { return m.Cause.Kind != "" })
+	for _, m := range slices.Concat(facts.Read(o, time.Time{})[o], withoutCause) {
+		attempt := Attempt{Pod: m.Pod, Name: m.Name, Node: m.Node, Start: m.Created}
+		switch {
+		case m.Pod != nil:
+			attempt.Cause, attempt.End = evidence.Of(m.Pod), m.EndedAt()
+		case m.Cause.Kind.IsStall():
+			attempt.Cause = m.Cause
+		case m.Cause.Kind != "":
+			attempt.Cause, attempt.End = m.Cause, m.Cause.Since
 		}
-		if f.Cause.Kind != "" && !f.Cause.Kind.IsStall() {
-			attempt.End = f.Cause.Since
+		if m.IsFollower {
+			attempt.Follows, attempt.Cause.Blame = m.Incident.Culprit.Name, cause.Unknown
 		}
 		attempts = append(attempts, attempt)
 	}

@@ -7,7 +7,6 @@ package diagnose
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -16,7 +15,13 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/census"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
+	"github.com/jobverdict/jobverdict/policy/internal/owner"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/words"
 )
 
 // Diagnosis is what a person needs to know first. Each text is one printable line. Compare Diagnoses with cmp.Diff.
@@ -51,7 +56,7 @@ type Diagnosis struct {
 // Its message is that of [Diagnosis.Redacted], so it has no text from a log.
 func (d Diagnosis) Condition(conditionType string) metav1.Condition {
 	d = d.Redacted()
-	c := metav1.Condition{Type: conditionType, Status: d.Healthy, Reason: "AllIsWell", Message: oneline.ForCondition(sentences(d.Summary, d.Advice))}
+	c := metav1.Condition{Type: conditionType, Status: d.Healthy, Reason: "AllIsWell", Message: oneline.ForCondition(oneline.Whole(d.Summary + " " + d.Advice))}
 	switch d.Healthy {
 	case metav1.ConditionTrue:
 	case metav1.ConditionFalse:
@@ -67,19 +72,22 @@ func (d Diagnosis) Condition(conditionType string) metav1.Condition {
 //
 // It tells of the Pod that [cause.Evidence.First] finds. If none has failed, it tells of the one that is most clearly stuck.
 func Pods(e policy.Evaluator, pods []*corev1.Pod, now time.Time) Diagnosis {
-	g, _, _ := readGroup(e, &batchv1.Job{}, pods, now) // A Job with every default has no error.
-	g.job = nil
-	d := Diagnosis{Summary: "Nothing is wrong with the Pods.", Healthy: metav1.ConditionTrue}
-	if failed := g.first(g.members); failed != nil {
-		d = g.tell(g.storyOf(failed, g.members))
-	} else if stuck := mostTelling(g.members); stuck != nil {
-		d = g.tell(story{lead: stuck})
-	} else if len(g.members) == 0 {
-		d = Diagnosis{Summary: "There are no Pods.", Healthy: metav1.ConditionUnknown}
-	}
-	d.Warnings = g.warnings()
-	return d
+	members := incident.Open(judge.Evaluator(e).Evidence()).Members(podstate.Distinct(pods))
+	return Diagnosis(words.Attempt(e, members, owner.MayBeGang, now))
 }
 
-// sentences joins those that are not empty, and makes them safe to print.
-func sentences(parts ...string) string { return oneline.Whole(strings.Join(parts, " ")) }
+// Job explains the Job, whoever manages it. It returns the same errors as [policy.Evaluator.Job].
+//
+// It tells of what holds the Job up now, or else of the failure that decided it, or else of the first failure. Pods
+// that are gone are explained from their Events, for as long as those are kept. They are never counted.
+func Job(e policy.Evaluator, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (Diagnosis, error) {
+	c, err := census.Take(judge.Evaluator(e), job, pods, now)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	o := owner.OfJob(job, make([]*corev1.Pod, len(c.Pods)))
+	for i := range c.Pods {
+		o.Pods[i] = c.Pods[i].Pod
+	}
+	return Diagnosis(words.Job(c, o, incident.Open(c.Judge.Evidence).Read(o, now)[o])), nil
+}

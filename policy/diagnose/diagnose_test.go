@@ -225,7 +225,7 @@ func TestGangs(t *testing.T) {
 		"just not too long gone": {spec: noRetries, pods: "a at=-100 exit; b at=-100 exit", events: "SuccessfulCreate job | Created pod: p; " +
 			"Scheduled at=-3000 | assigned to n1; Preempted at=-2200 | by x", want: "False Preempted Infrastructure a,b"},
 		"a gang of two":           {spec: "parallelism: 2, completions: 2", pods: "a at=-990 exit; b oom", want: "False b OutOfMemory Workload a"},
-		"two faults of their own": {spec: gang + ", backoffLimit: 1", pods: "a at=-990 oom; b oom", want: "False a OutOfMemory Workload"},
+		"two faults of their own": {spec: gang + ", backoffLimit: 1", pods: "a at=-900 oom; b oom", want: "False a OutOfMemory Workload"},
 		"a success with an OOM kill": {spec: noRetries, pods: "a at=-990 exit; b oom; c at=-900 ended=0:OOMKilled phase=Succeeded",
 			want: "False b OutOfMemory Workload"},
 		"long gone": {spec: noRetries, pods: "a at=-100 exit; b at=-90 exit", events: "SuccessfulCreate job | Created pod: p; " +

@@ -10,8 +10,10 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
-	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/note"
+	"github.com/jobverdict/jobverdict/policy/internal/oneline"
+	"github.com/jobverdict/jobverdict/policy/internal/words"
 )
 
 // Event is what a controller records on a Job when it has acted on one of the Job's Pods.
@@ -50,8 +52,8 @@ func EventOf(e policy.Evaluator, job *batchv1.Job, pod *corev1.Pod, taken policy
 	default:
 		return Event{}
 	}
-	m := member{podFinding: finding.Open(judge.Evaluator(e).For(job, now).Evidence).Find(pod)}
-	m.Cause = v.Cause
-	ev.Note = sentences(note.Write(v.Cause, what+" "+describe(&m)))
+	f := incident.Open(judge.Evaluator(e).Evidence()).Find(pod)
+	f.Cause = v.Cause
+	ev.Note = oneline.Whole(note.Write(v.Cause, what+" "+words.Describe(f)))
 	return ev
 }

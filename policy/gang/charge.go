@@ -10,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
@@ -42,11 +43,11 @@ func (l *look) chargeFor(pod *corev1.Pod, c *cause.Cause, ifWorkloads charge) ch
 }
 
 // decidedByRule returns, of the exits that may as well have been first, the one that the earliest failure rule matches.
-func (l *look) decidedByRule(first *podFinding) *podFinding {
+func (l *look) decidedByRule(first *incident.Finding) *incident.Finding {
 	if first.Cause.Kind != cause.ExitCode || !first.IsPlain {
 		return first
 	}
-	position := func(f *podFinding) int {
+	position := func(f *incident.Finding) int {
 		if d := l.judge.MatchFailureRules(f.Pod, &f.Cause); d.RuleAction != "" {
 			return d.Rule.Index
 		}
@@ -66,7 +67,7 @@ func (l *look) decidedByRule(first *podFinding) *podFinding {
 
 // mayHaveBeenFirst is true of an exit in the same second. It is also true of one within the skew
 // of clocks whose code the program chose, because a Pod that only follows exits with 1 or on a signal.
-func mayHaveBeenFirst(f, first *podFinding) bool {
+func mayHaveBeenFirst(f, first *incident.Finding) bool {
 	c, lag := &f.Cause, f.ShowedAt.Sub(first.ShowedAt)
 	isChosen := c.ExitCode != 1 && !podstate.IsSignal(c.ExitCode)
 	return f.HasFailed() && c.Kind == cause.ExitCode && c.Symptom != cause.PeerLost && (lag == 0 || isChosen && lag.Abs() <= window.ClockSkew)
@@ -74,9 +75,11 @@ func mayHaveBeenFirst(f, first *podFinding) bool {
 
 // checkDevices ends the attempt if a failure rule asks for that on a Pod that still runs on a failed device.
 func (l *look) checkDevices(d *diagnose.Diagnosis) (hasEnded bool, _ time.Time) {
-	f := l.firstByName(func(f *podFinding) bool { return f.State == finding.Hung && l.judge.HasRuleThatNames(f.Pod, &f.Cause) })
+	f := l.firstByName(func(f *incident.Finding) bool {
+		return f.State == finding.Hung && l.judge.HasRuleThatNames(f.Pod, &f.Cause)
+	})
 	if f != nil {
-		*d = l.diagnose([]*podFinding{f})
+		*d = l.diagnose([]*incident.Finding{f})
 		l.setCulprit(f, d, l.chargeFor(f.Pod, &f.Cause, counted))
 	}
 	return f != nil, time.Time{}

@@ -12,6 +12,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -21,7 +22,7 @@ const mostClocks = 16
 // stall is a Pending or crash-looping Pod under the pending rules.
 type stall struct {
 	judge.Subject
-	found  podFinding
+	found  incident.Finding
 	ruling judge.Ruling
 }
 
@@ -46,7 +47,7 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 	if len(stalls) > 0 && stalls[0].ruling.Action == judge.MarkPendingFailed {
 		s := stalls[0]
 		s.found.Cause = s.CauseUnder(&s.ruling)
-		*d = l.diagnose([]*podFinding{&s.found})
+		*d = l.diagnose([]*incident.Finding{&s.found})
 		add(d, "The rule "+s.ruling.Rule.String()+" has given up on it.")
 		ifWorkloads := fatal
 		if l.known.Spec.HasRun { // The spec has worked before, so what looks like its fault may pass, as a registry's refusal does.

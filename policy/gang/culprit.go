@@ -10,7 +10,9 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
-	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
+	"github.com/jobverdict/jobverdict/policy/internal/owner"
+	"github.com/jobverdict/jobverdict/policy/internal/words"
 	"github.com/jobverdict/jobverdict/policy/retry"
 )
 
@@ -30,35 +32,53 @@ type culprit struct {
 func (l *look) findCulprit() diagnose.Diagnosis {
 	k := &l.known
 	gone, recalled := l.gonePods()
-	suspects := slices.Concat(l.pods.troubled, gone)
-	if len(suspects) > 0 && len(l.pods.finished) == 0 {
-		for _, pod := range l.pods.running { // Its peers may have failed because it hangs, or because it came late.
-			suspects = append(suspects, ptr.To(finding.Open(l.judge.Evidence).Find(pod)))
-		}
-	}
-	first := finding.Open(l.judge.Evidence).First(append(l.uncreated(), suspects...))
+	candidates := l.withRunningPeers(slices.Concat(l.pods.troubled, gone))
+	first := l.facts.Culprit(append(l.uncreated(), candidates...))
 	switch {
-	case recalled != nil && (first == recalled || !recalled.IsPlain || first.IsPlain && k.Culprit.Charge != counted):
-		return k.Diagnosis.diagnosis(l.Pods)
-	case first == nil && !k.EndedAt.IsZero():
-		return k.Diagnosis.diagnosis(l.Pods)
-	case first != nil && first.IsPlain && l.hasLostTheCulpritsLog():
+	case l.keepsItsCulprit(first, recalled):
 		return k.Diagnosis.diagnosis(l.Pods)
 	case first == nil:
 		k.Culprit, k.Diagnosis = nil, nil
-		return l.diagnose(suspects)
+		return l.diagnose(candidates)
 	case first.Cause.Kind == cause.CreateRefused:
 		return l.blameUncreated(first)
 	}
+
 	if ruled := l.decidedByRule(first); ruled != first {
-		first, suspects = ruled, []*podFinding{ruled}
+		first, candidates = ruled, []*incident.Finding{ruled}
 	}
 	if recalled != nil && memory.KeyOf(&first.Identity) == k.Culprit.Pod { // The same Pod's Events tell more.
-		suspects = slices.DeleteFunc(suspects, func(f *podFinding) bool { return f == recalled })
+		candidates = slices.DeleteFunc(candidates, func(f *incident.Finding) bool { return f == recalled })
 	}
-	d := l.diagnose(suspects)
+	d := l.diagnose(candidates)
 	l.setCulprit(first, &d, l.chargeFor(first.Pod, &first.Cause, counted))
 	return d
+}
+
+// withRunningPeers adds the Pods that run, because the others may have failed for one that hangs or that came late.
+func (l *look) withRunningPeers(candidates []*incident.Finding) []*incident.Finding {
+	if len(candidates) == 0 || len(l.pods.finished) > 0 {
+		return candidates
+	}
+	for _, pod := range l.pods.running {
+		candidates = append(candidates, ptr.To(l.facts.Find(pod)))
+	}
+	return candidates
+}
+
+// keepsItsCulprit reports whether an earlier look knew more than this one.
+// first is this look's culprit, and recalled is the earlier one if its Pod is gone. Each may be nil.
+func (l *look) keepsItsCulprit(first, recalled *incident.Finding) bool {
+	switch {
+	case first == nil:
+		return !l.known.EndedAt.IsZero()
+	case recalled == nil:
+		return first.IsPlain && l.hasLostTheCulpritsLog()
+	case first == recalled, !recalled.IsPlain:
+		return true
+	}
+	// A rule has decided on the culprit that is gone, and another plain exit does not overrule that.
+	return first.IsPlain && l.known.Culprit.Charge != counted
 }
 
 // hasLostTheCulpritsLog is true if an earlier look read the culprit's own error in a log that this look lacks.
@@ -72,7 +92,7 @@ func (l *look) hasLostTheCulpritsLog() bool {
 }
 
 // setCulprit remembers that Pod as the culprit, with its diagnosis and the advice that follows from it.
-func (l *look) setCulprit(f *podFinding, d *diagnose.Diagnosis, charge charge) {
+func (l *look) setCulprit(f *incident.Finding, d *diagnose.Diagnosis, charge charge) {
 	next := &culprit{Pod: memory.KeyOf(&f.Identity), Name: f.Name, Charge: charge, Advice: l.adviceAfter(f), SeenAt: storedTime{l.Now}}
 	if before := l.known.Culprit; before != nil && before.Pod == next.Pod && !before.SeenAt.IsZero() {
 		next.SeenAt = before.SeenAt
@@ -81,25 +101,21 @@ func (l *look) setCulprit(f *podFinding, d *diagnose.Diagnosis, charge charge) {
 	l.known.Culprit, l.known.Diagnosis = next, remember(d)
 }
 
-// diagnose tells of the suspects. If there is none, any one Pod stands for all.
-func (l *look) diagnose(suspects []*podFinding) diagnose.Diagnosis {
-	var present []*corev1.Pod
-	var gone []podFinding
-	for _, f := range suspects {
-		if f.Pod != nil && f.State != finding.Interrupted {
-			present = append(present, f.Pod)
-		} else {
-			gone = append(gone, *f)
-		}
+// diagnose tells of the candidates for the culprit. If there is none, any one Pod stands for all.
+func (l *look) diagnose(candidates []*incident.Finding) diagnose.Diagnosis {
+	var members []*incident.Member
+	if len(candidates) == 0 && l.pods.sample != nil {
+		members = l.facts.Members([]*corev1.Pod{l.pods.sample})
 	}
-	if len(suspects) == 0 {
-		present = append(present, l.pods.sample)
+	for _, f := range candidates {
+		members = append(members, &incident.Member{Finding: *f})
 	}
-	return diagnose.Pods(l.Evaluator.WithEvidence(finding.Open(l.judge.Evidence).WithGone(gone)), present, l.Now)
+	slices.SortFunc(members, incident.ByName)
+	return diagnose.Diagnosis(words.Attempt(l.Evaluator, members, owner.Gang, l.Now))
 }
 
 // firstByName returns the first of the troubled Pods that are picked, or nil.
-func (l *look) firstByName(picks func(*podFinding) bool) (first *podFinding) {
+func (l *look) firstByName(picks func(*incident.Finding) bool) (first *incident.Finding) {
 	for _, f := range l.pods.troubled {
 		if (first == nil || f.Compare(&first.Identity) < 0) && picks(f) {
 			first = f

@@ -49,6 +49,9 @@ func TestRenamingThePodsChangesNothing(t *testing.T) {
 
 // TestEachFaultIsChargedToTheRightSide draws evenly, which rapid does not, so that each share means what it says.
 func TestEachFaultIsChargedToTheRightSide(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes half a minute")
+	}
 	// The only proof of these faults is an Event, and one play in ten loses its Events.
 	floors := map[string]float64{"a failed GPU": 0.85, "a failed GPU, and the Pod is gone": 0.85}
 	for i := range faults {

@@ -15,6 +15,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
@@ -48,6 +49,7 @@ func Next(in Input) (Verdict, error) {
 		return Verdict{State: l.State}, err
 	}
 	l.judge = judge.Evaluator(in.Evaluator).With(memory.Memory(l.known.Clocks)).For(nil, in.Now)
+	l.facts = incident.Open(l.judge.Evidence)
 	v := l.decide()
 	text, err := l.known.text()
 	if err != nil {
@@ -62,6 +64,7 @@ type look struct {
 	Input
 	known stored
 	judge judge.Judge
+	facts incident.Facts
 	pods  attempt
 }
 
@@ -149,7 +152,7 @@ func (l *look) checkWhetherEnded(d *diagnose.Diagnosis) (nextDue time.Time) {
 }
 
 func (l *look) hasFailed() bool {
-	return l.pods.isShort || slices.ContainsFunc(l.pods.troubled, func(f *podFinding) bool { return f.HasFailed() && !isOnlyOutOfReach(f) })
+	return l.pods.isShort || slices.ContainsFunc(l.pods.troubled, func(f *incident.Finding) bool { return f.HasFailed() && !incident.IsOnlyOutOfReach(f) })
 }
 
 func (l *look) toDelete(action Action) []*corev1.Pod {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
@@ -19,17 +20,12 @@ func (l *look) patience() time.Duration {
 	switch {
 	case l.known.Culprit.Charge == nothing:
 		return 0
-	case awaitsExitCode, culprit.IsPlain && anyRuns:
-		return patienceWith(grace)
-	case !culprit.AwaitsProof:
-		return 0
+	case awaitsExitCode:
+		return incident.PatienceWhileRunning(grace)
+	case anyRuns:
+		return incident.Patience(culprit, incident.PatienceWhileRunning(grace))
 	}
-	return window.LateProof
-}
-
-// patienceWith is the wait while a Pod with that grace period still seems to run. It may have been evicted, or its node lost.
-func patienceWith(graceSeconds int64) time.Duration {
-	return max(window.LateProofOfLostNode, window.OfSeconds(graceSeconds, window.LongestAwaitedStop)+window.LateProof)
+	return incident.Patience(culprit, window.LateProof)
 }
 
 // longestGraceLeft goes by the Pods that have not ended. While the cache is behind, a Pod of any role may be one of those.

@@ -10,18 +10,17 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
-
-type podFinding = finding.Of[cause.Cause]
 
 // attempt is the Pods that one look sees.
 type attempt struct {
 	byKey map[memory.Key]*corev1.Pod
 	// finished are those that have done their work, and troubled those of the others that are not simply running.
 	finished []*corev1.Pod
-	troubled []*podFinding
+	troubled []*incident.Finding
 	// unfinished has the keys of all the Pods that have not finished, in no order.
 	unfinished []memory.Key
 	// running has the rest.
@@ -47,7 +46,7 @@ func (l *look) read(pods []*corev1.Pod) attempt {
 		if pod == nil {
 			continue
 		}
-		key, f := memory.PodKey(pod), finding.Open(l.judge.Evidence).Find(pod)
+		key, f := memory.PodKey(pod), l.facts.Find(pod)
 		a.byKey[key] = pod
 		if a.sample == nil || podstate.ByName(pod, a.sample) < 0 {
 			a.sample = pod
@@ -69,7 +68,7 @@ func (l *look) read(pods []*corev1.Pod) attempt {
 	return a
 }
 
-func (l *look) hasFinished(f *podFinding, key memory.Key) bool {
+func (l *look) hasFinished(f *incident.Finding, key memory.Key) bool {
 	switch k := &l.known; {
 	case f.State != finding.Finished && f.State != finding.Interrupted:
 		return false
@@ -90,9 +89,9 @@ func mayHaveAnsweredADelete(pod *corev1.Pod) bool {
 }
 
 // asDeleted returns the finding on a succeeded Pod that is taken to have been told to stop.
-func asDeleted(pod *corev1.Pod) podFinding {
+func asDeleted(pod *corev1.Pod) incident.Finding {
 	c := cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: finishtime.Pod(pod).Time, Ran: true}
-	f := finding.Open(cause.Evidence{}).Recall(finding.IdentityOf(pod), c)
+	f := incident.Recall(finding.IdentityOf(pod), c)
 	f.Pod, f.State = pod, finding.Interrupted
 	return f
 }
@@ -103,6 +102,6 @@ func hasPartlyEnded(pod *corev1.Pod) bool {
 }
 
 // hasStarted is false of a Pod that failed before its program ran.
-func hasStarted(f *podFinding) bool {
+func hasStarted(f *incident.Finding) bool {
 	return f.Pod.Status.Phase == corev1.PodRunning || podstate.HasAppRun(f.Pod) && !podstate.IsPending(f.Pod)
 }

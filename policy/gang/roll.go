@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 )
 
 // roll is what is remembered of an attempt's Pods. It tells a Pod that has vanished from one that was removed after it had finished.
@@ -55,7 +56,7 @@ func (l *look) updateRoll() {
 	if r.Roles == nil {
 		r.Roles = rolesOf(a.byKey)
 	}
-	if len(a.byKey) > 0 && !slices.ContainsFunc(a.troubled, func(f *podFinding) bool { return !hasStarted(f) }) {
+	if len(a.byKey) > 0 && !slices.ContainsFunc(a.troubled, func(f *incident.Finding) bool { return !hasStarted(f) }) {
 		l.known.Spec.HasRun = true
 		l.beginGoodTime()
 	}

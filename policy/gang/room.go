@@ -13,6 +13,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/oneline"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
@@ -26,7 +27,7 @@ func foundNoRoom(c *cause.Cause) bool {
 }
 
 // adviceAfter returns the advice for the next attempt, if that Pod is the culprit.
-func (l *look) adviceAfter(f *podFinding) retry.Advice {
+func (l *look) adviceAfter(f *incident.Finding) retry.Advice {
 	// Advice reads only the spec, which is known also of a Pod that is gone.
 	before, placed := l.State.Advice, cmp.Or(f.Pod, &corev1.Pod{Spec: corev1.PodSpec{NodeName: f.Node}})
 	if foundNoRoom(&f.Cause) && l.avoidsOnlyFaultyNodes() {
@@ -48,8 +49,8 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 	if advice := &l.State.Advice; len(advice.AvoidNodes) == 0 || advice.SoftAvoidance {
 		return false, time.Time{}
 	}
-	dueOf := func(f *podFinding) time.Time { return f.Cause.Since.Add(window.RoomElsewhere) }
-	isWaiting := func(f *podFinding) bool {
+	dueOf := func(f *incident.Finding) time.Time { return f.Cause.Since.Add(window.RoomElsewhere) }
+	isWaiting := func(f *incident.Finding) bool {
 		return f.Cause.Kind == cause.Unschedulable && foundNoRoom(&f.Cause) && !f.Cause.Since.IsZero()
 	}
 	for _, f := range l.pods.troubled {
@@ -57,7 +58,7 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 			due = podstate.Earliest(due, dueOf(f))
 		}
 	}
-	f := l.firstByName(func(f *podFinding) bool { return isWaiting(f) && !dueOf(f).After(l.Now) })
+	f := l.firstByName(func(f *incident.Finding) bool { return isWaiting(f) && !dueOf(f).After(l.Now) })
 	switch {
 	case f == nil:
 		return false, due
@@ -65,14 +66,14 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 		add(d, "The gang stays away from "+strings.Join(l.State.Advice.AvoidNodes, ", ")+" for as long as each of those nodes reports a fault.")
 		return false, l.Now.Add(window.Recheck)
 	}
-	*d = l.diagnose([]*podFinding{f})
+	*d = l.diagnose([]*incident.Finding{f})
 	l.setCulprit(f, d, nothing)
 	l.known.Culprit.Advice.SoftAvoidance = true // A scheduler for gangs may leave a Pod waiting without a word.
 	return true, time.Time{}
 }
 
 // uncreated returns one finding for all the Pods that have not been created while others have. It is empty if there are none.
-func (l *look) uncreated() []*podFinding {
+func (l *look) uncreated() []*incident.Finding {
 	if l.known.Roll.Seen >= l.known.Spec.Size || l.CacheBehind {
 		return nil
 	}
@@ -83,7 +84,7 @@ func (l *look) uncreated() []*podFinding {
 	if since.IsZero() {
 		return nil
 	}
-	return []*podFinding{{
+	return []*incident.Finding{{
 		Cause: cause.Cause{Kind: cause.CreateRefused, Blame: cause.Unknown, Since: since},
 		State: finding.Stalled, ShowedAt: since, Earliest: since.Add(window.SlowStartHarmsPeers),
 	}}
@@ -103,7 +104,7 @@ func (l *look) timeCreation(d *diagnose.Diagnosis) (hasEnded bool, due time.Time
 	return true, time.Time{}
 }
 
-func (l *look) blameUncreated(f *podFinding) diagnose.Diagnosis {
+func (l *look) blameUncreated(f *incident.Finding) diagnose.Diagnosis {
 	d := diagnose.Diagnosis{
 		Summary: fmt.Sprintf("Only %d of the %d Pods could be created in time.", len(l.pods.byKey), l.known.Spec.Size),
 		Advice:  "Check whether a quota or an admission policy refuses the other Pods.",
@@ -119,7 +120,7 @@ func (l *look) tellOfRefusal(d *diagnose.Diagnosis) {
 		return
 	}
 	if d.Cause.Kind == "" {
-		d.Cause = finding.Open(l.judge.Evidence).OfRefusal(l.Refusal)
+		d.Cause = l.facts.OfRefusal(l.Refusal)
 		d.Advice = "Correct the Pod template, or see to the quota or the policy that the message names."
 	}
 	d.Healthy = metav1.ConditionFalse

@@ -5,19 +5,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
-	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/index"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
-
-// isOnlyOutOfReach is true of a Pod that may well be running, although its Node does not answer or is not in the cache.
-func isOnlyOutOfReach(f *podFinding) bool {
-	return f.Pod != nil && !condition.HasEnded(f.Pod) && f.Pod.DeletionTimestamp == nil && f.Cause.Kind == cause.NodeLost
-}
 
 // timeSilence ends the attempt once a Pod has been out of reach for longer than it tolerates.
 func (l *look) timeSilence(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) {
@@ -25,13 +18,13 @@ func (l *look) timeSilence(d *diagnose.Diagnosis) (hasEnded bool, due time.Time)
 	if culprit == nil || l.pods.byKey[culprit.Pod] == nil {
 		return false, time.Time{}
 	}
-	x, why := finding.Open(l.judge.Evidence).Index, "the Pod tolerates that without a limit"
+	x, why := l.facts.Index, "the Pod tolerates that without a limit"
 	if x.IsInDownZone(l.pods.byKey[culprit.Pod].Spec.NodeName) {
 		// The Nodes come back one by one, so the last of them needs its full time from the end of the outage.
 		culprit.SeenAt, why = storedTime{}, "most Nodes of its zone are not ready, so the Pods may well be running"
 	}
 	for _, f := range l.pods.troubled {
-		if !isOnlyOutOfReach(f) || x.IsInDownZone(f.Node) {
+		if !incident.IsOnlyOutOfReach(f) || x.IsInDownZone(f.Node) {
 			continue
 		}
 		silentSince, _ := l.judge.Evidence.Unreachable(f.Node)

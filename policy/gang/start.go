@@ -10,7 +10,6 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
-	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
@@ -60,7 +59,7 @@ func (l *look) awaitEarlier(d *diagnose.Diagnosis) (recheckAt time.Time) {
 
 // timeToStop is how long past its grace period a deleted Pod holds up the start. It is short if something shows that the Pod cannot be stopped.
 func (l *look) timeToStop(pod *corev1.Pod) time.Duration {
-	x, node := finding.Open(l.judge.Evidence).Index, pod.Spec.NodeName
+	x, node := l.facts.Index, pod.Spec.NodeName
 	cannotBeKilled := slices.ContainsFunc(x.Events(pod.Namespace, pod.UID), event.WithReason("FailedKillPod"))
 	if cannotBeKilled || !x.IsReady(node) || l.judge.Evidence.OfNode(node).Kind == cause.NodeFault {
 		return window.ToleratingSilence

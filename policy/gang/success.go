@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
@@ -56,7 +57,7 @@ func (l *look) wereLeadersCutShort() bool {
 }
 
 // endsAttemptBeforeLeaders goes by the times in the Pods, so that it makes no difference when the caller looks.
-func (l *look) endsAttemptBeforeLeaders(f *podFinding) bool {
+func (l *look) endsAttemptBeforeLeaders(f *incident.Finding) bool {
 	end := cmp.Or(l.known.Roll.LeadersEnd.Time, l.Now)
 	grace := podstate.GraceSeconds(&corev1.Pod{Spec: ptr.Deref(f.Spec, corev1.PodSpec{})})
 	switch {
@@ -64,7 +65,7 @@ func (l *look) endsAttemptBeforeLeaders(f *podFinding) bool {
 		return false
 	case f.ShowedAt.IsZero(), f.Pod == nil && f.Name == "": // Nothing shows when it went.
 		return true
-	case isOnlyOutOfReach(f):
+	case incident.IsOnlyOutOfReach(f):
 		return end.Sub(f.ShowedAt) >= window.ToleratingSilence
 	case f.Cause.Kind == cause.Deleted && f.Pod != nil && ptr.Deref(f.Pod.DeletionGracePeriodSeconds, 1) == 0: // The kubelet's final delete may hide one that is a grace period older.
 		return f.ShowedAt.Sub(end) <= window.OfSeconds(grace, window.LongestStop)+window.ClockSkew
@@ -74,7 +75,7 @@ func (l *look) endsAttemptBeforeLeaders(f *podFinding) bool {
 	// Workers often fail when they lose a leader that is finishing. The leader has as long as the wait for late proof lasts.
 	allowed := window.LateProof
 	if f.IsPlain {
-		allowed = patienceWith(grace)
+		allowed = incident.PatienceWhileRunning(grace)
 	}
 	return end.Sub(f.ShowedAt) > allowed-window.ClockSkew
 }

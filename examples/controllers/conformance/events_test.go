@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"

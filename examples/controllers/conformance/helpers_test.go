@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy"
 	batchv1 "k8s.io/api/batch/v1"

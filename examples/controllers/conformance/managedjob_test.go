@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	"github.com/jobverdict/jobverdict/finishtime"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"

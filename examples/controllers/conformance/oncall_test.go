@@ -16,7 +16,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	"github.com/jobverdict/jobverdict/policy"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"

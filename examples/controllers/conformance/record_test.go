@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )

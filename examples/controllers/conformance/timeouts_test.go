@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
-	"github.com/jobverdict/jobverdict/examples/internal/corpus"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/corpus"
 	"github.com/jobverdict/jobverdict/policy"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"

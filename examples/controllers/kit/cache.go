@@ -3,7 +3,7 @@ package kit
 import (
 	"unique"
 
-	"github.com/jobverdict/jobverdict/examples/internal/slim"
+	"github.com/jobverdict/jobverdict/examples/slim"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"

@@ -32,27 +32,35 @@ func (k *Kit) Evidence(ctx context.Context, owner metav1.Object, pods []*corev1.
 	if k.options.WithoutEvidence && k.options.Catalog == nil {
 		return cause.Evidence{}
 	}
+	if owner == nil {
+		evidence, _ := k.gather(ctx, nil, pods)
+		return evidence
+	}
+	evidence, hasAllLogs := k.gather(ctx, []metav1.Object{owner}, pods)
+	if !hasAllLogs {
+		k.wakeAfter(types.NamespacedName{Namespace: owner.GetNamespace(), Name: owner.GetName()}, time.Millisecond)
+	}
+	return evidence
+}
+
+func (k *Kit) gather(ctx context.Context, owners []metav1.Object, pods []*corev1.Pod) (_ cause.Evidence, hasAllLogs bool) {
 	namespaces := sets.New[string]()
-	if owner != nil {
+	for _, owner := range owners {
 		namespaces.Insert(owner.GetNamespace())
 	}
 	for _, pod := range pods {
 		namespaces.Insert(pod.Namespace)
 	}
 	from := k.sourcesFor(ctx, namespaces)
-	all := from.about(owner, pods)
+	all := from.about(owners, pods)
 	all.Catalog = k.options.Catalog
 	if !from.mayReadLogs {
-		return cause.Gather(all)
+		return cause.Gather(all), true
 	}
-	evidence, isWhole := k.logs.addLogs(ctx, all)
-	if !isWhole && owner != nil {
-		k.wakeAfter(types.NamespacedName{Namespace: owner.GetNamespace(), Name: owner.GetName()}, time.Millisecond)
-	}
-	return evidence
+	return k.logs.addLogs(ctx, all)
 }
 
-func (s *sources) about(owner metav1.Object, pods []*corev1.Pod) cause.Sources {
+func (s *sources) about(owners []metav1.Object, pods []*corev1.Pod) cause.Sources {
 	all, nodeNames, keys, needsAllNodes := cause.Sources{Pods: pods}, sets.New[string](), sets.New[string](), false
 	for _, pod := range pods {
 		keys.Insert(string(pod.UID), string(controllerOf(pod).UID), sharedKey(pod.Namespace))
@@ -60,11 +68,12 @@ func (s *sources) about(owner metav1.Object, pods []*corev1.Pod) cause.Sources {
 		scheduled, _ := condition.OfPod(pod, corev1.PodScheduled)
 		needsAllNodes = needsAllNodes || scheduled.Status == corev1.ConditionFalse
 	}
-	if owner != nil {
+	for _, owner := range owners {
 		keys.Insert(string(owner.GetUID()), sharedKey(owner.GetNamespace()))
 		for _, ev := range s.eventsUnder(stemKey(owner.GetNamespace(), owner.GetName())) {
 			if !keys.Has(string(ev.InvolvedObject.UID)) {
-				all.Events, needsAllNodes = append(all.Events, ev), true
+				keys.Insert(string(ev.InvolvedObject.UID))
+				needsAllNodes = true
 			}
 		}
 	}
@@ -104,10 +113,7 @@ func (s *sources) node(name string) *corev1.Node {
 
 func (s *sources) eventsUnder(key string) (events []*corev1.Event) {
 	for _, store := range s.events {
-		cached, _ := store.ByIndex(eventIndex, key) // The index exists.
-		for _, ev := range cached {
-			events = append(events, ev.(*corev1.Event))
-		}
+		events = append(events, listBy[*corev1.Event](store, eventIndex, key)...)
 	}
 	return events
 }

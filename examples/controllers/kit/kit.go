@@ -7,6 +7,8 @@
 //  3. The library decides, with diagnose.Job, plan.Beside, plan.Next or gang.Next.
 //  4. [Kit.CarryOutPlan] or [Kit.CarryOutGang] makes the writes, and brings the request back at RecheckAt.
 //
+// A controller that only wants to know what happened to workloads calls [Kit.Follow] instead.
+//
 // The controller's role needs list and watch on Pods, and whatever the writes need. Events, Nodes and logs are
 // used if the role allows list and watch on events and nodes, and get on pods/log. A Role in the Pods' own namespace is enough
 // for the logs and the Events, if the manager's cache is limited to that namespace. The Events of Nodes are in the
@@ -30,6 +32,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -60,6 +63,7 @@ type Kit struct {
 	options  Options
 	client   client.Client
 	live     client.Reader
+	cache    cache.Informers
 	recorder events.EventRecorder
 	pods     *podIndex
 	logs     *logCache
@@ -78,7 +82,7 @@ func New(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, op
 		return nil, errors.New("the kit's options need a Name, and an Owner or Requests")
 	}
 	k := &Kit{
-		options: options, client: manager.GetClient(), live: manager.GetAPIReader(),
+		options: options, client: manager.GetClient(), live: manager.GetAPIReader(), cache: manager.GetCache(),
 		recorder: manager.GetEventRecorder(options.Name), pods: newPodIndex(options.Owner),
 	}
 	if options.Requests == nil {

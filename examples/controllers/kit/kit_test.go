@@ -22,7 +22,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
-	"github.com/jobverdict/jobverdict/examples/internal/logtail"
+	"github.com/jobverdict/jobverdict/examples/logtail"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
@@ -116,14 +116,15 @@ func TestIndexFollowsAPod(t *testing.T) {
 		if !passed {
 			t.Error("an event was filtered")
 		}
-		orphans := index.notOf(types.NamespacedName{}, "", func(metav1.Object) bool { return true })
-		sizes = append(sizes, [3]int{len(index.of(types.NamespacedName{Name: "job"}, "j")), len(orphans), len(index.on("n1"))})
+		own, _ := index.of(types.NamespacedName{Name: "job"}, "j")
+		_, orphans := index.of(types.NamespacedName{}, "")
+		sizes = append(sizes, [3]int{len(own), len(orphans), len(index.on("n1"))})
 	}
 	note(index.feed().Create(event.CreateEvent{Object: owned}))
 	current := index.current(ownedPod())
 	note(index.feed().Update(event.UpdateEvent{ObjectOld: owned, ObjectNew: orphaned}))
 	note(index.feed().Delete(event.DeleteEvent{Object: orphaned}))
-	if diff := cmp.Diff([][3]int{{1, 0, 0}, {0, 1, 1}, {0, 0, 0}}, sizes); diff != "" || current != owned || len(index.byOwner) > 0 {
+	if diff := cmp.Diff([][3]int{{1, 0, 0}, {0, 1, 1}, {0, 0, 0}}, sizes); diff != "" || current != owned || len(index.store.ListKeys()) > 0 {
 		t.Error(diff, current)
 	}
 }

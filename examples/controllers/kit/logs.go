@@ -11,7 +11,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 
-	"github.com/jobverdict/jobverdict/examples/internal/logtail"
+	"github.com/jobverdict/jobverdict/examples/logtail"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 

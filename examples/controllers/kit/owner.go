@@ -27,7 +27,8 @@ func (k *Kit) Get(ctx context.Context, name types.NamespacedName, owner client.O
 		return exists, err
 	}
 	// A cache can show a new owner's Pods before the owner, so the API server has the last word.
-	orphans := k.pods.notOf(name, uidOf(owner, exists), k.tracks)
+	_, others := k.pods.of(name, uidOf(owner, exists))
+	orphans := slices.DeleteFunc(others, func(pod *corev1.Pod) bool { return !k.tracks(pod) })
 	if len(orphans) == 0 {
 		return exists, nil
 	}
@@ -80,8 +81,7 @@ func (k *Kit) Pods(owner client.Object) (pods Pods) {
 	// This comes before the listing, which is then at least as fresh.
 	pods.Refusal = k.expectationsAt(name).refusal
 	pods.CacheBehind, pods.Releasing = k.unmet(name)
-	pods.Items = k.pods.of(name, owner.GetUID())
-	pods.Earlier = k.pods.notOf(name, owner.GetUID(), func(metav1.Object) bool { return true })
+	pods.Items, pods.Earlier = k.pods.of(name, owner.GetUID())
 	return pods
 }
 

@@ -69,10 +69,12 @@ func (k *Kit) requestsForEvent(ctx context.Context, ev *corev1.Event) (requests 
 	case k.client.Get(ctx, name, pod, client.UnsafeDisableDeepCopy) == nil:
 		return k.options.Requests(ctx, pod)
 	}
-	for _, name.Name = range stemsOf(about.Name) { // The Pod is gone, or is yet to come.
-		if k.pods.hasOwner(name) {
-			requests = append(requests, ctrl.Request{NamespacedName: name})
-		}
+	if k.options.Owner.Empty() {
+		return nil
+	}
+	// The Pod is gone, or is yet to come. A request for an owner that does not exist costs only a look in the cache.
+	for _, name.Name = range stemsOf(about.Name) {
+		requests = append(requests, ctrl.Request{NamespacedName: name})
 	}
 	return requests
 }

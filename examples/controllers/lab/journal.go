@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jobverdict/jobverdict/examples/internal/lives"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/lives"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"

@@ -22,13 +22,13 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/jobverdict/jobverdict/examples/internal/lives"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/lives"
 	"k8s.io/client-go/util/workqueue"
 )
 
 var (
 	workDir  = flag.String("dir", filepath.Join(os.TempDir(), "jobverdict-lab"), "the folder for the node's image and the logs")
-	outDir   = flag.String("out", "../internal/lives/testdata", "the folder to write the recordings to")
+	outDir   = flag.String("out", "../internal/testtools/lives/testdata", "the folder to write the recordings to")
 	suite    = flag.String("suite", "bookworm", "the node's Debian release, which decides the version of containerd")
 	atOnce   = flag.Int("at-once", 8, "how many scenarios share the node")
 	isolated = flag.Bool("isolated", false, "set by the lab itself, once it is inside its network namespace")

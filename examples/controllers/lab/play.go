@@ -26,7 +26,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jobverdict/jobverdict/examples/internal/lives"
+	"github.com/jobverdict/jobverdict/examples/internal/testtools/lives"
 )
 
 // play runs one scenario in a namespace of that name, and saves its recording.

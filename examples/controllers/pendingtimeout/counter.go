@@ -2,21 +2,18 @@ package main
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobverdict/jobverdict/examples/controllers/kit"
-	"github.com/jobverdict/jobverdict/examples/internal/cost"
-	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/diagnose"
 )
 
 // counter counts each failed Pod once, when late proof has had its time. It runs only in the leader.
@@ -25,6 +22,8 @@ type counter struct {
 	kit     *kit.Kit
 	// bookmark is a Lease whose renewTime says up to when failures have been counted. It has no namespace if none can be kept.
 	bookmark coordinationv1.Lease
+	// countedUpTo is what the bookmark should say. It is nil if the bookmark says so already.
+	countedUpTo atomic.Pointer[time.Time]
 }
 
 func newCounter(manager ctrl.Manager, k *kit.Kit, leaseNamespace string) *counter {
@@ -38,55 +37,36 @@ func (c *counter) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	seen := &failures{gangs: map[string]map[types.UID]*corev1.Pod{}, gangByUID: map[types.UID]string{}, countedUpTo: countedUpTo}
-	pods, err := c.manager.GetCache().GetInformer(ctx, &corev1.Pod{})
-	if err != nil {
-		return err
+	if c.bookmark.ResourceVersion == "" {
+		c.countedUpTo.Store(&countedUpTo)
 	}
-	watch, err := pods.AddEventHandler(seen)
-	if err != nil {
-		return err
-	}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		if !watch.HasSynced() {
-			return
-		}
-		limit := time.Now().Add(-*countAfter)
-		batches := seen.takeUpTo(limit)
-		for _, b := range batches {
-			c.count(ctx, b)
-		}
-		if len(batches) > 0 || c.bookmark.ResourceVersion == "" {
-			c.writeBookmark(ctx, limit)
-		}
-	}, min(max(*countAfter/4, time.Second), 10*time.Second))
-	return nil
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	writing.Go(func() {
+		wait.UntilWithContext(ctx, c.writeBookmark, min(max(*countAfter/4, time.Second), 10*time.Second))
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		c.writeBookmark(last)
+	})
+	return c.kit.Follow(ctx, kit.FollowOptions{Delay: max(*countAfter, time.Nanosecond), Since: countedUpTo}, c.count)
 }
 
-// count gives a follower the cause of the Pod that brought it down, so that one drain of a gang is the cluster's fault throughout.
-func (c *counter) count(ctx context.Context, b *batch) {
-	pods := b.together
-	for _, failure := range b.failed {
-		pods = append(pods, failure.Pod) // The library reads a Pod that is listed twice once.
-	}
-	evidence := c.kit.Evidence(ctx, nil, pods)
-	d, follows := diagnose.Pods(policy.Evaluator{}.WithEvidence(evidence), b.together, time.Now()), map[types.UID]bool{}
-	for _, pod := range d.Followers {
-		follows[pod.UID] = true
-	}
-	for _, failure := range b.failed {
-		why, culprit := evidence.Of(failure.Pod), failure.Name
-		if follows[failure.UID] {
-			why, culprit = d.Cause, d.Pod.Name
+// count charges each Pod of an incident to its culprit's cause, so that one drain of a gang is the cluster's fault throughout.
+func (c *counter) count(_ context.Context, l *kit.Look) (recheckAt time.Time, _ error) {
+	for _, i := range l.Settled {
+		kind, blame := string(i.Cause.Kind), string(i.Cause.Blame)
+		for _, pod := range i.Pods {
+			failedPods.add(1, pod.Namespace, kind, blame)
+			for resource, seconds := range pod.LostDeviceSeconds {
+				lostDeviceSeconds.add(float64(seconds), pod.Namespace, kind, blame, string(resource))
+			}
+			ctrl.Log.Info("PodFailed", "namespace", pod.Namespace, "pod", pod.Name, "uid", pod.UID, "node", pod.Spec.NodeName,
+				"kind", kind, "blame", blame, "symptom", i.Cause.Symptom, "culprit", i.Culprit,
+				"devices", pod.Devices, "runSeconds", pod.RunSeconds)
 		}
-		spent := cost.Of(failure.Pod, failure.at)
-		failedPods.add(1, failure.Namespace, string(why.Kind), string(why.Blame))
-		for resource, amount := range spent.Devices {
-			lostDeviceSeconds.add(amount*float64(spent.RunSeconds), failure.Namespace, string(why.Kind), string(why.Blame), resource)
-		}
-		ctrl.Log.Info("PodFailed", "namespace", failure.Namespace, "pod", failure.Name, "uid", failure.UID, "node", failure.Spec.NodeName,
-			"kind", why.Kind, "blame", why.Blame, "symptom", why.Symptom, "culprit", culprit, "devices", spent.Devices, "runSeconds", spent.RunSeconds)
+		c.countedUpTo.Store(new(l.Input.Now.Add(-*countAfter)))
 	}
+	return time.Time{}, nil
 }
 
 // readBookmark falls back on the failures that no earlier process can have counted, because they are too new.
@@ -100,16 +80,20 @@ func (c *counter) readBookmark(ctx context.Context) (countedUpTo time.Time, err 
 	return c.bookmark.Spec.RenewTime.Time, nil
 }
 
-func (c *counter) writeBookmark(ctx context.Context, countedUpTo time.Time) {
-	if c.bookmark.Namespace == "" {
+func (c *counter) writeBookmark(ctx context.Context) {
+	countedUpTo := c.countedUpTo.Swap(nil)
+	if c.bookmark.Namespace == "" || countedUpTo == nil {
 		return
 	}
-	c.bookmark.Spec.RenewTime = new(metav1.NewMicroTime(countedUpTo))
-	err := c.manager.GetClient().Update(ctx, &c.bookmark) // For a Lease, an update also creates.
+	// With no UID and no version, the update of a Lease that was deleted creates it again.
+	c.bookmark.Spec.RenewTime = new(metav1.NewMicroTime(*countedUpTo))
+	err := c.manager.GetClient().Update(ctx, &c.bookmark)
 	if apierrors.IsConflict(err) || apierrors.IsInvalid(err) {
-		_, _ = c.readBookmark(ctx) // The next write then has the present version.
+		c.bookmark.UID, c.bookmark.ResourceVersion = "", ""
+		_, _ = c.readBookmark(ctx) // If the Lease exists, the next write then has its present version.
 	}
 	if err != nil {
+		c.countedUpTo.CompareAndSwap(nil, countedUpTo)
 		ctrl.Log.Error(err, "Cannot store how far failures have been counted, so a restart may count some again")
 	}
 }

@@ -43,8 +43,8 @@ type run struct {
 	reported map[report]bool
 }
 
-// look is one policy applied to one Job at one time.
-type look struct {
+// jobPass is one policy applied to one Job at one time.
+type jobPass struct {
 	*jobReconciler
 	*run
 	policy    *compiledPolicy
@@ -75,7 +75,7 @@ func (r *jobReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ct
 			key = p.uid
 		}
 		state.runs[key] = cmp.Or(before.runs[key], &run{reported: map[report]bool{}})
-		l := look{jobReconciler: r, run: state.runs[key], policy: p, job: job, pods: pods, now: time.Now()}
+		l := jobPass{jobReconciler: r, run: state.runs[key], policy: p, job: job, pods: pods, now: time.Now()}
 		err = errors.Join(err, l.apply(ctx, known, stalled))
 	}
 	state.stalled = len(stalled)
@@ -84,7 +84,7 @@ func (r *jobReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ct
 }
 
 // apply carries out the policy's plan for the Job. It adds the Pods that a rule is timing to stalled.
-func (l *look) apply(ctx context.Context, known cause.Evidence, stalled map[types.UID]bool) error {
+func (l *jobPass) apply(ctx context.Context, known cause.Evidence, stalled map[types.UID]bool) error {
 	name := client.ObjectKeyFromObject(l.job)
 	in := plan.Input{Evaluator: l.policy.evaluator.WithEvidence(known), Job: l.job, Pods: l.pods, Memory: l.memory, Now: l.now}
 	next, err := plan.Beside(in)
@@ -113,7 +113,7 @@ func (l *look) apply(ctx context.Context, known cause.Evidence, stalled map[type
 	return errors.Join(err, writeErr)
 }
 
-func (l *look) findStalled(stalled map[types.UID]bool) {
+func (l *jobPass) findStalled(stalled map[types.UID]bool) {
 	for _, pod := range l.pods {
 		if pod.Status.Phase != corev1.PodPending {
 			continue
@@ -124,7 +124,7 @@ func (l *look) findStalled(stalled map[types.UID]bool) {
 	}
 }
 
-func (l *look) forgetWhatIsGone() {
+func (l *jobPass) forgetWhatIsGone() {
 	if len(l.reported) == 0 {
 		return
 	}

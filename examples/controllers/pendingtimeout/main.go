@@ -18,6 +18,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch
+// +kubebuilder:rbac:groups=jobset.x-k8s.io;trainer.kubeflow.org;kubeflow.org,resources=jobsets;trainjobs;pytorchjobs;mpijobs,verbs=get
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;delete
 // +kubebuilder:rbac:groups="",resources=pods/status,verbs=patch
 // +kubebuilder:rbac:groups=jobverdict.example.com,resources=pendingpolicies,verbs=get;list;watch
@@ -28,7 +29,7 @@ import (
 var countAfter = flag.Duration("count-after", 2*time.Minute, "how long a failure waits for late proof before it is counted")
 
 func main() {
-	serve.Main(serve.Controller{Name: "pendingtimeout", Reads: isBatchWork, Setup: setup})
+	serve.Main(serve.Controller{Name: "pendingtimeout", Reads: kit.IsBatchWork, Setup: setup})
 }
 
 func setup(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (err error) {

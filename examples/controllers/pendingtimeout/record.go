@@ -25,14 +25,14 @@ type report struct {
 }
 
 // isFirst reports whether this is yet to be said about that object, and takes it to be said from now on.
-func (l *look) isFirst(about types.UID, reason string) bool {
+func (l *jobPass) isFirst(about types.UID, reason string) bool {
 	isFirst := !l.reported[report{about, reason}]
 	l.reported[report{about, reason}] = true
 	return isFirst
 }
 
 // reportDone logs and counts the writes. The kit has recorded their Events.
-func (l *look) reportDone(ctx context.Context, done kit.Done) {
+func (l *jobPass) reportDone(ctx context.Context, done kit.Done) {
 	for _, step := range done.Steps {
 		if step.IsDelete {
 			c := l.evaluator.Pod(l.job, step.Pod, l.now).Cause
@@ -42,7 +42,7 @@ func (l *look) reportDone(ctx context.Context, done kit.Done) {
 	}
 }
 
-func (l *look) reportHeldBack(ctx context.Context, pods []*corev1.Pod) {
+func (l *jobPass) reportHeldBack(ctx context.Context, pods []*corev1.Pod) {
 	for _, pod := range pods {
 		if l.isFirst(pod.UID, string(policy.Wait)) {
 			l.record(ctx, pod, policy.Wait, diagnose.EventOf(l.evaluator, l.job, pod, policy.Wait, l.now))
@@ -51,7 +51,7 @@ func (l *look) reportHeldBack(ctx context.Context, pods []*corev1.Pod) {
 }
 
 // reportDryRun says what the verdict would do. cautiously is the same look under HoldBack.
-func (l *look) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, cautiously plan.Input) error {
+func (l *jobPass) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, cautiously plan.Input) error {
 	l.reportStarts(ctx)
 	due := map[*corev1.Pod]bool{}
 	for _, pod := range slices.Concat(verdict.ForceFail, verdict.Overdue, verdict.Stop) {
@@ -82,7 +82,7 @@ func (l *look) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, cau
 }
 
 // reportStarts tells of the Pods that a dry run would have deleted, and that have started after all.
-func (l *look) reportStarts(ctx context.Context) {
+func (l *jobPass) reportStarts(ctx context.Context) {
 	for _, pod := range l.pods {
 		hasStarted := pod.Status.Phase == corev1.PodRunning || pod.Status.Phase == corev1.PodSucceeded
 		if hasStarted && l.reported[report{pod.UID, string(policy.MarkPendingFailed)}] && l.isFirst(pod.UID, "DryRunPodStarted") {
@@ -93,12 +93,12 @@ func (l *look) reportStarts(ctx context.Context) {
 }
 
 // record writes an Event on the Job, and a line in the log.
-func (l *look) record(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
+func (l *jobPass) record(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
 	l.events.Eventf(l.job, pod, ev.Type, ev.Reason, string(action), "%s", apicall.FitNote(ev.Note))
 	l.log(ctx, pod, action, ev)
 }
 
-func (l *look) log(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
+func (l *jobPass) log(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
 	v := l.evaluator.Pod(l.job, pod, l.now)
 	ctrl.LoggerFrom(ctx).Info(ev.Reason, "pod", pod.Name, "uid", pod.UID, "node", pod.Spec.NodeName, "action", action,
 		"policy", l.policy.name, "dryRun", l.policy.spec.DryRun, "rule", v.Rule.String(), "kind", v.Cause.Kind, "blame", v.Cause.Blame, "note", ev.Note)

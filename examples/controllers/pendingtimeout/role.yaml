@@ -44,6 +44,17 @@ rules:
   - list
   - watch
 - apiGroups:
+  - jobset.x-k8s.io
+  - kubeflow.org
+  - trainer.kubeflow.org
+  resources:
+  - jobsets
+  - mpijobs
+  - pytorchjobs
+  - trainjobs
+  verbs:
+  - get
+- apiGroups:
   - jobverdict.example.com
   resources:
   - pendingpolicies

@@ -20,6 +20,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/kit"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/diagnose"
 )
 
 type reconciler struct {
@@ -96,7 +97,7 @@ func (r *reconciler) whyUnready(ctx context.Context, pods []*corev1.Pod) string 
 	if len(pods) == 0 {
 		return ""
 	}
-	d := display.Unready(policy.Evaluator{}.WithEvidence(r.kit.Evidence(ctx, nil, pods)), pods, time.Now())
+	d := diagnose.Pods(policy.Evaluator{}.WithEvidence(r.kit.Evidence(ctx, nil, pods)), pods, time.Now())
 	return fmt.Sprintf(". %d new Pod(s) are not ready. %s", len(pods), d.Redacted().Summary)
 }
 

@@ -15,11 +15,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/input"
-	"github.com/jobverdict/jobverdict/examples/internal/slim"
+	"github.com/jobverdict/jobverdict/examples/slim"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
@@ -41,7 +42,7 @@ type Objects struct {
 	Events       []*corev1.Event
 	Nodes        []*corev1.Node
 	// Owners are the objects of all other kinds, such as CronJobs.
-	Owners []*Owner
+	Owners []*unstructured.Unstructured
 	// Logs are added by the caller, because no dump has them.
 	Logs []cause.Log
 	// WithoutStatus are the Pods that Settle has set aside, because they have no status to judge.
@@ -100,6 +101,7 @@ func (o *Objects) Settle() {
 		}
 		return hasNone
 	})
+	o.linkJobs()
 	o.byUID = map[types.UID]metav1.Object{}
 	for object := range o.All() {
 		o.byUID[object.GetUID()] = object
@@ -149,7 +151,7 @@ func (o *Objects) add(value []byte, t metav1.TypeMeta) (err error) {
 	case is("apps/v1", "ControllerRevision"):
 		o.last, err = decodeInto(&o.Revisions, value, t.Kind)
 	default:
-		o.last = o.addOwner(value, t)
+		o.last, err = o.addOwner(value, t)
 	}
 	return err
 }

@@ -45,7 +45,7 @@ func (r *Report) likenessOfJobs() func(*jobReport) likeness {
 		d := &job.diagnosis
 		k := likeness{"Job", job.Outcome, job.Cause, job.Blame, "", cmp.Or(job.Excerpt, job.Evidence), strings.Join(job.Warnings, "") + job.Queue}
 		switch {
-		case job.isToldByOwner, job.Cause == "":
+		case job.Cause == "", job.group != nil && d.Pod == nil && job.Advice == "":
 			k.message = job.Summary
 		case d.Pod != nil && (d.Cause.Scope == cause.NodeScope || isSuspect[d.Pod.Spec.NodeName] && job.Cause == cause.ExitCode):
 			k.node, k.message = d.Pod.Spec.NodeName, d.Cause.Proof

@@ -1,20 +1,20 @@
 package report
 
 import (
-	"cmp"
-	"errors"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 type jobReport struct {
@@ -48,7 +48,7 @@ type jobReport struct {
 	// Queue is what Kueue's Workload says, unless that is admitted.
 	Queue string `json:"queue,omitempty"`
 	// LostDeviceSeconds has, for each kind of device, the amount times the run time of the failed Pods that are in the input.
-	LostDeviceSeconds map[string]float64 `json:"lostDeviceSeconds,omitempty"`
+	LostDeviceSeconds map[corev1.ResourceName]int64 `json:"lostDeviceSeconds,omitempty"`
 	// Attempts has the Pods in the order of time, also those that only Events still show.
 	Attempts []attemptReport `json:"attempts,omitempty"`
 	Pods     []*podReport    `json:"pods"`
@@ -58,92 +58,55 @@ type jobReport struct {
 	// diagnosis is what the answer was taken from.
 	diagnosis diagnose.Diagnosis
 	isOverdue bool
-	// isToldByOwner means that the answer has been replaced by one that speaks of the Job's owner.
-	isToldByOwner bool
 }
 
-func (j *judge) job(job *batchv1.Job, pods []*corev1.Pod) (*jobReport, error) {
-	isDeleted := j.objects.Deleted[job.UID] || job.DeletionTimestamp != nil
-	if isDeleted {
-		job = j.asItEnded(job)
+func (j *judge) job(job *batchv1.Job, w *workload.Workload) (*jobReport, error) {
+	pods := make([]*corev1.Pod, len(w.Pods))
+	for i := range w.Pods {
+		pods[i] = w.Pods[i].Pod
 	}
-	if job.UID == "" && job.Status.Succeeded+job.Status.Failed > 0 {
-		job, pods = asStored(job, pods)
-	}
-	j = j.remembering(job, pods)
-	d, err := diagnose.Job(j.evaluator, job, pods, j.now)
+	stock, err := policy.EvaluateJob(job, pods, j.now)
 	if err != nil {
 		return nil, err
 	}
-	v, stock := d.Verdict, d.Verdict
-	if len(pods) > 0 { // Rules act only on Pods.
-		stock, err = policy.EvaluateJob(job, pods, j.now)
+	j = j.remembering(job, pods)
+	d, v := &w.Diagnosis, w.Diagnosis.Verdict
+	if j.memories != nil { // The clocks of the rules then go by the earlier looks.
+		timed, _ := j.evaluator.Job(job, pods, j.now) // Its error is the same.
+		v.Overdue, v.RecheckAt = timed.Overdue, timed.RecheckAt
 	}
 	r := &jobReport{
-		objectName: nameOf(job), answer: answerOf(&d), Outcome: v.Outcome, Stage: v.Stage, Reason: display.Printable(v.Reason), Message: display.Printable(v.Message),
-		FirstFailure: j.firstFailure(pods, &d), Cause: d.Cause.Kind, Blame: d.Cause.Blame, Evidence: masked(d.Cause.Message), lastOutput: lastOutputOf(&d.Cause),
-		Active: v.Active, Terminating: v.Terminating, Succeeded: v.Succeeded, Failed: v.Failed, Suspended: ptr.Deref(job.Spec.Suspend, false), Deleted: isDeleted,
-		CompletedIndexes: v.CompletedIndexes, FailedIndexes: v.FailedIndexes,
-		FinishedAt: inUTC(finishtime.Job(job).Time), ExpiresAt: inUTC(finishtime.JobExpiry(job)), RetryAt: inUTC(v.RetryAt), RecheckAt: inUTC(v.RecheckAt),
-		Pods: make([]*podReport, len(pods)), job: job, diagnosis: d, isOverdue: len(v.Overdue) > 0,
+		objectName: nameOf(job), answer: answerOf(d), Queue: w.Queue, job: job, diagnosis: *d,
+		Cause: d.Cause.Kind, Blame: d.Cause.Blame, Evidence: masked(d.Cause.Message), lastOutput: lastOutputOf(&d.Cause),
+		Suspended: ptr.Deref(job.Spec.Suspend, false), Deleted: job.DeletionTimestamp != nil,
+		FinishedAt: inUTC(finishtime.Job(job).Time), ExpiresAt: inUTC(finishtime.JobExpiry(job)),
+		Pods: make([]*podReport, len(pods)), LostDeviceSeconds: map[corev1.ResourceName]int64{},
 	}
-	if stock.Outcome != v.Outcome || stock.Reason != v.Reason {
+	r.setVerdict(&v)
+	if rulesMatter := len(pods) > 0 && !r.Deleted; rulesMatter && (stock.Outcome != v.Outcome || stock.Reason != v.Reason) {
 		r.Kubernetes = sentences(string(stock.Outcome), stock.Reason)
 	}
-	verdicts, podsErr := j.evaluator.Pods(job, pods, j.now)
-	for i, verdict := range verdicts {
-		r.Pods[i] = j.podWith(job, pods[i], &verdict)
-	}
-	markFollowers(r.Pods, d.Followers)
-	if isDeleted || r.Suspended {
-		markDeletesSince(stoppedAt(job), r.Pods)
-	}
-	r.Attempts, r.LostDeviceSeconds = j.attempts(job, r.Pods), lostDeviceSeconds(r.Pods)
-	if waits := j.queueOf(job.UID, r.Evidence); !v.Decided() {
-		r.Queue, r.Summary, r.Advice = waits.says, sentences(r.Summary, waits.says), cmp.Or(waits.advice, r.Advice)
-	}
-	if isDeleted && !v.Decided() {
-		r.answer, r.RetryAt, r.RecheckAt = answer{Summary: "The Job was deleted before it had finished, so it never will."}, time.Time{}, time.Time{}
-	}
-	return r, errors.Join(err, podsErr)
-}
 
-// stoppedAt returns when the Job was deleted or suspended. It is zero if that is not known.
-func stoppedAt(job *batchv1.Job) time.Time {
-	if job.DeletionTimestamp != nil {
-		return job.DeletionTimestamp.Time
-	}
-	if suspended, _ := condition.OfJob(job, batchv1.JobSuspended); suspended.Status == corev1.ConditionTrue {
-		return suspended.LastTransitionTime.Time
-	}
-	return time.Time{}
-}
-
-func lostDeviceSeconds(pods []*podReport) map[string]float64 {
-	lost := map[string]float64{}
-	for _, r := range pods {
-		for resource, amount := range r.Devices {
-			if r.pod.Status.Phase == corev1.PodFailed && !r.StoppedByOwner {
-				lost[resource] += amount * float64(r.RunSeconds)
-			}
+	verdicts, err := j.evaluator.Pods(job, pods, j.now)
+	for i := range verdicts {
+		r.Pods[i] = j.podWith(job, &w.Pods[i], &verdicts[i])
+		for resource, seconds := range w.Pods[i].LostDeviceSeconds {
+			r.LostDeviceSeconds[resource] += seconds
 		}
 	}
-	return lost
+	isFirst := func(pod *corev1.Pod) bool { return pod.Name == w.Incidents[0].Culprit }
+	if len(w.Incidents) > 0 && d.Healthy != metav1.ConditionTrue && slices.ContainsFunc(pods, isFirst) {
+		r.FirstFailure = display.Printable(w.Incidents[0].Culprit)
+	}
+	r.Attempts = j.attempts(job, r.Pods)
+	return r, err
 }
 
-// asItEnded adds the outcome that a deleted Job's Events tell. With a TTL of zero, a Job is gone as soon as it has one.
-func (j *judge) asItEnded(job *batchv1.Job) *batchv1.Job {
-	for _, ev := range j.eventsAbout(job) {
-		c, isOutcome := condition.InJobEvent(ev)
-		if !isOutcome {
-			continue
-		}
-		if !condition.JobHas(job, c.Type) {
-			job = job.DeepCopy()
-			job.Status.Active = 0
-			job.Status.Conditions, _ = condition.SetForJob(job.Status.Conditions, c, finishtime.Event(ev))
-		}
-		break
+func (r *jobReport) setVerdict(v *policy.JobVerdict) {
+	r.Outcome, r.Stage, r.Reason, r.Message = v.Outcome, v.Stage, display.Printable(v.Reason), display.Printable(v.Message)
+	r.Active, r.Terminating, r.Succeeded, r.Failed = v.Active, v.Terminating, v.Succeeded, v.Failed
+	r.CompletedIndexes, r.FailedIndexes, r.isOverdue = v.CompletedIndexes, v.FailedIndexes, len(v.Overdue) > 0
+	if !r.Deleted {
+		r.RetryAt, r.RecheckAt = inUTC(v.RetryAt), inUTC(v.RecheckAt)
 	}
-	return job
 }

@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobverdict/jobverdict/examples/internal/logtail"
+	"github.com/jobverdict/jobverdict/examples/logtail"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )

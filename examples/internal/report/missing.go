@@ -3,12 +3,13 @@ package report
 import (
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // addMissing says which resources would make a cause clearer, and how to get them.
@@ -32,7 +33,7 @@ func (r *Report) addMissing(o *dump.Objects) {
 	for pod := range r.allPods() {
 		want("events", pod.objectName, len(o.Events) == 0 && pod.eventsWouldHelp())
 		want("nodes", pod.objectName, len(o.Nodes) == 0 && pod.nodesWouldHelp())
-		want("jobs", pod.objectName, len(o.Jobs) == 0 && jobNameOf(pod.pod) != "")
+		want("jobs", pod.objectName, len(o.Jobs) == 0 && dump.JobNameOf(pod.pod) != "")
 	}
 	r.Missing = sets.List(missing)
 	if len(missing) == 0 {

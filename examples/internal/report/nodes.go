@@ -62,7 +62,7 @@ func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
 	}
 	for _, pod := range j.objects.Pods {
 		if n := byName[pod.Spec.NodeName]; n != nil && n.isNamed {
-			n.Pods = append(n.Pods, j.pod(pod))
+			n.Pods = append(n.Pods, j.pod(j.pods[pod]))
 		}
 	}
 	return slices.DeleteFunc(nodes, func(n *nodeReport) bool { return j.named != nil && !n.isNamed && !isUsed[n.Name] })
@@ -95,7 +95,11 @@ func (j *judge) signalsOf(node *corev1.Node) (signals []string) {
 		say("Taint %s", taint.ToString())
 	}
 	const mostEvents = 10
-	events := j.eventsOf[node.Name]
+	events := slices.DeleteFunc(slices.Clone(j.objects.Events), func(ev *corev1.Event) bool {
+		about := &ev.InvolvedObject
+		return about.Kind != "Node" || about.Name != node.Name || about.Namespace != ""
+	})
+	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return finishtime.Event(b).Compare(finishtime.Event(a)) })
 	for _, ev := range events[:min(len(events), mostEvents)] {
 		say("Event %s at %s: %s", ev.Reason, clock(finishtime.Event(ev), j.now), ev.Message)
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobverdict/jobverdict/examples/internal/dump"
 )
 
 func TestWhichConditionsAreListedAsSignals(t *testing.T) {
@@ -19,7 +21,7 @@ func TestWhichConditionsAreListedAsSignals(t *testing.T) {
 		var listed []corev1.ConditionStatus
 		for _, status := range []corev1.ConditionStatus{"True", "False", "Unknown"} {
 			node := &corev1.Node{Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: name, Status: status}}}}
-			if len((&judge{}).signalsOf(node)) > 0 {
+			if len((&judge{objects: &dump.Objects{}}).signalsOf(node)) > 0 {
 				listed = append(listed, status)
 			}
 		}

@@ -18,7 +18,7 @@ func (r *Report) addNotes(o *dump.Objects) {
 	}
 	assumed := sets.New[string]()
 	for _, g := range r.Groups {
-		if g.owner != nil && !g.owner.IsKnownKind() {
+		if g.workload.IsAssumed {
 			assumed.Insert(g.Kind)
 		}
 	}

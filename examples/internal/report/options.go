@@ -98,7 +98,7 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 	})
 	j := &judge{
 		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence, now: cmp.Or(o.Now, time.Now().Truncate(time.Second)),
-		objects: objects, named: named, eventsOf: indexEvents(objects.Events), workloadOf: indexWorkloads(objects.Owners), memories: o.memories,
+		objects: objects, named: named, memories: o.memories,
 	}
 	r, err := j.report()
 	r.addMissing(objects)

@@ -73,7 +73,7 @@ func (r *Report) entries() (entries []entry) {
 		for _, rollout := range rollouts {
 			k := likeness{kind: rolloutKinds[i], cause: rollout.cause.Kind, blame: rollout.cause.Blame, message: rollout.String()}
 			stands := standingOf("", rollout.Advice != "" || len(rollout.Warnings) > 0, !rollout.Done)
-			if rollout.result().Outcome == policy.Failed {
+			if rollout.result.Outcome == policy.Failed {
 				stands = failed
 			}
 			a := rollout.answer
@@ -85,16 +85,12 @@ func (r *Report) entries() (entries []entry) {
 }
 
 func (g *groupReport) entry() entry {
-	a, result := g.answer, g.result()
-	if result.isOverdue {
-		result.Outcome = policy.Undecided
-	}
-	if job := g.example; job != nil && (job.Cause != "" || job.Outcome == policy.Failed) {
-		a.Summary, a.Advice = sentences(a.Summary, "In the Job", job.Name+":", job.Summary), cmp.Or(a.Advice, job.Advice)
-	}
-	k := likeness{g.Kind, result.Outcome, g.Cause, g.Blame, "", cmp.Or(g.Excerpt, g.evidence, g.Queue, g.String()), strings.Join(a.Warnings, "")}
-	isTroubled := g.Cause != "" || len(a.Warnings) > 0 || a.Advice != "" && !g.isWaiting
-	return entry{g.objectName, k, standingOf(result.Outcome, isTroubled, g.isWaiting), g.Kind + " " + g.String(), a}
+	d := &g.workload.Diagnosis
+	message := cmp.Or(g.Excerpt, d.Cause.Message, g.Queue, g.String())
+	k := likeness{g.Kind, g.workload.Outcome, g.Cause, g.Blame, "", message, strings.Join(g.Warnings, "")}
+	isTroubled := d.Healthy == metav1.ConditionFalse || len(g.Warnings) > 0
+	stands := standingOf(g.workload.Outcome, isTroubled, d.Healthy == metav1.ConditionUnknown)
+	return entry{g.objectName, k, stands, g.Kind + " " + g.String(), g.answer}
 }
 
 func totalsOf(entries []entry) map[standing]int {

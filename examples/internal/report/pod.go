@@ -7,14 +7,15 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/internal/cost"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 type podReport struct {
@@ -48,13 +49,15 @@ type podReport struct {
 
 	// StoppedByOwner is set if the Pod was deleted because its owner was suspended, restarted, deleted or finished.
 	StoppedByOwner bool `json:"stoppedByOwner,omitempty"`
-	cost.Cost
+	// Devices has the amount of each extended resource, and RunSeconds is for how long the Pod has held them.
+	Devices    map[corev1.ResourceName]float64 `json:"devices,omitempty"`
+	RunSeconds int64                           `json:"runSeconds,omitempty"`
 
 	pod *corev1.Pod
-	// decider is the owner whose status has the result for a Pod without a Job. It may be nil.
-	decider *dump.Owner
-	doubt   string
-	cause   cause.Cause
+	// workload is the one that owns a Pod without a Job.
+	workload *workload.Workload
+	doubt    string
+	cause    cause.Cause
 	// group is set on a Pod without a Job that has another owner.
 	group *groupReport
 	// isNew is true of a Pod that has only just begun to start.
@@ -62,14 +65,12 @@ type podReport struct {
 }
 
 // pod judges a Pod whose Job is not known.
-func (j *judge) pod(pod *corev1.Pod) *podReport {
-	v := j.evaluator.Pod(nil, pod, j.now)
-	r := j.podWith(nil, pod, &v)
-	r.decider = j.deciderOf(pod)
-	return r
+func (j *judge) pod(read *workload.Pod) *podReport {
+	return j.podWith(nil, read, ptr.To(j.evaluator.Pod(nil, read.Pod, j.now)))
 }
 
-func (j *judge) podWith(job *batchv1.Job, pod *corev1.Pod, v *policy.PodVerdict) *podReport {
+func (j *judge) podWith(job *batchv1.Job, read *workload.Pod, v *policy.PodVerdict) *podReport {
+	pod := read.Pod
 	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
 	r := &podReport{
 		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)), Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),
@@ -78,17 +79,24 @@ func (j *judge) podWith(job *batchv1.Job, pod *corev1.Pod, v *policy.PodVerdict)
 		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since), FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
 		Message: display.Printable(v.Message()), Evidence: masked(c.Message), lastOutput: lastOutputOf(&c),
 		Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
-		Cost: cost.Of(pod, j.now), doubt: d.Doubt,
+		Devices: read.Devices, RunSeconds: read.RunSeconds, doubt: d.Doubt,
 		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown && d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)
 	if !condition.HasEnded(pod) && !inGracePeriod && !r.isNew && c.Kind != "" && !c.Since.IsZero() && age > 0 {
 		r.StuckSeconds = int64(age / time.Second)
 	}
-	if job == nil && jobNameOf(pod) == "" { // No Job counts this Pod or gives up on it.
+	if job == nil && dump.JobNameOf(pod) == "" { // No Job counts this Pod or gives up on it.
 		r.Action, r.AfterDeletion, r.Rule, r.RecheckAt, r.Message = policy.None, "", "", time.Time{}, d.Summary
 	} else if stock := policy.EvaluatePod(job, pod, j.now).Action; stock != v.Action {
 		r.Kubernetes = stock
+	}
+	switch {
+	case read.IsStopped:
+		r.StoppedByOwner, r.Advice, r.Warning, r.StuckSeconds = true, "", "", 0
+		r.Action, r.Kubernetes, r.Rule, r.Message = policy.None, "", "", "The Pod was stopped by its owner, which is no failure."
+	case read.IsFollower:
+		r.Follower, r.Advice, r.Blame = true, "", cause.Unknown
 	}
 	return r
 }

@@ -3,8 +3,6 @@
 package report
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
@@ -21,6 +20,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 // Report is the JSON output. All its text from the input has been made printable.
@@ -47,6 +47,8 @@ type Report struct {
 	// loose has the answers for the Pods that are in no group: first those of a Job that is missing, and then the others.
 	loose    [2]looseReport
 	evidence cause.Evidence
+	// results has one for each workload or Pod that was asked for.
+	results []Result
 }
 
 type objectName struct {
@@ -92,48 +94,11 @@ type judge struct {
 	objects   *dump.Objects
 	// named has the objects that were asked for. It is nil if all were.
 	named map[types.UID]bool
-	// eventsOf has the Events that are not about a Pod, by the namespace and UID of their object, or by the name of their Node.
-	eventsOf   map[string][]*corev1.Event
-	workloadOf map[types.UID]*dump.Owner
+	// pods has what the library has read of each Pod, and given each typed owner by its reference.
+	pods  map[*corev1.Pod]*workload.Pod
+	given map[ownerKey]metav1.Object
 	// memories has one Memory for each Job, and one under the empty UID for all other Pods. It is nil if none is kept.
 	memories map[types.UID]policy.Memory
-}
-
-// report also returns an error for the Jobs that cannot be judged, so that one such Job does not hide the others.
-func (j *judge) report() (*Report, error) {
-	o := j.objects
-	r, podsByOwner := &Report{Now: inUTC(j.now), evidence: j.evidence}, podsByJob(o)
-	var unjudged []error
-	for _, job := range o.Jobs {
-		if !j.wants(job) {
-			continue
-		}
-		if judged, err := j.job(job, podsByOwner[job]); err != nil {
-			unjudged = append(unjudged, fmt.Errorf("%s: %w", o.FileOf[job], err))
-		} else {
-			r.Jobs = append(r.Jobs, judged)
-		}
-	}
-	others, inRollout := j.remembering(nil, podsByOwner[nil]), map[*corev1.Pod]bool{}
-	others.addRollouts(r, podsByOwner[nil], inRollout)
-	for _, pod := range podsByOwner[nil] {
-		if !inRollout[pod] && j.wants(pod) {
-			r.PodsWithoutJob = append(r.PodsWithoutJob, others.pod(pod))
-		}
-	}
-	r.Groups, r.Nodes, r.Skipped = j.groups(r), j.nodes(r), o.Skipped()
-	for _, pod := range r.PodsWithoutJob {
-		if pod.group == nil && jobNameOf(pod.pod) != "" {
-			r.loose[0].pods = append(r.loose[0].pods, pod)
-		} else if pod.group == nil {
-			r.loose[1].pods = append(r.loose[1].pods, pod)
-		}
-	}
-	for i := range r.loose {
-		r.loose[i].answer = j.explainUnrelated(r.loose[i].pods)
-	}
-	r.Totals = totalsOf(r.entries())
-	return r, errors.Join(unjudged...)
 }
 
 type looseReport struct {
@@ -141,31 +106,31 @@ type looseReport struct {
 	pods []*podReport
 }
 
-// explainUnrelated tells of one Pod only, because these are no gang. One that has a blame comes first, and of those one that has not ended.
-func (j *judge) explainUnrelated(pods []*podReport) (a answer) {
-	weight := func(r *podReport) int {
-		return slices.IndexFunc([]bool{r.Cause == "" || r.isNew, r.Blame == cause.Unknown, condition.HasEnded(r.pod), true}, func(holds bool) bool { return holds })
+// explainUnrelated tells of one Pod's workload only, because these Pods have nothing to do with each other.
+func (j *judge) explainUnrelated(pods []*podReport) answer {
+	if len(pods) == 0 {
+		return answer{}
 	}
-	if len(pods) > 0 {
-		lead := slices.MaxFunc(pods, func(a, b *podReport) int { return weight(a) - weight(b) })
-		d := diagnose.Pods(j.evaluator, []*corev1.Pod{lead.pod}, j.now)
-		waits := j.queueOf(lead.pod.UID, lead.Evidence)
-		a = answer{sentences(d.Summary, waits.says), cmp.Or(waits.advice, d.Advice), diagnose.Pods(j.evaluator, podsOf(pods), j.now).Warnings, d.Doubt}
+	lead := slices.MaxFunc(pods, func(a, b *podReport) int { return a.weight() - b.weight() })
+	a := answerOf(&lead.workload.Diagnosis)
+	if len(lead.workload.Pods) > 1 && j.named != nil { // The Pods beside it were not asked for.
+		a = answerOf(ptr.To(diagnose.Pods(j.evaluator, []*corev1.Pod{lead.pod}, j.now)))
 	}
+	a.Warnings = diagnose.Pods(j.evaluator, podsOf(pods), j.now).Warnings
 	return a
 }
 
-// wants reports whether the object, or one that owns it, was asked for.
-func (j *judge) wants(object metav1.Object) bool {
-	if j.named == nil || j.named[object.GetUID()] {
-		return true
+// weight is highest for a Pod that has a blame and has not ended.
+func (r *podReport) weight() int {
+	switch {
+	case r.Cause == "", r.isNew:
+		return 0
+	case r.Blame == cause.Unknown:
+		return 1
+	case condition.HasEnded(r.pod):
+		return 2
 	}
-	for owner := range j.objects.OwnersOf(object) {
-		if j.named[owner.UID] {
-			return true
-		}
-	}
-	return false
+	return 3
 }
 
 // remembering returns the judge with the Memory of that Job, which may be nil, brought up to date.

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobverdict/jobverdict/condition"
-	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 // The exit codes of a command that is asked for the result.
@@ -28,16 +28,17 @@ type Result struct {
 	blame cause.Blame
 	// isOverdue means that a pending rule would give up on a Pod.
 	isOverdue bool
+	// mayBeWithdrawn means that Kubernetes has not yet written the outcome down.
+	mayBeWithdrawn bool
 }
 
-func resultWith(outcome policy.Outcome, blame cause.Blame, doubt string, isOverdue bool) Result {
-	if doubt != "" {
-		blame = cause.Unknown
+// resultOf believes the owner's own outcome, because an owner may retry what has failed, and may have more steps to run.
+func resultOf(w *workload.Workload, isOverdue bool) Result {
+	r := Result{Outcome: w.Outcome, blame: cmp.Or(w.Blame, cause.Unknown), isOverdue: isOverdue}
+	if isOverdue && r.Outcome == policy.Undecided {
+		r.Outcome = policy.Failed
 	}
-	if isOverdue {
-		outcome = policy.Failed
-	}
-	return Result{outcome, blame, isOverdue}
+	return r
 }
 
 // ExitCodeOf returns the exit code for a result that is Failed, and 0 for any other.
@@ -60,113 +61,54 @@ func (o *Options) ExitCodeOf(r Result) int {
 //
 // A stale list can withdraw an outcome that Kubernetes has not yet written down. Under onlyCertain such an outcome does not count.
 func (r *Report) Result(onlyCertain bool) Result {
-	parts := map[*dump.Owner][]Result{}
-	for _, job := range r.Jobs {
-		if job.group == nil {
-			parts[nil] = append(parts[nil], job.result(onlyCertain))
+	outcomes, blames := sets.New[policy.Outcome](), sets.New[cause.Blame]()
+	for _, part := range r.results {
+		if onlyCertain && part.mayBeWithdrawn {
+			part.Outcome = policy.Undecided
+		}
+		outcomes.Insert(part.Outcome)
+		if part.Outcome == policy.Failed {
+			blames.Insert(part.blame)
 		}
 	}
-	for _, g := range r.Groups {
-		parts[g.decider] = append(parts[g.decider], g.resultsOfParts(onlyCertain)...)
+	switch {
+	case blames.Len() == 1:
+		return Result{Outcome: policy.Failed, blame: blames.UnsortedList()[0]}
+	case blames.Len() > 1:
+		return Result{Outcome: policy.Failed, blame: cause.Unknown}
+	case outcomes.Len() == 0, outcomes.Has(policy.Undecided):
+		return Result{Outcome: policy.Undecided}
 	}
-	for _, pod := range r.PodsWithoutJob {
-		if pod.group == nil {
-			parts[pod.decider] = append(parts[pod.decider], pod.result())
-		}
-	}
-	for _, rollout := range r.rollouts() {
-		parts[rollout.decider] = append(parts[rollout.decider], rollout.result())
-	}
-	all := parts[nil]
-	for decider, below := range parts {
-		if decider != nil {
-			all = append(all, decidedBy(decider, below))
-		}
-	}
-	return together(all)
+	return Result{Outcome: policy.Succeeded}
 }
 
-// decidedBy believes the owner's own status if it has one, because an owner may retry what has failed, and may have more steps to run.
-func decidedBy(owner *dump.Owner, parts []Result) Result {
-	result := together(parts)
-	if own, _ := owner.Outcome(); own != "" && (own != policy.Undecided || !result.isOverdue) {
-		result.Outcome = own
+// result also goes by an outcome that is only predicted. A Job that was deleted before it had finished has failed.
+func (r *jobReport) result(w *workload.Workload) Result {
+	result := resultOf(w, r.isOverdue)
+	switch {
+	case result.Outcome != policy.Undecided:
+	case r.Outcome != policy.Undecided:
+		result.Outcome, result.mayBeWithdrawn = r.Outcome, r.Kubernetes == "" && !r.Deleted
+	case r.Deleted:
+		result.Outcome = policy.Failed
 	}
 	return result
 }
 
-func together(parts []Result) Result {
-	has := func(outcome policy.Outcome) bool {
-		return slices.ContainsFunc(parts, func(part Result) bool { return part.Outcome == outcome })
-	}
-	all := Result{Outcome: policy.Succeeded}
-	if has(policy.Failed) {
-		all.Outcome = policy.Failed
-	} else if len(parts) == 0 || has(policy.Undecided) {
-		all.Outcome = policy.Undecided
-	}
-	for _, part := range parts {
-		if part.Outcome == all.Outcome && part.blame != "" && all.blame != part.blame {
-			all.blame = map[bool]cause.Blame{true: part.blame, false: cause.Unknown}[all.blame == ""]
-		}
-		all.isOverdue = all.isOverdue || part.isOverdue
-	}
-	return all
-}
-
-func (r *jobReport) result(onlyCertain bool) Result {
-	outcome := r.Outcome
-	switch {
-	case r.Deleted && outcome == policy.Undecided:
-		outcome = policy.Failed
-	case onlyCertain && r.Stage == policy.Predicted && r.Kubernetes == "" && !r.Deleted:
-		outcome = policy.Undecided
-	}
-	return resultWith(outcome, cmp.Or(r.Blame, cause.Unknown), r.Doubt, r.isOverdue)
-}
-
+// result is for a Pod that was asked for by itself.
 func (r *podReport) result() Result {
-	outcome := map[corev1.PodPhase]policy.Outcome{corev1.PodFailed: policy.Failed, corev1.PodSucceeded: policy.Succeeded}[r.pod.Status.Phase]
-	return resultWith(cmp.Or(outcome, policy.Undecided), r.Blame, r.doubt, r.isOverdue)
-}
-
-func (r *rolloutReport) result() Result {
-	outcome := policy.Undecided
+	result := Result{Outcome: policy.Undecided, blame: r.Blame}
+	if r.doubt != "" {
+		result.blame = cause.Unknown
+	}
 	switch {
-	case r.Done && !r.Down:
-		return Result{Outcome: policy.Succeeded}
-	case r.Reason == condition.ProgressDeadlineExceeded, r.Down && r.cause.Kind == cause.CrashLoop: // No deadline applies once it has rolled out.
-		outcome = policy.Failed
+	case r.isOverdue, r.pod.Status.Phase == corev1.PodFailed:
+		result.Outcome = policy.Failed
+	case r.pod.Status.Phase == corev1.PodSucceeded:
+		result.Outcome = policy.Succeeded
 	}
-	return resultWith(outcome, cmp.Or(r.cause.Blame, cause.Unknown), r.Doubt, slices.ContainsFunc(r.UnreadyPods, func(pod *podReport) bool {
-		return pod.isOverdue
-	}))
+	return result
 }
-
-// resultsOfParts has one result for all the group's Jobs and Pods, with the blame of the first failure. It is empty if there are none.
-func (g *groupReport) resultsOfParts(onlyCertain bool) []Result {
-	var parts []Result
-	switch {
-	case g.Kind == "CronJob" && g.example == nil:
-		return []Result{{Outcome: cmp.Or(g.Outcome, policy.Undecided), blame: cause.Unknown}}
-	case g.Kind == "CronJob":
-		return []Result{g.example.result(onlyCertain)}
-	}
-	for _, job := range g.jobs {
-		parts = append(parts, job.result(onlyCertain))
-	}
-	for _, pod := range g.pods {
-		parts = append(parts, pod.result())
-	}
-	if len(parts) == 0 {
-		return nil
-	}
-	all := together(parts)
-	return []Result{resultWith(all.Outcome, cmp.Or(g.Blame, cause.Unknown), g.Doubt, all.isOverdue)}
-}
-
-// result is the group's own, whatever an owner above it may still do.
-func (g *groupReport) result() Result { return decidedBy(g.owner, g.resultsOfParts(false)) }
 
 func (r *Report) rollouts() []rolloutReport {
 	return slices.Concat(r.Deployments, r.StatefulSets, r.DaemonSets)

@@ -195,7 +195,7 @@ func (p *page) job(job *jobReport) {
 
 // group leaves out the Jobs that succeeded without a warning, and gives each older run of a CronJob only its summary.
 func (p *page) group(g *groupReport, isWide bool) {
-	p.heading(colourOf(g.result().Outcome, g.answer), g.Kind+" "+g.String())
+	p.heading(colourOf(g.workload.Outcome, g.answer), g.Kind+" "+g.String())
 	p.answer(g.answer)
 	p.pods(g.pods, func(pod *podReport) string { return pod.Name })
 	newestFirst := slices.Clone(g.jobs)
@@ -252,7 +252,7 @@ func (r *rolloutReport) heading(kind string) string {
 }
 
 func (p *page) rollout(kind string, r rolloutReport) {
-	p.heading(colourOf(r.result().Outcome, r.answer), r.heading(kind))
+	p.heading(colourOf(r.result.Outcome, r.answer), r.heading(kind))
 	p.answer(r.answer)
 	p.wrap("  ", r.Message)
 	p.pods(r.UnreadyPods, func(pod *podReport) string { return pod.Name })

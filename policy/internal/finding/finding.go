@@ -1,5 +1,5 @@
 // Package finding has the one record that is read of each Pod. Package cause makes and orders findings,
-// and packages diagnose and gang use them, so that all three agree on what state a Pod is in.
+// and the packages above it use them, so that all agree on what state a Pod is in.
 package finding
 
 import (

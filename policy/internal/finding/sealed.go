@@ -3,7 +3,7 @@ package finding
 // Sealed holds a value that only the packages of this module can take out again.
 //
 // A cause.Evidence is a Sealed around the unexported type that makes findings. That lets
-// packages diagnose and gang call the methods of that type, without any of them becoming public.
+// packages judge and incident call the methods of that type, without any of them becoming public.
 type Sealed[T any] struct{ value T }
 
 // Seal wraps the value.

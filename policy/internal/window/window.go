@@ -99,6 +99,10 @@ const (
 	LongestAwaitedStop = 10 * time.Minute
 )
 
+// OwnersDelete is how long before it writes down why an owner may delete its Pods.
+// The Job controller deletes the Pods first and then writes its status, at 20 requests a second.
+const OwnersDelete = 10 * time.Second
+
 // Comparing Pods.
 const (
 	// ComparedBefore and ComparedAfter bound when a sibling must have started to prove anything about a Pod's failure.

@@ -14,7 +14,6 @@ import (
 	"github.com/jobverdict/jobverdict/backoff"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
-	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 )
 
@@ -110,6 +109,9 @@ func (e Evaluator) WithEvidence(evidence cause.Evidence) Evaluator {
 	return e
 }
 
+// Evidence returns what WithEvidence was given.
+func (e Evaluator) Evidence() cause.Evidence { return e.evidence }
+
 // WithOnlyClocks drops the rules that only the controller which runs a Job can enforce.
 func (e Evaluator) WithOnlyClocks() Evaluator {
 	e.rules = Rules{Pending: e.rules.Pending, Timeouts: e.rules.Timeouts, Guard: e.rules.Guard, IsBeside: true}
@@ -139,8 +141,8 @@ type Judge struct {
 	isStandIn bool
 	// awaitsResult is true if a deleted Pod is not judged until it has ended.
 	awaitsResult bool
-	// evidenceForCounting reads no program's output, unless that can change what a failure comes to.
-	evidenceForCounting cause.Evidence
+	// countsByOutput is true if a program's output can change what its failure comes to.
+	countsByOutput bool
 }
 
 // For applies the Evaluator to a Job, which may be nil.
@@ -156,10 +158,7 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	}
 	j.Rules.Finalizer = e.Finalizer()
 	j.isStandIn = owner == ""
-	j.evidenceForCounting = e.evidence
-	if !slices.ContainsFunc(e.rules.Failures, FailureRule.dependsOnOutput) {
-		j.evidenceForCounting = finding.Open(e.evidence).WithoutOutput()
-	}
+	j.countsByOutput = slices.ContainsFunc(e.rules.Failures, FailureRule.dependsOnOutput)
 	// The cause of a deleted Pod is known at once, and only its exit code is not. Under a limit
 	// for each index the replacement inherits the counts, so it could not be made without the result.
 	j.awaitsResult = j.Spec.AwaitsResult || !j.Spec.PerIndex && j.firstRuleOnExitCodes() >= 0

@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 )
 
 // Class is how the Job controller sees a Pod.
@@ -37,10 +38,11 @@ func (j *Judge) Classify(pod *corev1.Pod) Class {
 
 // Subject is a Pod that is being judged. Its cause is worked out once, and only if a rule asks for it.
 type Subject struct {
-	Pod      *corev1.Pod
-	evidence cause.Evidence
-	cause    cause.Cause
-	known    bool
+	Pod         *corev1.Pod
+	evidence    cause.Evidence
+	cause       cause.Cause
+	known       bool
+	skipsOutput bool
 }
 
 // Subject readies the Pod for judging.
@@ -48,13 +50,18 @@ func (j *Judge) Subject(pod *corev1.Pod) Subject { return Subject{Pod: pod, evid
 
 // SubjectForCounting is Subject for a caller that wants only the decision on a failure. Its cause may lack the symptom.
 func (j *Judge) SubjectForCounting(pod *corev1.Pod) Subject {
-	return Subject{Pod: pod, evidence: j.evidenceForCounting}
+	return Subject{Pod: pod, evidence: j.Evidence, skipsOutput: !j.countsByOutput}
 }
 
 // Cause returns the Pod's cause, with what the evidence adds.
 func (s *Subject) Cause() *cause.Cause {
-	if !s.known {
-		s.cause, s.known = s.evidence.Of(s.Pod), true
+	switch {
+	case s.known:
+	case s.skipsOutput:
+		s.cause = finding.Open(s.evidence).OfWithoutOutput(s.Pod)
+	default:
+		s.cause = s.evidence.Of(s.Pod)
 	}
+	s.known = true
 	return &s.cause
 }

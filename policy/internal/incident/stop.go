@@ -1,0 +1,142 @@
+package incident
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/note"
+	"github.com/jobverdict/jobverdict/policy/internal/owner"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
+)
+
+// Stop says whether a Pod was ended by its owner, so that it has not failed.
+type Stop int
+
+const (
+	// NotStopped is for a Pod that runs, or that has ended for any other reason.
+	NotStopped Stop = iota
+	// OnPurpose means that the owner was suspended or deleted, has succeeded, or has run out of time.
+	OnPurpose
+	// AfterFailure means that the owner has failed or restarts, because of another Pod.
+	AfterFailure
+)
+
+// moment is when an owner began to end its Pods.
+type moment struct {
+	// at is the earliest time that an owner has written down. It is zero if none has.
+	at      time.Time
+	hasCome bool
+}
+
+func (m *moment) note(at time.Time) { m.at, m.hasCome = podstate.Earliest(m.at, at), true }
+
+// covers reports whether the moment can have ended the Pod, if the owner acts up to that long before it writes down why.
+func (m *moment) covers(member *Member, lead time.Duration) bool {
+	ended := member.Cause.Since
+	if m.at.IsZero() || ended.IsZero() {
+		return m.hasCome
+	}
+	return !ended.Before(m.at.Add(-lead)) && !member.Created.After(m.at.Add(window.OwnersDelete))
+}
+
+// stops is what an owner, and those above it, say about ending their Pods.
+type stops struct {
+	wish, failure moment
+	ranOutOfTime  bool
+	// resumedAt is when an owner was last resumed, and restarts is how often one has restarted its Pods.
+	resumedAt time.Time
+	restarts  int32
+	// deleted has the names of the Pods that the nearest owner says it has deleted.
+	deleted sets.Set[string]
+	byQueue []*corev1.Event
+}
+
+func (f Facts) stopsOf(o *owner.Owner, s stops) stops {
+	s.noteConditions(o)
+	if o.DeletionTimestamp != nil {
+		s.wish.note(o.DeletionTimestamp.Time)
+	}
+	if o.IsSuspended() && o.Shape() != owner.Schedule {
+		s.wish.note(time.Time{})
+	}
+	if job := o.Job(); job != nil && job.Status.StartTime != nil { // A Job gets a new one when it is resumed.
+		s.resumedAt = podstate.Later(s.resumedAt, job.Status.StartTime.Time)
+	}
+	if o.Shape() == owner.Gang {
+		s.restarts = o.Restarts()
+	}
+	s.deleted = sets.New[string]()
+	for _, ev := range f.Index.Events(o.Namespace, o.UID) {
+		if strings.HasPrefix(ev.Reason, "SuccessfulDelete") {
+			s.deleted.Insert(note.PodIn(ev))
+		}
+	}
+	s.byQueue = slices.Concat(s.byQueue, f.queueStopsOf(o))
+	return s
+}
+
+func (s *stops) noteConditions(o *owner.Owner) {
+	switch outcome, _ := o.Outcome(); {
+	case outcome == policy.Succeeded && o.Shape() != owner.Server:
+		s.wish.note(time.Time{})
+	case outcome == policy.Failed:
+		s.failure.note(time.Time{})
+	}
+	for _, c := range o.Status.Conditions {
+		at := c.LastTransitionTime.Time
+		switch c.Type + "=" + c.Status {
+		case "Failed=True", "FailureTarget=True", "Restarting=True", "RestartingJobSet=True":
+			s.failure.note(at)
+			s.ranOutOfTime = s.ranOutOfTime || c.Reason == batchv1.JobReasonDeadlineExceeded
+		case "Suspended=True", "SuccessCriteriaMet=True", "Complete=True", "Completed=True", "Succeeded=True":
+			s.wish.note(at)
+		case "Suspended=False":
+			s.resumedAt = podstate.Later(s.resumedAt, at)
+		}
+	}
+}
+
+// applyStops is the one answer to "did its owner stop it".
+func (f Facts) applyStops(s *stops, m *Member) {
+	if !m.HasFailed() {
+		return
+	}
+	m.Stop = s.of(m)
+	if m.Cause.Kind == cause.Deleted {
+		f.applyQueueStop(s.byQueue, m)
+	}
+	m.IsByQueue = m.Cause.Reason == signal.Stopped || condition.PodHas(m.Pod, "TerminationTarget")
+}
+
+func (s *stops) of(m *Member) Stop {
+	if m.Cause.Kind != cause.Deleted {
+		// An owner deletes many Pods one after another, and the last ones lose their peers first.
+		if m.IsPlain && !s.wish.at.IsZero() && !m.Cause.Since.IsZero() && !s.failure.hasCome && s.wish.covers(m, 0) {
+			return OnPurpose
+		}
+		return NotStopped
+	}
+	wasResumedSince := m.Created.Before(s.resumedAt.Add(-window.OwnersDelete))
+	switch {
+	case s.ranOutOfTime && s.failure.covers(m, window.LongestStop):
+		return OnPurpose
+	// A delete that came before the owner's failure may be what caused it, so this allows no lead.
+	case m.attempt < s.restarts, s.failure.covers(m, 0):
+		return AfterFailure
+	case wasResumedSince, !s.failure.hasCome && s.wish.covers(m, window.OwnersDelete):
+		return OnPurpose
+	case s.deleted.Has(m.Name):
+		return AfterFailure
+	}
+	return NotStopped
+}
