@@ -5,6 +5,7 @@ linters:
     - bodyclose
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - revive
@@ -13,7 +14,13 @@ linters:
     - usestdlibvars
   exclusions:
     generated: strict
+    rules:
+      # A test's table may hold a long recorded message, and a marker cannot be split.
+      - {linters: [lll], path: _test\.go}
+      - {linters: [lll], source: \+kubebuilder}
   settings:
+    lll:
+      line-length: 120
     revive:
       rules:
         - name: exported

@@ -20,7 +20,9 @@ func TestDelay(t *testing.T) {
 		curve backoff.Curve
 		want  map[int32]time.Duration
 	}{
-		{backoff.Curve{}, map[int32]time.Duration{-1: 0, 0: 0, 1: 10 * s, 2: 20 * s, 6: 320 * s, 7: 600 * s, 64: 600 * s, math.MaxInt32: 600 * s}},
+		{backoff.Curve{}, map[int32]time.Duration{
+			-1: 0, 0: 0, 1: 10 * s, 2: 20 * s, 6: 320 * s, 7: 600 * s, 64: 600 * s, math.MaxInt32: 600 * s,
+		}},
 		{backoff.Curve{Base: 5 * s, Max: 21 * s}, map[int32]time.Duration{1: 5 * s, 3: 20 * s, 4: 21 * s}},
 		{backoff.Curve{Base: 5, Max: 21}, map[int32]time.Duration{3: 20, 4: 21}},
 		{backoff.Curve{Base: -s, Max: 3 * s}, map[int32]time.Duration{1: 3 * s}},
@@ -39,7 +41,9 @@ func at(seconds int64) time.Time { return time.Unix(seconds, 0) }
 
 func endedAt(seconds ...int64) (pods []*corev1.Pod) {
 	for i, end := range seconds {
-		pods = append(pods, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(i), CreationTimestamp: metav1.NewTime(at(end))}})
+		pods = append(pods, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+			Name: fmt.Sprint(i), CreationTimestamp: metav1.NewTime(at(end)),
+		}})
 	}
 	return pods
 }
@@ -58,7 +62,8 @@ func TestStreak(t *testing.T) {
 		{"failures add up", streak(2, 50), nil, endedAt(60, 80, 70), streak(5, 80)},
 		{"an earlier failure sets the time all the same", streak(2, 50), nil, endedAt(10), streak(3, 10)},
 		{"a success ends it, however old", streak(2, 50), endedAt(10), nil, backoff.Streak{}},
-		{"only failures strictly after the last success", streak(2, 50), endedAt(70, 60), endedAt(65, 70, 90, 71), streak(2, 90)},
+		{"only failures strictly after the last success", streak(2,
+			50), endedAt(70, 60), endedAt(65, 70, 90, 71), streak(2, 90)},
 		{"a failure with no time", streak(2, 50), nil, []*corev1.Pod{{}}, backoff.Streak{Failures: 3}},
 		{"it saturates", streak(math.MaxInt32, 50), nil, endedAt(60), streak(math.MaxInt32, 60)},
 	}
@@ -81,10 +86,12 @@ func TestRetryAt(t *testing.T) {
 
 func TestDelayNeverShrinks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		curve := backoff.Curve{Base: time.Duration(rapid.Int64().Draw(t, "base")), Max: time.Duration(rapid.Int64().Draw(t, "max"))}
+		curve := backoff.Curve{
+			Base: time.Duration(rapid.Int64().Draw(t, "base")), Max: time.Duration(rapid.Int64().Draw(t, "max")),
+		}
 		fewer := rapid.Int32().Draw(t, "fewer")
 		more := rapid.Int32Min(fewer).Draw(t, "more")
-		if a, b := curve.Delay(fewer), curve.Delay(more); a < 0 || b < a || curve.Max > 0 && b > curve.Max {
+		if a, b := curve.Delay(fewer), curve.Delay(more); a < 0 || b < a || (curve.Max > 0 && b > curve.Max) {
 			t.Fatalf("%v, then %v", a, b)
 		}
 	})
@@ -97,7 +104,8 @@ func TestStreakIgnoresOrderAndCopies(t *testing.T) {
 		shuffled := func(pods []*corev1.Pod) []*corev1.Pod {
 			return rapid.Permutation(slices.Concat(pods, pods)).Draw(t, "order")
 		}
-		if diff := cmp.Diff(backoff.Streak{}.After(succeeded, failed), backoff.Streak{}.After(shuffled(succeeded), shuffled(failed))); diff != "" {
+		if diff := cmp.Diff(backoff.Streak{}.After(succeeded, failed),
+			backoff.Streak{}.After(shuffled(succeeded), shuffled(failed))); diff != "" {
 			t.Fatal(diff)
 		}
 	})

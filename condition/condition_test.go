@@ -37,18 +37,25 @@ func TestSet(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			pods := []corev1.PodCondition{{Type: "A", Status: "True", Reason: "r", Message: "m", LastTransitionTime: then}}
-			forPod := corev1.PodCondition{Type: corev1.PodConditionType(c.kind), Status: corev1.ConditionStatus(c.status), Reason: c.reason, Message: c.message}
+			forPod := corev1.PodCondition{Type: corev1.PodConditionType(c.kind), Status: corev1.ConditionStatus(
+				c.status), Reason: c.reason, Message: c.message}
 			gotPods, changed := condition.SetForPod(pods, forPod, now.Time)
 			forPod.LastTransitionTime = c.transition
 			kept := len(gotPods) - 1
-			if diff := cmp.Diff(append(pods[:kept:kept], forPod), gotPods); diff != "" || changed != c.changed || (kept == 1) != (c.kind == "B") {
+			if diff := cmp.Diff(append(pods[:kept:kept], forPod), gotPods); diff != "" ||
+				changed != c.changed || (kept == 1) != (c.kind == "B") {
 				t.Errorf("SetForPod changed=%v (-want +got):\n%s", changed, diff)
 			}
 
-			jobs := []batchv1.JobCondition{{Type: "A", Status: "True", Reason: "r", Message: "m", LastTransitionTime: then, LastProbeTime: then}}
-			forJob := batchv1.JobCondition{Type: batchv1.JobConditionType(c.kind), Status: forPod.Status, Reason: c.reason, Message: c.message}
+			jobs := []batchv1.JobCondition{
+				{Type: "A", Status: "True", Reason: "r", Message: "m", LastTransitionTime: then, LastProbeTime: then},
+			}
+			forJob := batchv1.JobCondition{
+				Type: batchv1.JobConditionType(c.kind), Status: forPod.Status, Reason: c.reason, Message: c.message,
+			}
 			gotJobs, changed := condition.SetForJob(jobs, forJob, now.Time)
-			forJob.LastTransitionTime, forJob.LastProbeTime = c.transition, map[bool]metav1.Time{true: now, false: then}[c.changed]
+			forJob.LastTransitionTime, forJob.LastProbeTime = c.transition,
+				map[bool]metav1.Time{true: now, false: then}[c.changed]
 			if diff := cmp.Diff(append(jobs[:kept:kept], forJob), gotJobs); diff != "" || changed != c.changed {
 				t.Errorf("SetForJob changed=%v (-want +got):\n%s", changed, diff)
 			}
@@ -58,7 +65,9 @@ func TestSet(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	pod := podWith(corev1.PodCondition{Type: "On", Status: "True"}, corev1.PodCondition{Type: "Off", Status: "False"})
-	job := &batchv1.Job{Status: batchv1.JobStatus{Conditions: []batchv1.JobCondition{{Type: "On", Status: "True"}, {Type: "Off", Status: "False"}}}}
+	job := &batchv1.Job{Status: batchv1.JobStatus{
+		Conditions: []batchv1.JobCondition{{Type: "On", Status: "True"}, {Type: "Off", Status: "False"}},
+	}}
 	for kind, want := range map[string][2]bool{"On": {true, true}, "Off": {true, false}, "Absent": {}} {
 		_, inPod := condition.OfPod(pod, corev1.PodConditionType(kind))
 		_, inJob := condition.OfJob(job, batchv1.JobConditionType(kind))
@@ -77,12 +86,16 @@ func TestDisruption(t *testing.T) {
 		"PreemptionByKubeScheduler": "PreemptionByScheduler", "DeletionByKubelet": "TerminationByKubelet",
 		"TerminationByKubelet": "TerminationByKubelet", "EvictionByEvictionAPI": "EvictionByEvictionAPI", "Novel": "Novel",
 	} {
-		c, disrupted := condition.Disruption(podWith(corev1.PodCondition{Type: corev1.DisruptionTarget, Status: "True", Reason: written}))
+		c, disrupted := condition.Disruption(podWith(corev1.PodCondition{
+			Type: corev1.DisruptionTarget, Status: "True", Reason: written,
+		}))
 		if !disrupted || c.Reason != want {
 			t.Errorf("%s reads as %q, %v", written, c.Reason, disrupted)
 		}
 	}
-	if _, disrupted := condition.Disruption(podWith(corev1.PodCondition{Type: corev1.DisruptionTarget, Status: "False"})); disrupted {
+	if _, disrupted := condition.Disruption(podWith(corev1.PodCondition{
+		Type: corev1.DisruptionTarget, Status: "False",
+	})); disrupted {
 		t.Error("a withdrawn condition counts")
 	}
 }
@@ -91,7 +104,8 @@ func TestSetIsPureAndSettles(t *testing.T) {
 	conditions := rapid.Custom(func(t *rapid.T) corev1.PodCondition {
 		word := rapid.SampledFrom([]string{"True", "False", ""})
 		return corev1.PodCondition{
-			Type: corev1.PodConditionType(word.Draw(t, "type")), Status: corev1.ConditionStatus(word.Draw(t, "status")), Reason: word.Draw(t, "reason"),
+			Type:   corev1.PodConditionType(word.Draw(t, "type")),
+			Status: corev1.ConditionStatus(word.Draw(t, "status")), Reason: word.Draw(t, "reason"),
 		}
 	})
 	rapid.Check(t, func(t *rapid.T) {
@@ -99,7 +113,8 @@ func TestSetIsPureAndSettles(t *testing.T) {
 		saved := slices.Clone(before)
 		once, _ := condition.SetForPod(before, c, then.Time)
 		twice, changed := condition.SetForPod(once, c, now.Time)
-		if got, _ := condition.OfPod(podWith(twice...), c.Type); changed || !cmp.Equal(once, twice) || got.Status != c.Status || got.Reason != c.Reason {
+		if got, _ := condition.OfPod(podWith(twice...), c.Type); changed ||
+			!cmp.Equal(once, twice) || got.Status != c.Status || got.Reason != c.Reason {
 			t.Fatalf("once %v, twice %v", once, twice)
 		}
 		clear(once)

@@ -27,13 +27,17 @@ func DaemonSetRollout(d *appsv1.DaemonSet, revisions []*appsv1.ControllerRevisio
 		return s
 	}
 	const label = appsv1.DefaultDaemonSetUniqueLabelKey
-	own := membersOf(d.Namespace, selector, pods, func(pod *corev1.Pod) bool { return pod.Labels[label] != "" && ownedBy(d)(pod) })
+	own := membersOf(d.Namespace, selector, pods, func(pod *corev1.Pod) bool {
+		return pod.Labels[label] != "" && ownedBy(d)(pod)
+	})
 	current := currentRevision(d, revisions)
 	if current != nil {
 		s = own.split(func(pod *corev1.Pod) bool {
-			// An upgrade of Kubernetes can make a new revision of the same template. The controller then keeps the Pods by their generation.
+			// An upgrade of Kubernetes can make a new revision of the same template.
+			// The controller then keeps the Pods by their generation.
 			generation := d.Annotations[appsv1.DeprecatedTemplateGeneration]
-			return pod.Labels[label] == current.Labels[label] || generation != "" && pod.Labels["pod-template-generation"] == generation
+			return pod.Labels[label] == current.Labels[label] ||
+				(generation != "" && pod.Labels["pod-template-generation"] == generation)
 		})
 	}
 	status, wanted := &d.Status, d.Status.DesiredNumberScheduled
@@ -56,7 +60,8 @@ func DaemonSetRollout(d *appsv1.DaemonSet, revisions []*appsv1.ControllerRevisio
 // The newest alone will not do, because a cache may still lack the one that is wanted.
 func currentRevision(d *appsv1.DaemonSet, revisions []*appsv1.ControllerRevision) *appsv1.ControllerRevision {
 	matching := slices.DeleteFunc(slices.Clone(revisions), func(r *appsv1.ControllerRevision) bool {
-		return r == nil || r.Namespace != d.Namespace || d.UID != "" && !metav1.IsControlledBy(r, d) || !hasTemplate(r, &d.Spec.Template)
+		return r == nil || r.Namespace != d.Namespace || (d.UID != "" && !metav1.IsControlledBy(r, d)) ||
+			!hasTemplate(r, &d.Spec.Template)
 	})
 	if len(matching) == 0 {
 		return nil
@@ -69,5 +74,6 @@ func currentRevision(d *appsv1.DaemonSet, revisions []*appsv1.ControllerRevision
 // hasTemplate is also true of a revision whose data a cache has dropped to save memory.
 func hasTemplate(r *appsv1.ControllerRevision, template *corev1.PodTemplateSpec) bool {
 	var stored appsv1.DaemonSet
-	return len(r.Data.Raw) == 0 || json.Unmarshal(r.Data.Raw, &stored) == nil && equality.Semantic.DeepEqual(&stored.Spec.Template, template)
+	return len(r.Data.Raw) == 0 || (json.Unmarshal(r.Data.Raw, &stored) == nil &&
+		equality.Semantic.DeepEqual(&stored.Spec.Template, template))
 }

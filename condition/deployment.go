@@ -31,7 +31,8 @@ func Rollout(d *appsv1.Deployment, sets []*appsv1.ReplicaSet, pods []*corev1.Pod
 	}
 	var current revision
 	if set := currentReplicaSet(d, sets); set != nil {
-		current = revision{name: set.Name, hash: cmp.Or(set.Labels[hashLabel], set.Spec.Template.Labels[hashLabel]), reportMayBeStale: reportMayBeStale(d, set)}
+		current = revision{name: set.Name, hash: cmp.Or(set.Labels[hashLabel],
+			set.Spec.Template.Labels[hashLabel]), reportMayBeStale: reportMayBeStale(d, set)}
 	}
 	// An old Pod can outlive its ReplicaSet, so a Pod is left out only if another Deployment is known to own it.
 	foreign := foreignReplicaSets(d, sets)
@@ -96,13 +97,15 @@ func judgeDeployment(d *appsv1.Deployment, current revision, own members, reason
 	}
 	status, wanted := &d.Status, ptr.Deref(d.Spec.Replicas, 1)
 	report := progressOf(d)
-	if name := reportedSet(&report); name != "" && name != current.name { // It is about another ReplicaSet, as after an undo.
+	// It is about another ReplicaSet, as after an undo.
+	if name := reportedSet(&report); name != "" && name != current.name {
 		report = appsv1.DeploymentCondition{}
 	}
 	available := status.UpdatedReplicas >= wanted && status.AvailableReplicas >= wanted
 	// The report outlasts a later drain, which the counts do not.
-	wasAvailable := report.Reason == "" && available ||
-		report.Reason == "NewReplicaSetAvailable" && (available || !current.reportMayBeStale || hasWitness(own, current.hash, report.LastUpdateTime.Time))
+	wasAvailable := (report.Reason == "" && available) ||
+		(report.Reason == "NewReplicaSetAvailable" &&
+			(available || !current.reportMayBeStale || hasWitness(own, current.hash, report.LastUpdateTime.Time)))
 	switch {
 	case status.ObservedGeneration < d.Generation:
 		s.Reason, s.Message = notObserved(d.Generation)
@@ -124,7 +127,8 @@ func judgeDeployment(d *appsv1.Deployment, current revision, own members, reason
 func hasWitness(own members, hash string, reportedAt time.Time) bool {
 	return slices.ContainsFunc(own, func(pod *corev1.Pod) bool {
 		// A Pod from the report's own second may have come after it, unless it is ready.
-		isOlder := pod.CreationTimestamp.Time.Before(reportedAt) || pod.CreationTimestamp.Time.Equal(reportedAt) && PodHas(pod, corev1.PodReady)
+		isOlder := pod.CreationTimestamp.Time.Before(reportedAt) ||
+			(pod.CreationTimestamp.Time.Equal(reportedAt) && PodHas(pod, corev1.PodReady))
 		return pod.Labels[hashLabel] == hash && isOlder && (!isTerminating(pod) || PodHas(pod, corev1.DisruptionTarget))
 	})
 }
@@ -149,7 +153,8 @@ func reportedSet(report *appsv1.DeploymentCondition) string {
 	return ""
 }
 
-// setName is the name that the Deployment controller gives a ReplicaSet. It shortens a long Deployment name to make room.
+// setName is the name that the Deployment controller gives a ReplicaSet.
+// It shortens a long Deployment name to make room.
 func setName(d *appsv1.Deployment, hash string) string {
 	const maxName = 253
 	return d.Name[:min(len(d.Name), max(maxName-1-len(hash), 0))] + "-" + hash
@@ -178,7 +183,8 @@ func currentHash(d *appsv1.Deployment, own members) string {
 		}
 	}
 	// Under Recreate, the report goes on naming the last ReplicaSet until the old Pods are gone.
-	if isRecreate(d) && report.Reason == "NewReplicaSetAvailable" && status.UpdatedReplicas == 0 && ptr.Deref(d.Spec.Replicas, 1) > 0 {
+	if isRecreate(d) && report.Reason == "NewReplicaSetAvailable" &&
+		status.UpdatedReplicas == 0 && ptr.Deref(d.Spec.Replicas, 1) > 0 {
 		return ""
 	}
 	return reported
@@ -193,5 +199,6 @@ func resembles(pod *corev1.Pod, template *corev1.PodTemplateSpec) bool {
 		})
 	}
 	return labels.SelectorFromValidatedSet(template.Annotations).Matches(labels.Set(pod.Annotations)) &&
-		labels.SelectorFromValidatedSet(template.Labels).Matches(labels.Set(pod.Labels)) && !slices.ContainsFunc(template.Spec.Containers, lacksImage)
+		labels.SelectorFromValidatedSet(template.Labels).Matches(labels.Set(pod.Labels)) &&
+		!slices.ContainsFunc(template.Spec.Containers, lacksImage)
 }

@@ -47,17 +47,29 @@ func TestAReportThatMayBeStale(t *testing.T) {
 		change                  func(*world)
 	}{
 		{"a drain", done, done, func(*world) {}},
-		{"a drain under Recreate", done, done, func(w *world) { w.d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType }},
+		{"a drain under Recreate", done, done, func(w *world) {
+			w.d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
+		}},
 		{"a drain after a rolling undo", done, done, func(w *world) { redo(w); w.d.Spec.Strategy.Type = "" }},
-		{"a drain after scaling", done, moving, func(w *world) { fromZero(w); w.sets[1].CreationTimestamp = secondsFromNow(-6) }},
-		{"a drain after a quick rollout", done, done, func(w *world) { w.sets[1].CreationTimestamp, w.sets[1].Generation = now, 1 }},
+		{"a drain after scaling", done, moving, func(w *world) {
+			fromZero(w)
+			w.sets[1].CreationTimestamp = secondsFromNow(-6)
+		}},
+		{"a drain after a quick rollout", done, done, func(w *world) {
+			w.sets[1].CreationTimestamp, w.sets[1].Generation = now, 1
+		}},
 		{"undone and redone", moving, moving, redo},
 		{"while its earlier Pod terminates", moving, moving, func(w *world) { redo(w); w.add("earlier", "new") }},
 		{"but an evicted one is a witness", done, done, func(w *world) {
 			redo(w)
-			w.add("earlier", "new").Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}}
+			w.add("earlier", "new").Status.Conditions = []corev1.PodCondition{
+				{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue},
+			}
 		}},
-		{"and so is a survivor", done, done, func(w *world) { redo(w); w.live("survivor", "new", "v2", 0).Status.Conditions = ready }},
+		{"and so is a survivor", done, done, func(w *world) {
+			redo(w)
+			w.live("survivor", "new", "v2", 0).Status.Conditions = ready
+		}},
 		{"scaled up from zero", moving, moving, fromZero},
 		{"in the report's own second", moving, moving, func(w *world) { fromZero(w); w.pods[0].CreationTimestamp = now }},
 		{"until it is available", done, done, func(w *world) { fromZero(w); w.d.Status.AvailableReplicas = 1 }},
@@ -78,7 +90,9 @@ func TestDeploymentRollout(t *testing.T) {
 		change     func(*world)
 	}{
 		{"only the current revision", done, func(*world) {}},
-		{"an old Pod terminates", "PreviousGenPodsPresent old=b unready=a", func(w *world) { w.add("b", "old").OwnerReferences[0].Name = "web-old" }},
+		{"an old Pod terminates", "PreviousGenPodsPresent old=b unready=a", func(w *world) {
+			w.add("b", "old").OwnerReferences[0].Name = "web-old"
+		}},
 		{"another Deployment's Pod", done, func(w *world) { w.add("b", "old").OwnerReferences[0].Name = "canary-old" }},
 		{"a name too long to keep whole", "PreviousGenPodsPresent old=b unready=a", func(w *world) {
 			w.d.Name, w.d.Status.Conditions = strings.Repeat("w", 253), nil
@@ -93,25 +107,35 @@ func TestDeploymentRollout(t *testing.T) {
 			w.d.Status.Conditions[1].Reason, w.d.Status.Conditions[1].Message, w.d.Status.UpdatedReplicas = "NewReplicaSetCreated", `Created new replica set "web-newer"`, 0
 		}},
 		{"not observed", "GenerationNotObserved", func(w *world) { w.d.Generation = 3 }},
-		{"the report names the Pod, whatever a webhook did to it", done, func(w *world) { w.pods[0].Spec.Containers[0].Image = "other" }},
+		{"the report names the Pod, whatever a webhook did to it", done, func(w *world) {
+			w.pods[0].Spec.Containers[0].Image = "other"
+		}},
 		{"no report, but the Pod is like the template", done, func(w *world) {
 			w.d.Status.Conditions, w.pods[0].Spec.Containers[0].Image = nil, "mirror/v2@sha256:1"
 		}},
 		{"a report from before an undo", done, func(w *world) { w.reports("NewReplicaSetAvailable", "old") }},
-		{"a stale cache shows only the old Pod", "PreviousGenPodsPresent old=b", func(w *world) { w.pods = nil; w.live("b", "old", "v1", 0) }},
-		{"or one without the template's annotation", moving, func(w *world) { w.d.Status.Conditions, w.d.Spec.Template.Annotations = nil, revision("x") }},
+		{"a stale cache shows only the old Pod", "PreviousGenPodsPresent old=b", func(w *world) {
+			w.pods = nil
+			w.live("b", "old", "v1", 0)
+		}},
+		{"or one without the template's annotation", moving, func(w *world) {
+			w.d.Status.Conditions, w.d.Spec.Template.Annotations = nil, revision("x")
+		}},
 		{"or two revisions", moving, func(w *world) { w.d.Status.Conditions = nil; w.live("b", "old", "v2", 0) }},
 		{"Recreate is scaling down", moving, func(w *world) {
 			w.d.Spec.Strategy.Type, w.d.Status.UpdatedReplicas = appsv1.RecreateDeploymentStrategyType, 0
 		}},
 		{"Recreate is scaled to zero", "RolloutComplete", func(w *world) {
-			w.d.Spec.Strategy.Type, w.d.Spec.Replicas, w.pods[0].DeletionTimestamp = appsv1.RecreateDeploymentStrategyType, new(int32), &now
+			w.d.Spec.Strategy.Type, w.d.Spec.Replicas, w.pods[0].DeletionTimestamp = appsv1.RecreateDeploymentStrategyType,
+				new(int32), &now
 			w.d.Status.Replicas, w.d.Status.UpdatedReplicas = 0, 0
 		}},
 		{"nothing is wanted and nothing is there", "RolloutComplete", func(w *world) {
 			w.d.Spec.Replicas, w.d.Status, w.pods = new(int32), appsv1.DeploymentStatus{ObservedGeneration: 2}, nil
 		}},
-		{"nothing is there yet", moving, func(w *world) { w.d.Status, w.pods = appsv1.DeploymentStatus{ObservedGeneration: 2}, nil }},
+		{"nothing is there yet", moving, func(w *world) {
+			w.d.Status, w.pods = appsv1.DeploymentStatus{ObservedGeneration: 2}, nil
+		}},
 	} {
 		w := rolledOut()
 		w.pods = nil

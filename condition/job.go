@@ -29,7 +29,8 @@ func JobHas(job *batchv1.Job, conditionType batchv1.JobConditionType) bool {
 
 // SetForJob is [SetForPod] for a Job's conditions. Like the Job controller, it also
 // stamps the probe time with now on every change.
-func SetForJob(conditions []batchv1.JobCondition, c batchv1.JobCondition, now time.Time) (updated []batchv1.JobCondition, changed bool) {
+func SetForJob(conditions []batchv1.JobCondition, c batchv1.JobCondition,
+	now time.Time) (updated []batchv1.JobCondition, changed bool) {
 	updated = slices.Clone(conditions)
 	c.LastProbeTime, c.LastTransitionTime = metav1.NewTime(now), metav1.NewTime(now)
 	i := indexInJob(updated, c.Type)
@@ -57,7 +58,9 @@ func InJobEvent(event *corev1.Event) (c batchv1.JobCondition, found bool) {
 	if event == nil {
 		return c, false
 	}
-	c = batchv1.JobCondition{Type: batchv1.JobFailed, Status: corev1.ConditionTrue, Reason: event.Reason, Message: event.Message}
+	c = batchv1.JobCondition{
+		Type: batchv1.JobFailed, Status: corev1.ConditionTrue, Reason: event.Reason, Message: event.Message,
+	}
 	switch event.Reason {
 	case "Completed":
 		c.Type, c.Reason = batchv1.JobComplete, batchv1.JobReasonCompletionsReached

@@ -31,11 +31,12 @@ func SilentSince(node *corev1.Node) (since time.Time, silent bool) {
 	return time.Time{}, false
 }
 
-// IsBadForNode reports whether the condition says that something is wrong with its Node. It goes by the condition's name,
-// because DiskPressure is bad when it is True, and KernelReady is bad when it is False. The status Unknown is neither.
+// IsBadForNode reports whether the condition says that something is wrong with its Node. It goes by the condition's
+// name, because DiskPressure is bad when it is True, and KernelReady is bad when it is False.
+// The status Unknown is neither.
 func IsBadForNode(c corev1.NodeCondition) bool {
 	endsIn := func(suffix string) bool { return strings.HasSuffix(string(c.Type), suffix) }
-	if endsIn("Ready") && !endsIn("NotReady") || endsIn("Healthy") || endsIn("Health") {
+	if (endsIn("Ready") && !endsIn("NotReady")) || endsIn("Healthy") || endsIn("Health") {
 		return c.Status == corev1.ConditionFalse
 	}
 	return c.Status == corev1.ConditionTrue

@@ -35,7 +35,8 @@ func PodHas(pod *corev1.Pod, conditionType corev1.PodConditionType) bool {
 // comes last, and whether that changed the status, reason or message. The later
 // writer always wins. The transition time becomes now only if the status moves;
 // c's own transition time is not read.
-func SetForPod(conditions []corev1.PodCondition, c corev1.PodCondition, now time.Time) (updated []corev1.PodCondition, changed bool) {
+func SetForPod(conditions []corev1.PodCondition, c corev1.PodCondition,
+	now time.Time) (updated []corev1.PodCondition, changed bool) {
 	updated = slices.Clone(conditions)
 	c.LastTransitionTime = metav1.NewTime(now)
 	i := slices.IndexFunc(updated, func(old corev1.PodCondition) bool { return old.Type == c.Type })

@@ -61,7 +61,8 @@ func reportMayBeStale(d *appsv1.Deployment, current *appsv1.ReplicaSet) bool {
 	if isRecreate(d) && current.Annotations[revisionAnnotation+"-history"] != "" {
 		return true
 	}
-	// And a ReplicaSet that is made with no replicas is complete at once. It has been scaled since if its generation has moved.
+	// And a ReplicaSet that is made with no replicas is complete at once.
+	// It has been scaled since if its generation has moved.
 	const atOnce = 5 * time.Second
 	created := current.CreationTimestamp.Time
 	return current.Generation != 1 && !created.IsZero() && progressOf(d).LastUpdateTime.Sub(created) <= atOnce

@@ -58,7 +58,9 @@ type RolloutStatus struct {
 // the rollout moves, False once it is done or has timed out (the reason tells
 // which), and Unknown while it is paused or cannot be judged.
 func (s RolloutStatus) Condition() metav1.Condition {
-	c := metav1.Condition{Type: string(appsv1.DeploymentProgressing), Status: metav1.ConditionTrue, Reason: s.Reason, Message: s.Message}
+	c := metav1.Condition{
+		Type: string(appsv1.DeploymentProgressing), Status: metav1.ConditionTrue, Reason: s.Reason, Message: s.Message,
+	}
 	if s.Done || s.Reason == ProgressDeadlineExceeded {
 		c.Status = metav1.ConditionFalse
 	} else if s.Reason == DeploymentPaused || s.Reason == InvalidDeployment || s.Reason == InvalidWorkload {
@@ -76,7 +78,8 @@ func (s RolloutStatus) At(now time.Time) RolloutStatus {
 	s.Message, _, _ = strings.Cut(s.Message, opening)
 	var first *corev1.Pod
 	for _, pod := range s.OldPods {
-		if pod != nil && pod.DeletionTimestamp != nil && (first == nil || pod.DeletionTimestamp.Before(first.DeletionTimestamp)) {
+		if pod != nil && pod.DeletionTimestamp != nil &&
+			(first == nil || pod.DeletionTimestamp.Before(first.DeletionTimestamp)) {
 			first = pod
 		}
 	}
@@ -98,7 +101,8 @@ func notObserved(generation int64) (reason, message string) {
 // ending returns the reason and the message of a rollout whose wanted revision has been available.
 func ending(revision string, old []*corev1.Pod) (reason, message string) {
 	if len(old) > 0 {
-		return PreviousGenPodsPresent, fmt.Sprintf("Waiting for %d Pod(s) of older revisions to end, such as %s", len(old), old[0].Name)
+		return PreviousGenPodsPresent,
+			fmt.Sprintf("Waiting for %d Pod(s) of older revisions to end, such as %s", len(old), old[0].Name)
 	}
 	return RolloutComplete, revision + " is rolled out and no older Pod is left"
 }
@@ -113,7 +117,8 @@ func awaitsDeletion(old []*corev1.Pod) string {
 	if len(left) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The update strategy is OnDelete, so the rollout waits for someone to delete %d old Pod(s), such as %s", len(left), left[0].Name)
+	return fmt.Sprintf("The update strategy is OnDelete, "+
+		"so the rollout waits for someone to delete %d old Pod(s), such as %s", len(left), left[0].Name)
 }
 
 // members are a workload's Pods that have not ended, by name, each once.
@@ -132,7 +137,8 @@ func membersOf(namespace string, selector labels.Selector, pods []*corev1.Pod, p
 	return slices.DeleteFunc(picked, HasEnded)
 }
 
-// ownedBy picks the workload's own Pods and those without a controller, which it would adopt. A manifest has no UID to go by.
+// ownedBy picks the workload's own Pods and those without a controller, which it would adopt.
+// A manifest has no UID to go by.
 func ownedBy(workload metav1.Object) func(*corev1.Pod) bool {
 	return func(pod *corev1.Pod) bool {
 		owner := metav1.GetControllerOfNoCopy(pod)

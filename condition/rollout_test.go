@@ -26,7 +26,9 @@ func controlledBy(uid string) []metav1.OwnerReference {
 }
 
 func template(image string, labels map[string]string) corev1.PodTemplateSpec {
-	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Image: image}}}}
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{
+		Containers: []corev1.Container{{Image: image}},
+	}}
 }
 
 func labelled(hash string) map[string]string {
@@ -40,7 +42,8 @@ func revision(n string) map[string]string {
 func replicaSet(hash, image, n string) *appsv1.ReplicaSet {
 	return &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: "web-" + hash, UID: types.UID(hash), Labels: labelled(hash), Annotations: revision(n), OwnerReferences: controlledBy("web"),
+			Name: "web-" + hash, UID: types.UID(hash), Labels: labelled(hash),
+			Annotations: revision(n), OwnerReferences: controlledBy("web"),
 		},
 		Spec: appsv1.ReplicaSetSpec{Template: template(image, labelled(hash))},
 	}
@@ -48,7 +51,9 @@ func replicaSet(hash, image, n string) *appsv1.ReplicaSet {
 
 // rolledOut is a Deployment that has just gone from revision "old" to "new".
 func rolledOut() *world {
-	d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: "web", Generation: 2, Annotations: revision("2")}}
+	d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{
+		Name: "web", UID: "web", Generation: 2, Annotations: revision("2"),
+	}}
 	app := map[string]string{"app": "web"}
 	d.Spec = appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: app}, Template: template("v2", app)}
 	d.Status = appsv1.DeploymentStatus{ObservedGeneration: 2, Replicas: 1, UpdatedReplicas: 1, AvailableReplicas: 1}
@@ -66,7 +71,9 @@ func (w *world) reports(reason, hash string) {
 }
 
 func (w *world) add(name, hash string) *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labelled(hash), OwnerReferences: controlledBy(hash), DeletionTimestamp: &now}}
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+		Name: name, Labels: labelled(hash), OwnerReferences: controlledBy(hash), DeletionTimestamp: &now,
+	}}
 	w.pods = append(w.pods, pod)
 	return pod
 }
@@ -77,7 +84,8 @@ func (w *world) judge() string {
 	for _, pod := range s.OldPods {
 		words = append(words, pod.Name)
 	}
-	if s.Done != (s.Reason == "RolloutComplete") || s.Message == "" || s.Condition().Type != "Progressing" || s.Condition().Reason != s.Reason {
+	if s.Done != (s.Reason == "RolloutComplete") || s.Message == "" ||
+		s.Condition().Type != "Progressing" || s.Condition().Reason != s.Reason {
 		words = append(words, "inconsistent")
 	}
 	return strings.Join(words, " ")
@@ -92,7 +100,10 @@ func TestRollout(t *testing.T) {
 		{"only the current revision", done, func(*world) {}},
 		{"old Pods terminate", "PreviousGenPodsPresent True a b", func(w *world) { w.add("b", "old"); w.add("a", "old") }},
 		{"an old Pod outlives its ReplicaSet", "PreviousGenPodsPresent True a", func(w *world) { w.add("a", "older") }},
-		{"its ReplicaSet was orphaned", "PreviousGenPodsPresent True a", func(w *world) { w.add("a", "old"); w.sets[0].OwnerReferences = nil }},
+		{"its ReplicaSet was orphaned", "PreviousGenPodsPresent True a", func(w *world) {
+			w.add("a", "old")
+			w.sets[0].OwnerReferences = nil
+		}},
 		{"a surplus current Pod", done, func(w *world) { w.add("a", "new") }},
 		{"finished old Pods", done, func(w *world) {
 			w.add("a", "old").Status.Phase, w.add("b", "old").Status.Phase = corev1.PodFailed, corev1.PodSucceeded
@@ -100,14 +111,19 @@ func TestRollout(t *testing.T) {
 		{"another app", done, func(w *world) { w.add("a", "old").Labels["app"] = "db" }},
 		{"another namespace", done, func(w *world) { w.add("a", "old").Namespace = "other" }},
 		{"a bare Pod", done, func(w *world) { w.add("a", "").OwnerReferences = nil }},
-		{"another Deployment with the same selector", done, func(w *world) { w.add("a", "old"); w.sets[0].OwnerReferences = controlledBy("canary") }},
+		{"another Deployment with the same selector", done, func(w *world) {
+			w.add("a", "old")
+			w.sets[0].OwnerReferences = controlledBy("canary")
+		}},
 		{"a later drain", done, func(w *world) { w.d.Status.AvailableReplicas = 0 }},
 		{"nils in the lists", done, func(w *world) { w.sets, w.pods = append(w.sets, nil), append(w.pods, nil) }},
 		{"a manifest without a UID", done, func(w *world) { w.d.UID = "" }},
 		{"not yet observed", "GenerationNotObserved True", func(w *world) { w.d.Generation = 3 }},
 		{"paused", "DeploymentPaused Unknown", func(w *world) { w.d.Spec.Paused = true }},
 		{"the cache lacks the new ReplicaSet", "CurrentReplicaSetMissing True", func(w *world) { w.sets = w.sets[:1] }},
-		{"Recreate has yet to make it", "CurrentReplicaSetMissing True", func(w *world) { w.d.Spec.Template.Spec.Containers[0].Image = "v3" }},
+		{"Recreate has yet to make it", "CurrentReplicaSetMissing True", func(w *world) {
+			w.d.Spec.Template.Spec.Containers[0].Image = "v3"
+		}},
 		{"only another namespace has it", "CurrentReplicaSetMissing True", func(w *world) { w.sets[1].Namespace = "other" }},
 		{"equal templates go by revision", done, func(w *world) { w.sets = append(w.sets, replicaSet("alike", "v2", "0")) }},
 		{"and then by age", done, func(w *world) {
@@ -118,11 +134,18 @@ func TestRollout(t *testing.T) {
 		{"old replicas that the cache lacks", moving, func(w *world) { w.d.Status.Replicas = 2 }},
 		{"timed out", "ProgressDeadlineExceeded False", func(w *world) { w.reports("ProgressDeadlineExceeded", "new") }},
 		{"timed out before an undo", done, func(w *world) { w.reports("ProgressDeadlineExceeded", "old") }},
-		{"only the previous rollout is complete", moving, func(w *world) { w.reports("NewReplicaSetAvailable", "old"); w.d.Status.AvailableReplicas = 0 }},
+		{"only the previous rollout is complete", moving, func(w *world) {
+			w.reports("NewReplicaSetAvailable", "old")
+			w.d.Status.AvailableReplicas = 0
+		}},
 		{"no progress deadline, so no report", done, func(w *world) { w.d.Status.Conditions = nil }},
-		{"no report and too few updated", moving, func(w *world) { w.d.Status = appsv1.DeploymentStatus{ObservedGeneration: 2, AvailableReplicas: 1} }},
+		{"no report and too few updated", moving, func(w *world) {
+			w.d.Status = appsv1.DeploymentStatus{ObservedGeneration: 2, AvailableReplicas: 1}
+		}},
 		{"nil", "InvalidDeployment Unknown", func(w *world) { w.d = nil }},
-		{"a bad selector", "InvalidDeployment Unknown", func(w *world) { w.d.Spec.Selector.MatchLabels = map[string]string{"no good": ""} }},
+		{"a bad selector", "InvalidDeployment Unknown", func(w *world) {
+			w.d.Spec.Selector.MatchLabels = map[string]string{"no good": ""}
+		}},
 	}
 	for _, c := range cases {
 		w := rolledOut()

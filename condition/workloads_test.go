@@ -25,14 +25,17 @@ func decode[T any](into *T, fields string) *T {
 	return into
 }
 
-const workload = "metadata: {name: web, uid: web, generation: 2}, spec: {selector: {matchLabels: {app: web}}}, status: {observedGeneration: 2}"
+const workload = "metadata: {name: web, uid: web, generation: 2}, " +
+	"spec: {selector: {matchLabels: {app: web}}}, status: {observedGeneration: 2}"
 
 // podsOf builds ready Pods from descriptions such as "web-0 new; web-1 old deleted".
 func podsOf(descriptions string) (pods []*corev1.Pod) {
 	for description := range strings.FieldsFuncSeq(descriptions, func(r rune) bool { return r == ';' }) {
 		words := strings.Fields(description)
-		pod := decode(&corev1.Pod{}, fmt.Sprintf("metadata: {name: %s, labels: {app: web, controller-revision-hash: '%s'}}", words[0], strings.Trim(words[1], "-")))
-		pod.OwnerReferences, pod.Status.Conditions = controlledBy("web"), []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+		pod := decode(&corev1.Pod{}, fmt.Sprintf(
+			"metadata: {name: %s, labels: {app: web, controller-revision-hash: '%s'}}", words[0], strings.Trim(words[1], "-")))
+		pod.OwnerReferences, pod.Status.Conditions = controlledBy("web"),
+			[]corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		for _, word := range words[2:] {
 			switch word {
 			case "deleted":
@@ -77,7 +80,8 @@ func statefulSet(spec, status string) *appsv1.StatefulSet {
 
 func TestStatefulSetRollout(t *testing.T) {
 	const both, done, moving = "web-0 new; web-1 new", "RolloutComplete", "RolloutInProgress"
-	const partition, onDelete = "updateStrategy: {rollingUpdate: {partition: 1}}", "updateStrategy: {type: OnDelete, rollingUpdate: {partition: 1}}"
+	const partition, onDelete = "updateStrategy: {rollingUpdate: {partition: 1}}",
+		"updateStrategy: {type: OnDelete, rollingUpdate: {partition: 1}}"
 	for _, c := range []struct{ name, spec, status, pods, want string }{
 		{"done", "", "", both + "; web-2 old failed; web-3 old foreign; web-x old; other-0 old", done},
 		{"not observed", "", "observedGeneration: 1", both, "GenerationNotObserved"},
@@ -86,7 +90,8 @@ func TestStatefulSetRollout(t *testing.T) {
 		{"not ready", "", "", "web-0 new unready; web-1 new", moving + " unready=web-0"},
 		{"within minReadySeconds", "", "availableReplicas: 1", both, moving},
 		{"hidden by a surplus Pod", "", "", both + "; web-2 new", moving},
-		{"an old surplus Pod", "", "availableReplicas: 3", both + "; web-2 old deleted orphan", "PreviousGenPodsPresent old=web-2"},
+		{"an old surplus Pod", "", "availableReplicas: 3", both +
+			"; web-2 old deleted orphan", "PreviousGenPodsPresent old=web-2"},
 		{"a current one", "", "", both + "; web-2 new unready", done},
 		{"a terminating Pod is not available", "", "", "web-0 new deleted; web-1 new", moving},
 		{"held back", partition, "updatedReplicas: 1", "web-0 old; web-1 new", done},
@@ -100,7 +105,8 @@ func TestStatefulSetRollout(t *testing.T) {
 		{"the newer version of a Pod", "", "", both + "; web-2 old 9; web-2 old failed 10", done},
 		{"a bad selector", "selector: {matchLabels: {no good: x}}", "", both, "InvalidWorkload"},
 	} {
-		if diff := cmp.Diff(c.want, describe(condition.StatefulSetRollout(statefulSet(c.spec, c.status), podsOf(c.pods)))); diff != "" {
+		if diff := cmp.Diff(c.want,
+			describe(condition.StatefulSetRollout(statefulSet(c.spec, c.status), podsOf(c.pods)))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}
 	}
@@ -120,8 +126,11 @@ func daemonSet(spec, status string) (*appsv1.DaemonSet, []*appsv1.ControllerRevi
 	decode(&d.Spec, spec)
 	decode(decode(&d.Status, "desiredNumberScheduled: 1, updatedNumberScheduled: 1, numberAvailable: 1"), status)
 	revisions := []*appsv1.ControllerRevision{nil}
-	for i, r := range []struct{ hash, image, owner string }{{"alike", "new", "web"}, {"new", "new", "web"}, {"old", "old", "web"}, {"theirs", "new", "other"}} {
-		revision := decode(&appsv1.ControllerRevision{Revision: int64(i)}, fmt.Sprintf("metadata: {name: web-%s, labels: {controller-revision-hash: %[1]s}}", r.hash))
+	for i, r := range []struct{ hash, image, owner string }{
+		{"alike", "new", "web"}, {"new", "new", "web"}, {"old", "old", "web"}, {"theirs", "new", "other"},
+	} {
+		revision := decode(&appsv1.ControllerRevision{Revision: int64(i)},
+			fmt.Sprintf("metadata: {name: web-%s, labels: {controller-revision-hash: %[1]s}}", r.hash))
 		revision.OwnerReferences = controlledBy(r.owner)
 		revision.Data.Raw, _ = json.Marshal(appsv1.DaemonSet{Spec: appsv1.DaemonSetSpec{Template: template(r.image, nil)}})
 		revisions = append(revisions, revision)
@@ -159,14 +168,16 @@ func TestDaemonSetRollout(t *testing.T) {
 		t.Errorf("without its data, the newest revision gives %s", got)
 	}
 	d.UID = ""
-	if got := describe(condition.DaemonSetRollout(d, revisions, podsOf("a theirs foreign; b old foreign"))); got != "PreviousGenPodsPresent old=b" {
+	if got := describe(condition.DaemonSetRollout(d, revisions,
+		podsOf("a theirs foreign; b old foreign"))); got != "PreviousGenPodsPresent old=b" {
 		t.Errorf("a manifest gives %s", got)
 	}
 }
 
 func TestNoWorkload(t *testing.T) {
 	for _, s := range []condition.RolloutStatus{
-		condition.StatefulSetRollout(nil, nil), condition.DaemonSetRollout(nil, nil, nil), condition.DeploymentRollout(nil, nil),
+		condition.StatefulSetRollout(nil, nil), condition.DaemonSetRollout(nil, nil, nil),
+		condition.DeploymentRollout(nil, nil),
 	} {
 		if s.Done || s.Condition().Status != metav1.ConditionUnknown {
 			t.Errorf("%+v", s)
@@ -184,7 +195,9 @@ func TestAnOldPodPastItsGracePeriod(t *testing.T) {
 	pods[2].DeletionTimestamp = &ended
 	s := condition.DaemonSetRollout(d, revisions, pods)
 	got := []string{s.Message, s.At(ended.Time).Message, s.At(now.Time).Message}
-	for _, timestamp := range []*metav1.Time{&pods[3].CreationTimestamp, &pods[3].Status.Conditions[0].LastTransitionTime} {
+	for _, timestamp := range []*metav1.Time{
+		&pods[3].CreationTimestamp, &pods[3].Status.Conditions[0].LastTransitionTime,
+	} {
 		*timestamp = now
 		got = append(got, condition.DaemonSetRollout(d, revisions, pods).Message)
 		*timestamp = metav1.Time{}
@@ -197,12 +210,15 @@ func TestAnOldPodPastItsGracePeriod(t *testing.T) {
 // The statuses are what the controllers would count for these Pods.
 func TestDoneMeansAvailableAndNoOldPod(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		start, replicas, partition := rapid.IntRange(0, 2).Draw(t, "start"), rapid.IntRange(0, 3).Draw(t, "replicas"), rapid.IntRange(0, 4).Draw(t, "partition")
+		start, replicas, partition := rapid.IntRange(0, 2).Draw(t, "start"),
+			rapid.IntRange(0, 3).Draw(t, "replicas"), rapid.IntRange(0, 4).Draw(t, "partition")
 		strategy := rapid.SampledFrom([]string{"RollingUpdate", "OnDelete"}).Draw(t, "strategy")
 		var descriptions []string
 		var updated, available, good, old, oldAnywhere int
 		for ordinal := range 6 {
-			state := rapid.SampledFrom([]string{"", "", "new", "new", "new", "old", "new fresh", "new unready", "new deleted", "old deleted"}).Draw(t, "pod")
+			state := rapid.SampledFrom([]string{
+				"", "", "new", "new", "new", "old", "new fresh", "new unready", "new deleted", "old deleted",
+			}).Draw(t, "pod")
 			if state == "" {
 				continue
 			}
@@ -216,17 +232,18 @@ func TestDoneMeansAvailableAndNoOldPod(t *testing.T) {
 			}
 			count(&updated, strings.HasPrefix(state, "new") && state != "new deleted")
 			count(&available, state != "new fresh" && state != "new unready") // "fresh" is within minReadySeconds
-			count(&good, wanted && (state == "new" || heldBack && state == "old"))
+			count(&good, wanted && (state == "new" || (heldBack && state == "old")))
 			count(&old, strings.HasPrefix(state, "old") && !heldBack)
 			count(&oldAnywhere, strings.HasPrefix(state, "old"))
 		}
-		set := statefulSet(fmt.Sprintf("replicas: %d, ordinals: {start: %d}, updateStrategy: {type: %s, rollingUpdate: {partition: %d}}",
-			replicas, start, strategy, partition),
+		set := statefulSet(
+			fmt.Sprintf("replicas: %d, ordinals: {start: %d}, updateStrategy: {type: %s, rollingUpdate: {partition: %d}}",
+				replicas, start, strategy, partition),
 			fmt.Sprintf("updatedReplicas: %d, availableReplicas: %d", updated, available))
 		pods := podsOf(strings.Join(descriptions, ";"))
 		s := condition.StatefulSetRollout(set, pods)
 		isReallyDone := good == replicas && old == 0
-		if s.Done && !isReallyDone || len(s.OldPods) != old || isReallyDone && len(pods) == replicas && !s.Done {
+		if (s.Done && !isReallyDone) || len(s.OldPods) != old || (isReallyDone && len(pods) == replicas && !s.Done) {
 			t.Fatalf("%v: %s", descriptions, describe(s))
 		}
 		d, revisions := daemonSet("", "")

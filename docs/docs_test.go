@@ -39,7 +39,8 @@ func blocks(page, language string) (found []string) {
 }
 
 func TestGoSnippetsAreCompiled(t *testing.T) {
-	compiled, snippets := read(t, "../examples/internal/testtools/recipes/recipes.go")+read(t, "../examples/controllers/training/reconcile.go"), 0
+	compiled, snippets := read(t, "../examples/internal/testtools/recipes/recipes.go")+read(t,
+		"../examples/controllers/training/reconcile.go"), 0
 	for _, path := range pages() {
 		for _, snippet := range blocks(read(t, path), "go") {
 			snippets++

@@ -12,10 +12,13 @@ func Event(event *corev1.Event) time.Time {
 	if event == nil {
 		return time.Time{}
 	}
-	if series := event.Series; series != nil && series.LastObservedTime.After(event.LastTimestamp.Time) && series.LastObservedTime.Unix() > 0 {
+	if series := event.Series; series != nil && series.LastObservedTime.After(event.LastTimestamp.Time) &&
+		series.LastObservedTime.Unix() > 0 {
 		return series.LastObservedTime.Time
 	}
-	for _, t := range [...]*time.Time{&event.LastTimestamp.Time, &event.FirstTimestamp.Time, &event.EventTime.Time, &event.CreationTimestamp.Time} {
+	for _, t := range [...]*time.Time{
+		&event.LastTimestamp.Time, &event.FirstTimestamp.Time, &event.EventTime.Time, &event.CreationTimestamp.Time,
+	} {
 		if t.Unix() > 0 {
 			return *t
 		}

@@ -12,10 +12,14 @@ import (
 
 func ExamplePod() {
 	endedAt := func(second int) corev1.ContainerState {
-		return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: metav1.Date(2026, 1, 10, 10, 5, second, 0, time.UTC)}}
+		return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+			FinishedAt: metav1.Date(2026, 1, 10, 10, 5, second, 0, time.UTC),
+		}}
 	}
 	pod := &corev1.Pod{
-		Spec: corev1.PodSpec{InitContainers: []corev1.Container{{Name: "proxy", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways)}}},
+		Spec: corev1.PodSpec{InitContainers: []corev1.Container{
+			{Name: "proxy", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways)},
+		}},
 		Status: corev1.PodStatus{
 			Phase:                 corev1.PodSucceeded,
 			ContainerStatuses:     []corev1.ContainerStatus{{Name: "main", State: endedAt(0)}},

@@ -14,7 +14,7 @@ import (
 // It is [ForBackoff] unless a container really ended later, as a failed init
 // container does, or that answer is a runtime's 1970 placeholder.
 func Pod(pod *corev1.Pod) Finish {
-	if pod == nil || pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+	if pod == nil || (pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed) {
 		return Finish{}
 	}
 	finish := ForBackoff(pod)
@@ -86,7 +86,8 @@ func fromContainers(pod *corev1.Pod) (finish Finish) {
 }
 
 func withoutContainers(pod *corev1.Pod, usable func(time.Time) bool) Finish {
-	if ready, _ := condition.OfPod(pod, corev1.PodReady); ready.Status == corev1.ConditionFalse && usable(ready.LastTransitionTime.Time) {
+	if ready, _ := condition.OfPod(pod, corev1.PodReady); ready.Status == corev1.ConditionFalse &&
+		usable(ready.LastTransitionTime.Time) {
 		return Finish{ready.LastTransitionTime.Time, ReadyCondition}
 	}
 	if requested := DeletionRequestedAt(pod); usable(requested) {

@@ -13,13 +13,16 @@ import (
 
 // compile takes over rules that are valid.
 func compile(rules *Rules) judge.Rules {
-	compiled := judge.Rules{MaxIgnored: rules.MaxIgnored, FreeRetries: (*judge.FreeRetries)(rules.FreeRetries), Guard: judge.Guard(rules.WhenJobWouldFail)}
+	compiled := judge.Rules{MaxIgnored: rules.MaxIgnored, FreeRetries: (*judge.FreeRetries)(
+		rules.FreeRetries), Guard: judge.Guard(rules.WhenJobWouldFail)}
 	compiled.WaitForProof = rules.WaitForProof
 	if rules.Backoff != nil {
 		compiled.Curve, compiled.SkipIgnored = rules.Backoff.curve(), rules.Backoff.SkipIgnored
 	}
 	if t := rules.Timeouts; t != nil {
-		compiled.Timeouts = judge.Timeouts{Start: seconds(t.StartSeconds), Doomed: seconds(t.DoomedSeconds), Terminating: seconds(t.TerminatingSeconds)}
+		compiled.Timeouts = judge.Timeouts{
+			Start: seconds(t.StartSeconds), Doomed: seconds(t.DoomedSeconds), Terminating: seconds(t.TerminatingSeconds),
+		}
 	}
 	for _, r := range rules.Pending {
 		compiled.Pending = append(compiled.Pending, judge.PendingRule{
@@ -45,7 +48,9 @@ func (r *FailureRule) compile() judge.FailureRule {
 		Action: judge.Action(r.Action), Symptoms: r.Symptoms,
 	}
 	if r.ExitCodes != nil {
-		compiled.ExitCodes = &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: r.ExitCodes.Operator, Values: r.ExitCodes.Values}
+		compiled.ExitCodes = &batchv1.PodFailurePolicyOnExitCodesRequirement{
+			Operator: r.ExitCodes.Operator, Values: r.ExitCodes.Values,
+		}
 	}
 	for _, pattern := range r.PodConditions {
 		compiled.Conditions = append(compiled.Conditions, judge.ConditionPattern(pattern))

@@ -10,8 +10,10 @@
 //
 // Most callers need only one function, which is in a package below this one. Each is one call that returns every write.
 //
-//   - [github.com/jobverdict/jobverdict/policy/diagnose.Job] is for watching a Job. It says what is wrong, and whose fault that is.
-//   - [github.com/jobverdict/jobverdict/policy/plan.Beside] is for giving up on stuck Pods, beside the stock Job controller.
+//   - [github.com/jobverdict/jobverdict/policy/diagnose.Job] is for watching a Job. It says what is wrong, and whose
+//     fault that is.
+//   - [github.com/jobverdict/jobverdict/policy/plan.Beside] is for giving up on stuck Pods, beside the stock Job
+//     controller.
 //   - [github.com/jobverdict/jobverdict/policy/plan.Next] is for running a Job yourself.
 //   - [github.com/jobverdict/jobverdict/policy/gang.Next] is for running a gang of Pods that live and die together.
 //

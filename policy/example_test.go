@@ -15,7 +15,9 @@ import (
 func podIn(phase corev1.PodPhase, state corev1.ContainerState) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "ml", Name: "train-0"},
-		Status:     corev1.PodStatus{Phase: phase, ContainerStatuses: []corev1.ContainerStatus{{Name: "trainer", State: state}}},
+		Status: corev1.PodStatus{
+			Phase: phase, ContainerStatuses: []corev1.ContainerStatus{{Name: "trainer", State: state}},
+		},
 	}
 }
 
@@ -47,7 +49,9 @@ func ExampleNew() {
 	if err != nil {
 		panic(err)
 	}
-	pod := podIn(corev1.PodFailed, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}})
+	pod := podIn(corev1.PodFailed, corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"},
+	})
 
 	verdict := evaluator.Pod(nil, pod, time.Now())
 	fmt.Println(verdict.Action, "by", verdict.Rule, "for", verdict.Cause)
@@ -59,7 +63,9 @@ func ExampleEvaluator_Observe() {
 	if err != nil {
 		panic(err)
 	}
-	job, pod := &batchv1.Job{}, podIn(corev1.PodPending, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"}})
+	job, pod := &batchv1.Job{}, podIn(corev1.PodPending, corev1.ContainerState{
+		Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"},
+	})
 
 	var memory policy.Memory
 	now := time.Now()

@@ -35,14 +35,17 @@ func validScene(t *rapid.T) scene {
 	job := policytest.Job().Draw(t, "job")
 	job.Status.StartTime = &metav1.Time{Time: fixture.In(-3600)}
 	pods := policytest.Pods(job, fixture.Now).Draw(t, "pods")
-	return scene{policytest.Rules().Draw(t, "rules"), job, pods, policytest.Sources(job, pods, fixture.Now).Draw(t, "sources")}
+	return scene{
+		policytest.Rules().Draw(t, "rules"), job, pods, policytest.Sources(job, pods, fixture.Now).Draw(t, "sources"),
+	}
 }
 
 func anyScene(t *rapid.T) scene {
 	s := validScene(t)
 	if rapid.Bool().Draw(t, "hostile") {
 		s.job = policytest.HostileJob().Draw(t, "job")
-		s.pods = rapid.SliceOfNDistinct(policytest.HostilePod(s.job, fixture.Now), 0, 6, (*corev1.Pod).GetName).Draw(t, "pods")
+		s.pods = rapid.SliceOfNDistinct(policytest.HostilePod(s.job, fixture.Now),
+			0, 6, (*corev1.Pod).GetName).Draw(t, "pods")
 		s.sources = policytest.HostileSources(s.job, s.pods, fixture.Now).Draw(t, "sources")
 	}
 	return s
@@ -103,16 +106,19 @@ func TestArgumentsAreNeverChangedAndNothingPanics(t *testing.T) {
 		before := s.clone()
 		a := s.ask(s.evaluator(t), fixture.Now)
 		clear(a.job.Overdue)
-		for _, c := range []metav1.Condition{a.job.Condition(), a.ofJob.Condition("Healthy"), a.ofPods.Condition("Healthy"), a.gang.Diagnosis.Condition("Healthy")} {
+		for _, c := range []metav1.Condition{a.job.Condition(), a.ofJob.Condition(
+			"Healthy"), a.ofPods.Condition("Healthy"), a.gang.Diagnosis.Condition("Healthy")} {
 			c.LastTransitionTime = metav1.NewTime(fixture.Now)
 			if errs := validation.ValidateCondition(c, nil); len(errs) > 0 {
 				t.Fatal(errs)
 			}
 		}
-		if text := fmt.Sprint(a.ofJob.Summary, a.ofJob.Advice, a.ofJob.Warnings, a.gang.Diagnosis.Summary); strings.ContainsFunc(text, unicode.IsControl) {
+		if text := fmt.Sprint(a.ofJob.Summary, a.ofJob.Advice, a.ofJob.Warnings,
+			a.gang.Diagnosis.Summary); strings.ContainsFunc(text, unicode.IsControl) {
 			t.Fatalf("%q is not printable", text)
 		}
-		if text := fmt.Sprint(a.ofPods.Summary, a.ofPods.Advice, a.ofPods.Warnings); strings.Contains(text, "Job") || a.gang.Action == "" {
+		if text := fmt.Sprint(a.ofPods.Summary, a.ofPods.Advice, a.ofPods.Warnings); strings.Contains(text, "Job") ||
+			a.gang.Action == "" {
 			t.Fatalf("%q speaks of a Job, or the gang has no verdict", text)
 		}
 		for _, v := range a.pods {
@@ -122,7 +128,8 @@ func TestArgumentsAreNeverChangedAndNothingPanics(t *testing.T) {
 				}
 			}
 			clear(v.Conditions)
-			if message := v.Message(); message == "" || len(message) > 1024 || slices.ContainsFunc([]rune(message), unicode.IsControl) {
+			if message := v.Message(); message == "" || len(message) > 1024 ||
+				slices.ContainsFunc([]rune(message), unicode.IsControl) {
 				t.Fatalf("%q is not fit for an Event", message)
 			}
 		}
@@ -141,7 +148,8 @@ func TestOrderAndCopiesMakeNoDifference(t *testing.T) {
 		s.sources = cause.Sources{
 			Events: rapid.Permutation(slices.Concat(s.sources.Events, twin.Events)).Draw(t, "order of Events"),
 			Nodes:  rapid.Permutation(slices.Concat(s.sources.Nodes, twin.Nodes)).Draw(t, "order of Nodes"), Pods: s.pods,
-			AllNodes: twin.AllNodes, Catalog: twin.Catalog, Logs: rapid.Permutation(slices.Concat(twin.Logs, twin.Logs)).Draw(t, "order of logs"),
+			AllNodes: twin.AllNodes, Catalog: twin.Catalog,
+			Logs: rapid.Permutation(slices.Concat(twin.Logs, twin.Logs)).Draw(t, "order of logs"),
 		}
 		if got := s.ask(s.evaluator(t), fixture.Now); !reflect.DeepEqual(got, want) {
 			t.Fatalf("%#v\nbecame\n%#v", want, got)
@@ -199,7 +207,8 @@ func TestNoVerdictChangesBeforeItsRecheck(t *testing.T) {
 			if later := e.Pod(s.job, pod, justBefore(v.RecheckAt)); later.Action != v.Action || later.Rule != v.Rule {
 				t.Fatalf("%s became %s", v.Message(), later.Message())
 			}
-			if due := e.Pod(s.job, pod, v.RecheckAt); !v.RecheckAt.IsZero() && due.Action == v.Action && due.RecheckAt.Equal(v.RecheckAt) {
+			if due := e.Pod(s.job, pod, v.RecheckAt); !v.RecheckAt.IsZero() &&
+				due.Action == v.Action && due.RecheckAt.Equal(v.RecheckAt) {
 				t.Fatalf("nothing happens when %s", v.Message())
 			}
 		}
@@ -256,8 +265,9 @@ func TestPodVerdictsAddUpToTheJobs(t *testing.T) {
 			sum[v.Action]++
 		}
 		if a.job.Failed != sum[policy.Count]+sum[policy.FailIndex]+sum[policy.FailJob] ||
-			a.job.Ignored != sum[policy.Ignore] || sum[policy.FailJob] > 0 && a.job.Outcome != policy.Failed ||
-			!a.job.Decided() && (len(a.job.Overdue)+len(a.job.Stop)+len(a.job.HeldBack) != int(sum[policy.MarkPendingFailed]+sum[policy.Stop])) {
+			a.job.Ignored != sum[policy.Ignore] || (sum[policy.FailJob] > 0 && a.job.Outcome != policy.Failed) ||
+			(!a.job.Decided() &&
+				(len(a.job.Overdue)+len(a.job.Stop)+len(a.job.HeldBack) != int(sum[policy.MarkPendingFailed]+sum[policy.Stop]))) {
 			t.Fatalf("%v, but %#v", sum, a.job)
 		}
 	})
@@ -290,7 +300,8 @@ func TestALostMemoryFiresNoRule(t *testing.T) {
 
 // This one is for the race detector.
 func TestOneEvaluatorServesManyGoroutines(t *testing.T) {
-	e := fixture.Evaluator("pending: [{causes: [ImagePull], afterSeconds: 1}], failures: [{messageRegex: x+, action: Ignore}]")
+	e := fixture.Evaluator(
+		"pending: [{causes: [ImagePull], afterSeconds: 1}], failures: [{messageRegex: x+, action: Ignore}]")
 	s := scene{job: fixture.Job("", ""), pods: fixture.Pods("a waiting=ErrImagePull; b exit=1:xx; c exit; d ready")}
 	e = e.With(e.Observe(policy.Memory{}, s.job, s.pods, fixture.In(-5)))
 	want := s.ask(e, fixture.Now)

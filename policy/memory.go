@@ -33,7 +33,9 @@ type Memory memory.Memory
 // podFailurePolicy. For a Job that [Evaluator.Job] has no answer for, the Memory is returned as it was.
 func (e Evaluator) Observe(before Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) Memory {
 	if job == nil {
-		job = &batchv1.Job{Spec: batchv1.JobSpec{Completions: ptr.To[int32](math.MaxInt32), BackoffLimit: ptr.To[int32](math.MaxInt32)}}
+		job = &batchv1.Job{
+			Spec: batchv1.JobSpec{Completions: ptr.To[int32](math.MaxInt32), BackoffLimit: ptr.To[int32](math.MaxInt32)},
+		}
 	}
 	c, err := census.Take(judge.Evaluator(e.With(before)), job, pods, now)
 	if err != nil {

@@ -33,10 +33,12 @@ func TestVersion1StaysReadable(t *testing.T) {
 	e := fixture.Evaluator("defaults")
 
 	// It has an image not found since 100 seconds ago, and a failure and a preemption of 5 seconds ago.
-	job := fixture.Job("parallelism: 2, completions: 2, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", "")
+	job := fixture.Job("parallelism: 2, completions: 2, podFailurePolicy: {rules: [{action: Ignore, "+
+		"onPodConditions: [{type: DisruptionTarget}]}]}", "")
 	pods := fixture.Pods("stuck waiting=ImagePullBackOff; failed at=-5 exit")
 	v, err := e.With(ofStored).Job(job, pods, fixture.Now)
-	if due := e.With(ofStored).Pod(job, pods[0], fixture.Now).RecheckAt; err != nil || v.Ignored != 1 || !v.RetryAt.Equal(fixture.In(15)) ||
+	if due := e.With(ofStored).Pod(job, pods[0], fixture.Now).RecheckAt; err != nil ||
+		v.Ignored != 1 || !v.RetryAt.Equal(fixture.In(15)) ||
 		!due.Equal(fixture.In(200)) {
 		t.Errorf("%#v, the stall is due at %v, %v", v, due, err)
 	}
@@ -44,7 +46,8 @@ func TestVersion1StaysReadable(t *testing.T) {
 	standIn := fixture.Job(perIndexJob, "")
 	standIn.UID = ""
 	v, err = e.With(ofStandIn).Job(standIn, fixture.Pods("a index=0 succeeded"), fixture.Now)
-	if err != nil || v.Reason != "PodFailurePolicy" || v.Message == "" || v.CompletedIndexes != "0" || v.FailedIndexes != "1" || v.Failed != 1 {
+	if err != nil || v.Reason != "PodFailurePolicy" || v.Message == "" ||
+		v.CompletedIndexes != "0" || v.FailedIndexes != "1" || v.Failed != 1 {
 		t.Errorf("%#v, %v", v, err)
 	}
 }
@@ -57,11 +60,13 @@ func TestMemoryIsOneJobs(t *testing.T) {
 	if v, err := e.With(memory).Job(other, nil, fixture.Now); err != nil || !v.RetryAt.IsZero() {
 		t.Errorf("another Job retries at %v, %v", v.RetryAt, err)
 	}
-	if kept := e.Observe(memory, fixture.Job("completionMode: Indexed", ""), nil, fixture.Now); !reflect.DeepEqual(kept, memory) {
+	if kept := e.Observe(memory, fixture.Job("completionMode: Indexed", ""),
+		nil, fixture.Now); !reflect.DeepEqual(kept, memory) {
 		t.Error("a Job with no answer changed the Memory")
 	}
 	other.UID = ""
-	if v, err := e.With(e.Observe(memory, nil, fixture.Pods("b foreign exit"), fixture.Now)).Job(other, nil, fixture.Now); err != nil || v.Failed != 1 {
+	if v, err := e.With(e.Observe(memory, nil, fixture.Pods("b foreign exit"), fixture.Now)).Job(other,
+		nil, fixture.Now); err != nil || v.Failed != 1 {
 		t.Errorf("a nil Job is no stand-in: %v, %v", v, err)
 	}
 }
@@ -70,7 +75,8 @@ func FuzzMemory(f *testing.F) {
 	for _, text := range append(storedMemories(f), []byte("v2:later"), []byte(`v1:{"ended":"AA=="}`)) {
 		f.Add(text)
 	}
-	e, job, pods := fixture.Evaluator("defaults"), fixture.Job(perIndexJob, ""), fixture.Pods("a index=0 succeeded; stuck index=1 waiting=ErrImagePull")
+	e, job, pods := fixture.Evaluator("defaults"), fixture.Job(perIndexJob, ""),
+		fixture.Pods("a index=0 succeeded; stuck index=1 waiting=ErrImagePull")
 	job.UID = ""
 	before := e.Observe(policy.Memory{}, job, pods, fixture.Now)
 	f.Fuzz(func(t *testing.T, text []byte) {
@@ -108,7 +114,8 @@ func TestTrim(t *testing.T) {
 	for limit := len(whole); limit >= 0; limit -= 7 {
 		trimmed, fits := memory.Trim(limit)
 		text, err := trimmed.MarshalText()
-		if err != nil || fits != (len(text) <= limit) || fits && limit-len(text) > 85 || !fits && limit > 90 || limit == len(whole) && !trimmed.Equal(memory) {
+		if err != nil || fits != (len(text) <= limit) || (fits && limit-len(text) > 85) ||
+			(!fits && limit > 90) || (limit == len(whole) && !trimmed.Equal(memory)) {
 			t.Fatalf("%d bytes give %s, %v, %v", limit, text, fits, err)
 		}
 		after, _ := e.With(trimmed).Job(job, pods, fixture.Now)
@@ -153,7 +160,8 @@ func TestTrimNeverLengthensADelay(t *testing.T) {
 		job := fixture.Job("parallelism: 99, completions: 99, backoffLimit: 99", "")
 		var pods []*corev1.Pod
 		var memory policy.Memory
-		for i, result := range rapid.SliceOfN(rapid.SampledFrom([]string{"exit", "exit", "exit", "succeeded"}), 1, 12).Draw(t, "results") {
+		for i, result := range rapid.SliceOfN(rapid.SampledFrom([]string{"exit", "exit", "exit", "succeeded"}),
+			1, 12).Draw(t, "results") {
 			pods = append(pods, fixture.Pod(fmt.Sprintf("p%d at=%d %s", i, i-12, result)))
 			memory = e.Observe(memory, job, pods, fixture.Now)
 		}

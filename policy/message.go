@@ -32,7 +32,8 @@ func (v PodVerdict) predicate() string {
 	case v.Action == Stop:
 		return fmt.Sprintf("has failed with %s, but is still running past the limit of rule %s", v.Cause, v.Rule)
 	case v.Action == ForceFail:
-		return fmt.Sprintf("is terminating (%s) on a node that has stopped answering, past the limit of rule %s", v.Cause, v.Rule)
+		return fmt.Sprintf("is terminating (%s) on a node that has stopped answering, past the limit of rule %s",
+			v.Cause, v.Rule)
 	case v.isHeldBack:
 		return fmt.Sprintf("is stuck on %s past the limit of rule %s, but is left alone to spare its Job", v.Cause, v.Rule)
 	case v.Action == Unmark:
@@ -40,9 +41,11 @@ func (v PodVerdict) predicate() string {
 	case v.Rule.Source == PendingRules && v.RecheckAt.IsZero():
 		return fmt.Sprintf("is past the limit of rule %s, but may be about to start", v.Rule)
 	case v.Rule.Source == PendingRules, v.Rule.Source == TimeoutRules:
-		return fmt.Sprintf("is waiting on %s, which rule %s allows until %s", v.Cause, v.Rule, v.RecheckAt.UTC().Format(time.RFC3339))
+		return fmt.Sprintf("is waiting on %s, which rule %s allows until %s",
+			v.Cause, v.Rule, v.RecheckAt.UTC().Format(time.RFC3339))
 	case v.Action == Wait && !v.FinishedAt.IsZero():
-		return fmt.Sprintf("failed with %s, and is not counted before %s, in case its node reports a fault", v.Cause, v.RecheckAt.UTC().Format(time.RFC3339))
+		return fmt.Sprintf("failed with %s, and is not counted before %s, in case its node reports a fault",
+			v.Cause, v.RecheckAt.UTC().Format(time.RFC3339))
 	case v.Action == Wait:
 		return fmt.Sprintf("is terminating (%s) and has no result yet", v.Cause)
 	case v.whyUncounted != "":

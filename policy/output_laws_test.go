@@ -15,8 +15,12 @@ import (
 )
 
 func TestNoOutputBlamesTheInfrastructure(t *testing.T) {
-	phrases := rapid.SampledFrom([]string{"NVRM: Xid (PCI:0000:3b:00): 79", "no space left on device", "503 Service Unavailable", "The node was low on resource"})
-	texts := rapid.Map(rapid.SliceOf(rapid.OneOf(policytest.Output(), phrases, rapid.String())), func(parts []string) string { return strings.Join(parts, "") })
+	phrases := rapid.SampledFrom([]string{
+		"NVRM: Xid (PCI:0000:3b:00): 79", "no space left on device",
+		"503 Service Unavailable", "The node was low on resource",
+	})
+	texts := rapid.Map(rapid.SliceOf(rapid.OneOf(policytest.Output(), phrases, rapid.String())),
+		func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		s := validScene(t)
 		s.sources.Catalog, s.sources.Logs = nil, nil
@@ -41,7 +45,8 @@ func TestOnlyTheExcerptOfALogLeavesTheLibrary(t *testing.T) {
 		s := validScene(t)
 		s.sources.Logs = cause.Evidence{}.WantedLogs(s.pods)
 		for i := range s.sources.Logs {
-			s.sources.Logs[i].Tail = private + " 429\n" + strings.TrimSpace(policytest.Output().Draw(t, "log")) + " " + quoted + "\n" + private
+			s.sources.Logs[i].Tail = private + " 429\n" + strings.TrimSpace(policytest.Output().Draw(t, "log")) +
+				" " + quoted + "\n" + private
 		}
 		e := s.evaluator(t)
 		a := s.ask(e, fixture.Now)

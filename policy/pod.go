@@ -42,9 +42,11 @@ type PodVerdict struct {
 
 // Equal reports whether the two verdicts have the same fields and the same message.
 func (v PodVerdict) Equal(other PodVerdict) bool {
-	sameTimes := v.Cause.Since.Equal(other.Cause.Since) && v.FinishedAt.Equal(other.FinishedAt) && v.RecheckAt.Equal(other.RecheckAt)
+	sameTimes := v.Cause.Since.Equal(other.Cause.Since) &&
+		v.FinishedAt.Equal(other.FinishedAt) && v.RecheckAt.Equal(other.RecheckAt)
 	v.Cause.Since = other.Cause.Since
-	return sameTimes && v.Action == other.Action && v.Rule == other.Rule && v.Cause == other.Cause && v.AfterDeletion == other.AfterDeletion &&
+	return sameTimes && v.Action == other.Action && v.Rule == other.Rule &&
+		v.Cause == other.Cause && v.AfterDeletion == other.AfterDeletion &&
 		equality.Semantic.DeepEqual(v.Conditions, other.Conditions) && v.Message() == other.Message()
 }
 
@@ -59,7 +61,8 @@ func EvaluatePod(job *batchv1.Job, pod *corev1.Pod, now time.Time) PodVerdict {
 }
 
 // Pod returns the verdict on the Pod as it stands, whether or not the Job has
-// already counted it. The action is None if the Job shows that it let go of the Pod without counting it. It does not check that the Job owns the Pod. A nil Job has every default.
+// already counted it. The action is None if the Job shows that it let go of the Pod without counting it.
+// It does not check that the Job owns the Pod. A nil Job has every default.
 //
 // One Pod does not show whether its Job can afford to lose it. So a Pod is [JobVerdict].HeldBack here only
 // under [Evaluator.With], with a Memory that has just observed all the Job's Pods. Its action is then Wait.

@@ -43,13 +43,15 @@ func ValidatePodFailurePolicy(
 	return errs
 }
 
-func validatePolicyRule(path *field.Path, rule *batchv1.PodFailurePolicyRule, spec *corev1.PodSpec, options PodFailurePolicyOptions) field.ErrorList {
+func validatePolicyRule(path *field.Path, rule *batchv1.PodFailurePolicyRule,
+	spec *corev1.PodSpec, options PodFailurePolicyOptions) field.ErrorList {
 	errs := validateAction(path.Child("action"), Action(rule.Action))
 	if rule.Action == batchv1.PodFailurePolicyActionFailIndex && !options.PerIndex {
 		errs = append(errs, field.Invalid(path.Child("action"), rule.Action, "needs backoffLimitPerIndex"))
 	}
 	if (rule.OnExitCodes == nil) == (len(rule.OnPodConditions) == 0) {
-		errs = append(errs, field.Invalid(path, field.OmitValueType{}, "must have exactly one of onExitCodes and onPodConditions"))
+		errs = append(errs, field.Invalid(path, field.OmitValueType{},
+			"must have exactly one of onExitCodes and onPodConditions"))
 	}
 	if rule.OnExitCodes != nil {
 		errs = append(errs, validateOnExitCodes(path.Child("onExitCodes"), rule.OnExitCodes, spec)...)
@@ -58,12 +60,15 @@ func validatePolicyRule(path *field.Path, rule *batchv1.PodFailurePolicyRule, sp
 		errs = append(errs, field.TooMany(path.Child("onPodConditions"), len(rule.OnPodConditions), maxPolicyListLength))
 	}
 	for i, pattern := range rule.OnPodConditions {
-		errs = append(errs, PodConditionPattern{Type: pattern.Type, Status: pattern.Status}.validate(path.Child("onPodConditions").Index(i))...)
+		errs = append(errs,
+			PodConditionPattern{Type: pattern.Type, Status: pattern.Status}.validate(path.Child("onPodConditions").Index(i))...)
 	}
 	return errs
 }
 
-func validateOnExitCodes(path *field.Path, on *batchv1.PodFailurePolicyOnExitCodesRequirement, spec *corev1.PodSpec) field.ErrorList {
+func validateOnExitCodes(
+	path *field.Path, on *batchv1.PodFailurePolicyOnExitCodesRequirement, spec *corev1.PodSpec,
+) field.ErrorList {
 	errs := (&ExitCodeRequirement{Operator: on.Operator, Values: on.Values}).validate(path)
 	if !slices.IsSorted(on.Values) {
 		errs = append(errs, field.Invalid(path.Child("values"), on.Values, "must be in ascending order"))

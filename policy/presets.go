@@ -15,10 +15,14 @@ import (
 // slow never times out. This list will never change, so it is safe to append to your own.
 func DefaultPendingRules() []PendingRule {
 	return []PendingRule{
-		{Name: "invalid-image", Causes: []cause.Kind{cause.InvalidImageName}, AfterSeconds: 60, Condition: condition.ConfigIssue},
+		{Name: "invalid-image", Causes: []cause.Kind{
+			cause.InvalidImageName,
+		}, AfterSeconds: 60, Condition: condition.ConfigIssue},
 		configIssue("missing-image", cause.ImagePull),
 		configIssue("bad-config", cause.ConfigError),
-		{Name: "cannot-start", Causes: []cause.Kind{cause.ImagePull, cause.ConfigError, cause.RuntimeError}, AfterSeconds: 15 * 60},
+		{Name: "cannot-start", Causes: []cause.Kind{
+			cause.ImagePull, cause.ConfigError, cause.RuntimeError,
+		}, AfterSeconds: 15 * 60},
 	}
 }
 
@@ -35,7 +39,9 @@ func RecommendedRules() Rules {
 	return Rules{
 		Pending: append(DefaultPendingRules(),
 			configIssue("bad-spec", cause.SandboxNotReady, cause.Unschedulable),
-			PendingRule{Name: "no-sandbox", Causes: []cause.Kind{cause.SandboxNotReady}, Blame: []cause.Blame{cause.Infrastructure}, AfterSeconds: 15 * 60},
+			PendingRule{Name: "no-sandbox", Causes: []cause.Kind{cause.SandboxNotReady}, Blame: []cause.Blame{
+				cause.Infrastructure,
+			}, AfterSeconds: 15 * 60},
 		),
 		Failures:     []FailureRule{{Name: "infrastructure", Blame: []cause.Blame{cause.Infrastructure}, Action: Ignore}},
 		FreeRetries:  &FreeRetries{Base: 100, PerPod: 10},
@@ -44,5 +50,7 @@ func RecommendedRules() Rules {
 }
 
 func configIssue(name string, kinds ...cause.Kind) PendingRule {
-	return PendingRule{Name: name, Causes: kinds, Blame: []cause.Blame{cause.Workload}, AfterSeconds: 5 * 60, Condition: condition.ConfigIssue}
+	return PendingRule{Name: name, Causes: kinds, Blame: []cause.Blame{
+		cause.Workload,
+	}, AfterSeconds: 5 * 60, Condition: condition.ConfigIssue}
 }

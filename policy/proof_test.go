@@ -29,11 +29,13 @@ func TestAJobWaitsForLateProof(t *testing.T) {
 		"no device":             {"recommended", "", "at=0 exit", "ready", 1, "Count Failed, creates 0"},
 		"an OOM kill":           {"recommended", "", "at=0 oom" + gpu, "ready", 1, "Count Failed, creates 0"},
 		"a clock that is ahead": {"recommended", "", "at=60 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
-		"the key is not set":    {"failures: [{blame: [Infrastructure], action: Ignore}]", "", "at=0 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
+		"the key is not set": {"failures: [{blame: [Infrastructure], action: Ignore}]", "", "at=0 exit" +
+			gpu, "ready", 1, "Count Failed, creates 0"},
 		"proof would not help": {"waitForProof: true, failures: [{causes: [Drained], action: Ignore}]",
 			"", "at=0 exit" + gpu, "ready", 1, "Count Failed, creates 0"},
 		"the Job's own policy decides": {
-			"recommended", "podFailurePolicy: {rules: [{action: Count, onExitCodes: {operator: In, values: [1]}}]}", "at=0 exit" + gpu, "ready", 1,
+			"recommended", "podFailurePolicy: {rules: [{action: Count, onExitCodes: {operator: In, values: [1]}}]}",
+			"at=0 exit" + gpu, "ready", 1,
 			"Count Failed, creates 0",
 		},
 	} {
@@ -46,7 +48,8 @@ func TestAJobWaitsForLateProof(t *testing.T) {
 			got += fmt.Sprint(" until ", p.RecheckAt.Sub(fixture.Now).Seconds())
 		}
 		got += fmt.Sprint(", creates ", len(p.Create))
-		if err != nil || got != c.want || (v.Action == policy.Wait) != (len(p.Release) == 0) || !v.RecheckAt.Equal(p.RecheckAt) {
+		if err != nil || got != c.want || (v.Action == policy.Wait) != (len(p.Release) == 0) ||
+			!v.RecheckAt.Equal(p.RecheckAt) {
 			t.Errorf("%s: %s with %d released, want %s; %v", name, got, len(p.Release), c.want, err)
 		}
 	}
@@ -68,12 +71,14 @@ func TestAPodThatWasReleasedBeforeItFailed(t *testing.T) {
 		spec, status, pod, events string
 		want                      policy.Action
 	}{
-		"rejected after its Job was complete":    {"", complete, rejected, "", policy.None},
-		"the same in a Job that had failures":    {"", "failed: 1, " + complete, rejected, "OutOfcpu", policy.None},
-		"rejected while its Job ran":             {"", "failed: 1, " + complete, rejected, "OutOfcpu at=-9000", policy.Count},
-		"deleted by a suspension":                {"suspend: true", suspended, stopped, "", policy.None},
-		"the same after an earlier failure":      {"suspend: true", "failed: 1, " + suspended, stopped, "", policy.None},
-		"deleted long before the suspension":     {"suspend: true", "failed: 1, " + suspended, "at=-2000 " + stopped, "", policy.Count},
+		"rejected after its Job was complete": {"", complete, rejected, "", policy.None},
+		"the same in a Job that had failures": {"", "failed: 1, " + complete, rejected, "OutOfcpu", policy.None},
+		"rejected while its Job ran":          {"", "failed: 1, " + complete, rejected, "OutOfcpu at=-9000", policy.Count},
+		"deleted by a suspension":             {"suspend: true", suspended, stopped, "", policy.None},
+		"the same after an earlier failure":   {"suspend: true", "failed: 1, " + suspended, stopped, "", policy.None},
+		"deleted long before the suspension": {
+			"suspend: true", "failed: 1, " + suspended, "at=-2000 " + stopped, "", policy.Count,
+		},
 		"deleted while it still had a finalizer": {"suspend: true", suspended, "running deleted", "", policy.Count},
 	} {
 		e := policy.Evaluator{}.WithEvidence(fixture.Evidence(c.events, ""))

@@ -17,14 +17,16 @@ import (
 )
 
 var (
-	pureImport = regexp.MustCompile(`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|` +
-		`encoding/(base64|binary|json)|hash/fnv|` +
-		`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1(/unstructured)?|labels|runtime|` +
-		`selection|types|util/sets|util/validation(/field)?)|` +
-		`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
-		`event|finding|incident|index|indexset|jobspec|mark|matcher|note|oneline|output|owner|phrase|podstate|secret|` +
-		`signal|window|words))?))$`)
-	impureName = regexp.MustCompile(`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)
+	pureImport = regexp.MustCompile(
+		`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|` +
+			`encoding/(base64|binary|json)|hash/fnv|` +
+			`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1(/unstructured)?|labels|runtime|` +
+			`selection|types|util/sets|util/validation(/field)?)|` +
+			`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
+			`event|finding|incident|index|indexset|jobspec|mark|matcher|note|oneline|output|owner|phrase|podstate|secret|` +
+			`signal|window|words))?))$`)
+	impureName = regexp.MustCompile(
+		`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)
 )
 
 // constantIndex is the index of the phrase table. It is built once and only read, but Go has no constant arrays.
@@ -69,7 +71,8 @@ func TestTheLibraryIsPure(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && path != ".." && (slices.Contains([]string{"examples", "docs", "policytest", "fixture"}, entry.Name()) || entry.Name()[0] == '.'):
+		case entry.IsDir() && path != ".." &&
+			(slices.Contains([]string{"examples", "docs", "policytest", "fixture"}, entry.Name()) || entry.Name()[0] == '.'):
 			return filepath.SkipDir
 		case strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"):
 			files++
@@ -87,8 +90,12 @@ func TestTheLibraryIsPure(t *testing.T) {
 }
 
 func TestImpurityIsFound(t *testing.T) {
-	got := impurities(t, []byte(`package bad; import ("os"; "time"; "k8s.io/client-go/rest"); var cache int; func f() { go fmt.Println(time.Now(), metav1.Now()) }`))
-	if diff := cmp.Diff([]string{"var cache", "os", "k8s.io/client-go/rest", "go", "fmt.Println", "time.Now", "metav1.Now"}, got); diff != "" {
+	got := impurities(t,
+		[]byte(
+			`package bad; import ("os"; "time"; "k8s.io/client-go/rest"); var cache int; func f() { go fmt.Println(time.Now(), metav1.Now()) }`))
+	if diff := cmp.Diff([]string{
+		"var cache", "os", "k8s.io/client-go/rest", "go", "fmt.Println", "time.Now", "metav1.Now",
+	}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -13,27 +13,31 @@ import (
 
 func (r PendingRule) shadows(later PendingRule) bool {
 	return covers(r.Causes, later.Causes) && coversBlame(r.Blame, later.Blame) && covers(r.Containers, later.Containers) &&
-		covers(r.Reasons, later.Reasons) && covers(r.Signatures, later.Signatures) && (r.MessageRegex == "" || r.MessageRegex == later.MessageRegex)
+		covers(r.Reasons, later.Reasons) && covers(r.Signatures, later.Signatures) &&
+		(r.MessageRegex == "" || r.MessageRegex == later.MessageRegex)
 }
 
 func (r FailureRule) shadows(later FailureRule) bool {
 	if !covers(r.Causes, later.Causes) || !coversBlame(r.Blame, later.Blame) || !covers(r.Reasons, later.Reasons) ||
-		!covers(r.Signatures, later.Signatures) || !covers(r.Symptoms, later.Symptoms) || !coversConditions(r.PodConditions, later.PodConditions) {
+		!covers(r.Signatures, later.Signatures) || !covers(r.Symptoms, later.Symptoms) ||
+		!coversConditions(r.PodConditions, later.PodConditions) {
 		return false
 	}
 	if len(r.Containers) == 0 && r.ExitCodes == nil && r.MessageRegex == "" {
 		return true
 	}
 	// These three are tested together, on containers that depend on what else the rule names.
-	readsSameContainers := (len(r.Containers) == 0) == (len(later.Containers) == 0) && (r.ExitCodes == nil) == (later.ExitCodes == nil) &&
+	readsSameContainers := (len(r.Containers) == 0) == (len(later.Containers) == 0) &&
+		(r.ExitCodes == nil) == (later.ExitCodes == nil) &&
 		(len(r.Causes) > 0 || r.ExitCodes != nil || !slices.Contains(later.Causes, cause.OutOfMemory))
-	return readsSameContainers && covers(r.Containers, later.Containers) && (r.ExitCodes == nil || r.ExitCodes.covers(later.ExitCodes)) &&
+	return readsSameContainers && covers(r.Containers, later.Containers) &&
+		(r.ExitCodes == nil || r.ExitCodes.covers(later.ExitCodes)) &&
 		(r.MessageRegex == "" || r.MessageRegex == later.MessageRegex)
 }
 
 // covers takes an empty list to match everything.
 func covers[T ~string](earlier, later []T) bool {
-	return len(earlier) == 0 || len(later) > 0 && isSubset(later, earlier)
+	return len(earlier) == 0 || (len(later) > 0 && isSubset(later, earlier))
 }
 
 // coversBlame does not infer blame from a kind: a later release may place it
@@ -48,7 +52,7 @@ func coversConditions(earlier, later []PodConditionPattern) bool {
 			return e.Type == l.Type && e.status() == l.status() && (e.Reason == "" || e.Reason == l.Reason)
 		})
 	}
-	return len(earlier) == 0 || len(later) > 0 && !slices.ContainsFunc(later, uncovered)
+	return len(earlier) == 0 || (len(later) > 0 && !slices.ContainsFunc(later, uncovered))
 }
 
 func (r *ExitCodeRequirement) covers(later *ExitCodeRequirement) bool {

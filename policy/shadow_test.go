@@ -34,7 +34,8 @@ func TestShadowingIsSound(t *testing.T) {
 	})
 	t.Run("pending", func(t *testing.T) {
 		pods := combinations([]string{"", "in=proxy"}, []string{
-			"waiting=ErrImagePull:x", "waiting=ErrImagePull:z_manifest_unknown", "waiting=ImageInspectError:x_manifest_unknown", "waiting=RegistryUnavailable:z",
+			"waiting=ErrImagePull:x", "waiting=ErrImagePull:z_manifest_unknown",
+			"waiting=ImageInspectError:x_manifest_unknown", "waiting=RegistryUnavailable:z",
 			"waiting=CreateContainerConfigError:x", "waiting=CreateContainerConfigError:z_secret_a_not_found",
 		})
 		checkShadowing(t, "pending", "afterSeconds: 1", policy.PendingRules, pods, append([][]string{
@@ -59,13 +60,16 @@ func combinations(lists ...[]string) []string {
 	return all
 }
 
-func checkShadowing(t *testing.T, list, required string, source policy.RuleSource, words []string, matchers [][]string) {
+func checkShadowing(
+	t *testing.T, list, required string, source policy.RuleSource, words []string, matchers [][]string,
+) {
 	pods := fixture.Pods("p" + strings.Join(words, "; p"))
 	rapid.Check(t, func(t *rapid.T) {
 		varied := rapid.IntRange(0, len(matchers)-1).Draw(t, "varied")
 		base := required
 		for i, choices := range matchers {
-			if choice := rapid.SampledFrom(choices).Draw(t, "matcher"); i != varied && choice != "" && (choices[0] != "" || rapid.IntRange(0, 3).Draw(t, "use") == 3) {
+			if choice := rapid.SampledFrom(choices).Draw(t, "matcher"); i != varied &&
+				choice != "" && (choices[0] != "" || rapid.IntRange(0, 3).Draw(t, "use") == 3) {
 				base += ", " + choice
 			}
 		}
@@ -78,7 +82,8 @@ func checkShadowing(t *testing.T, list, required string, source policy.RuleSourc
 				}
 				byEarlier, byLater := fixture.Evaluator(list+": ["+earlier+"]"), fixture.Evaluator(list+": ["+later+"]")
 				for i, pod := range pods {
-					if byLater.Pod(nil, pod, fixture.Now).Rule.Source == source && byEarlier.Pod(nil, pod, fixture.Now).Rule.Source != source {
+					if byLater.Pod(nil, pod, fixture.Now).Rule.Source == source &&
+						byEarlier.Pod(nil, pod, fixture.Now).Rule.Source != source {
 						t.Fatalf("%s does not shadow %s, which alone matches %q", earlier, later, words[i])
 					}
 				}
@@ -96,7 +101,8 @@ func TestPendingShadowing(t *testing.T) {
 		{"", "messageRegex: x, reasons: [A]"}:  true,
 	} {
 		const rule = "{causes: [ImagePull], afterSeconds: 1, "
-		if errs := fixture.Decode(&policy.Rules{}, "pending: ["+rule+pair[0]+"}, "+rule+pair[1]+"}]").Validate(nil); (len(errs) > 0) != shadowed {
+		if errs := fixture.Decode(&policy.Rules{},
+			"pending: ["+rule+pair[0]+"}, "+rule+pair[1]+"}]").Validate(nil); (len(errs) > 0) != shadowed {
 			t.Errorf("%q: %v", pair, errs)
 		}
 	}

@@ -63,11 +63,13 @@ func TestStoredMarkIsWrittenAndReadTheSame(t *testing.T) {
 
 	// The back-off message proves no blame, so only the mark can tell which rule applies.
 	pod.Status.Conditions = stored
-	if v := e.Pod(nil, fixture.Change(pod, "waiting=ImagePullBackOff"), fixture.Now); v.Action != policy.MarkPendingFailed ||
+	if v := e.Pod(nil, fixture.Change(pod, "waiting=ImagePullBackOff"),
+		fixture.Now); v.Action != policy.MarkPendingFailed ||
 		v.Rule.Name != "missing-image" || len(v.Conditions) > 0 {
 		t.Errorf("a marked Pod gets %s by %s with %v", v.Action, v.Rule, v.Conditions)
 	}
-	if c := cause.Of(fixture.Change(pod, "at=1 deleted lost")); c.Kind != cause.ImagePull || c.Blame != cause.Workload || c.Container != "main" {
+	if c := cause.Of(fixture.Change(pod, "at=1 deleted lost")); c.Kind != cause.ImagePull ||
+		c.Blame != cause.Workload || c.Container != "main" {
 		t.Errorf("a marked and deleted Pod has the cause %+v", c)
 	}
 }
@@ -79,8 +81,12 @@ func TestValuesOfTheConstantsInUse(t *testing.T) {
 		return e.Pod(fixture.Job(spec, ""), fixture.Pod("p index=0 "+words), fixture.Now).Rule.Source
 	}
 	if diff := cmp.Diff(
-		[]policy.RuleSource{policy.PodFailurePolicy, policy.PodReplacementPolicy, policy.BackoffLimit, policy.BackoffLimitPerIndex, policy.FailureRules},
-		[]policy.RuleSource{source(perIndexJob, "exit=42"), source(perIndexJob, "deleted"), source("", "exit"), source(perIndexJob, "exit"), source("", "oom")},
+		[]policy.RuleSource{
+			policy.PodFailurePolicy, policy.PodReplacementPolicy, policy.BackoffLimit,
+			policy.BackoffLimitPerIndex, policy.FailureRules,
+		},
+		[]policy.RuleSource{source(perIndexJob, "exit=42"), source(perIndexJob,
+			"deleted"), source("", "exit"), source(perIndexJob, "exit"), source("", "oom")},
 	); diff != "" {
 		t.Error(diff)
 	}

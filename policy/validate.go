@@ -28,10 +28,12 @@ func (r Rules) Validate(path *field.Path) field.ErrorList {
 		validateRuleList(path.Child("failures"), r.Failures),
 	)
 	if r.MaxIgnored != nil && *r.MaxIgnored < 0 {
-		errs = append(errs, field.Invalid(path.Child("maxIgnored"), *r.MaxIgnored, "must be 0 or more; leave it out for no cap"))
+		errs = append(errs, field.Invalid(path.Child("maxIgnored"),
+			*r.MaxIgnored, "must be 0 or more; leave it out for no cap"))
 	}
 	if free := r.FreeRetries; free != nil && min(free.Base, free.PerPod) < 0 {
-		errs = append(errs, field.Invalid(path.Child("freeRetries"), *free, "base and perPod must be 0 or more; leave it out for no limit"))
+		errs = append(errs, field.Invalid(path.Child("freeRetries"), *free,
+			"base and perPod must be 0 or more; leave it out for no limit"))
 	}
 	if r.WhenJobWouldFail != "" {
 		errs = append(errs, matcher.ValidateOneOf(path.Child("whenJobWouldFail"), r.WhenJobWouldFail, Proceed, HoldBack)...)
@@ -40,7 +42,8 @@ func (r Rules) Validate(path *field.Path) field.ErrorList {
 		at := path.Child("timeouts")
 		const hint = "leave it out for no limit"
 		errs = slices.Concat(errs, validatePositive(at.Child("startSeconds"), t.StartSeconds, hint),
-			validatePositive(at.Child("doomedSeconds"), t.DoomedSeconds, hint), validatePositive(at.Child("terminatingSeconds"), t.TerminatingSeconds, hint))
+			validatePositive(at.Child("doomedSeconds"), t.DoomedSeconds, hint),
+			validatePositive(at.Child("terminatingSeconds"), t.TerminatingSeconds, hint))
 	}
 	if r.Backoff != nil {
 		errs = append(errs, r.Backoff.validate(path.Child("backoff"))...)
@@ -74,7 +77,8 @@ func validateRuleList[R interface {
 		}
 		for earlier := range i {
 			if sound[earlier] && sound[i] && rules[earlier].shadows(rule) {
-				errs = append(errs, field.Forbidden(at, fmt.Sprintf("can never match, because %s shadows it; move it before that rule or remove it", path.Index(earlier))))
+				errs = append(errs, field.Forbidden(at,
+					fmt.Sprintf("can never match, because %s shadows it; move it before that rule or remove it", path.Index(earlier))))
 				break
 			}
 		}
@@ -97,7 +101,8 @@ func (r PendingRule) validate(path *field.Path) field.ErrorList {
 	}
 	switch {
 	case isReserved(r.Condition):
-		errs = append(errs, field.Invalid(path.Child("condition"), r.Condition, "is reserved; use a type of your own, such as ConfigIssue"))
+		errs = append(errs, field.Invalid(path.Child("condition"), r.Condition,
+			"is reserved; use a type of your own, such as ConfigIssue"))
 	case r.Condition != "":
 		errs = append(errs, validateConditionType(path.Child("condition"), r.Condition)...)
 	}
@@ -107,16 +112,19 @@ func (r PendingRule) validate(path *field.Path) field.ErrorList {
 // isReserved is true of Kubernetes' own conditions, and of the mark that every rule sets anyway.
 func isReserved(conditionType corev1.PodConditionType) bool {
 	domain, _, prefixed := strings.Cut(string(conditionType), "/")
-	return prefixed && (strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io")) ||
+	return (prefixed && (strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io"))) ||
 		slices.Contains([]corev1.PodConditionType{
-			corev1.PodScheduled, corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady,
+			corev1.PodScheduled, corev1.PodReadyToStartContainers,
+			corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady,
 			corev1.DisruptionTarget, corev1.PodResizePending, corev1.PodResizeInProgress, "AllContainersRestarting",
 			condition.PendingTimeout,
 		}, conditionType)
 }
 
 func (r FailureRule) validate(path *field.Path) field.ErrorList {
-	ofFailures := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return kind == cause.SchedulingGated || kind == cause.CreateRefused })
+	ofFailures := slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool {
+		return kind == cause.SchedulingGated || kind == cause.CreateRefused
+	})
 	errs := slices.Concat(
 		validateAction(path.Child("action"), r.Action),
 		validateCauseMatchers(path, r.Causes, ofFailures, r.Blame, r.Containers),
@@ -132,12 +140,15 @@ func (r FailureRule) validate(path *field.Path) field.ErrorList {
 	if len(r.Causes)+len(r.Symptoms)+len(r.Reasons)+len(r.Signatures)+len(r.Blame)+len(r.Containers)+len(r.PodConditions)+
 		len(r.MessageRegex) == 0 && r.ExitCodes == nil {
 		errs = append(errs, field.Required(path,
-			"has no matcher; set one of causes, symptoms, reasons, blame, containers, exitCodes, podConditions, signatures and messageRegex"))
+			"has no matcher; set one of causes, symptoms, reasons, blame, "+
+				"containers, exitCodes, podConditions, signatures and messageRegex"))
 	}
 	return errs
 }
 
-func validateCauseMatchers(path *field.Path, causes, valid []cause.Kind, blame []cause.Blame, containers []string) field.ErrorList {
+func validateCauseMatchers(
+	path *field.Path, causes, valid []cause.Kind, blame []cause.Blame, containers []string,
+) field.ErrorList {
 	return slices.Concat(
 		validateEach(path.Child("causes"), causes, func(kind cause.Kind, at *field.Path) field.ErrorList {
 			return matcher.ValidateOneOf(at, kind, valid...)
@@ -183,10 +194,12 @@ func validatePositive(path *field.Path, value *int32, hint string) field.ErrorLi
 
 func (b *Backoff) validate(path *field.Path) field.ErrorList {
 	const hint = "leave it out for Kubernetes' value"
-	errs := slices.Concat(validatePositive(path.Child("baseSeconds"), b.BaseSeconds, hint), validatePositive(path.Child("maxSeconds"), b.MaxSeconds, hint))
+	errs := slices.Concat(validatePositive(path.Child("baseSeconds"), b.BaseSeconds, hint),
+		validatePositive(path.Child("maxSeconds"), b.MaxSeconds, hint))
 	curve := b.curve()
 	if longest := curve.Delay(1); len(errs) == 0 && curve.Base > longest {
-		errs = append(errs, field.Invalid(path.Child("baseSeconds"), *b.BaseSeconds, fmt.Sprintf("must not exceed maxSeconds, which is %.0f", longest.Seconds())))
+		errs = append(errs, field.Invalid(path.Child("baseSeconds"), *b.BaseSeconds,
+			fmt.Sprintf("must not exceed maxSeconds, which is %.0f", longest.Seconds())))
 	}
 	return errs
 }

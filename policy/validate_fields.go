@@ -17,7 +17,8 @@ import (
 const maxExitCodes = 255
 
 func (r *ExitCodeRequirement) validate(path *field.Path) field.ErrorList {
-	errs := matcher.ValidateOneOf(path.Child("operator"), r.Operator, batchv1.PodFailurePolicyOnExitCodesOpIn, batchv1.PodFailurePolicyOnExitCodesOpNotIn)
+	errs := matcher.ValidateOneOf(path.Child("operator"), r.Operator,
+		batchv1.PodFailurePolicyOnExitCodesOpIn, batchv1.PodFailurePolicyOnExitCodesOpNotIn)
 	values := path.Child("values")
 	switch {
 	case len(r.Values) == 0:
@@ -34,7 +35,8 @@ func (r *ExitCodeRequirement) validate(path *field.Path) field.ErrorList {
 func (p PodConditionPattern) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		validateConditionType(path.Child("type"), p.Type),
-		matcher.ValidateOneOf(path.Child("status"), p.status(), corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown),
+		matcher.ValidateOneOf(path.Child("status"), p.status(),
+			corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown),
 	)
 	if len(p.Reason) > maxTextLength {
 		errs = append(errs, field.TooLong(path.Child("reason"), "", maxTextLength))
@@ -54,7 +56,9 @@ func validateConditionType(path *field.Path, conditionType corev1.PodConditionTy
 	return invalid(path, string(conditionType), validation.IsQualifiedName(string(conditionType)))
 }
 
-func validateEach[T ~string | PodConditionPattern](path *field.Path, list []T, validate func(T, *field.Path) field.ErrorList) (errs field.ErrorList) {
+func validateEach[T ~string | PodConditionPattern](
+	path *field.Path, list []T, validate func(T, *field.Path) field.ErrorList,
+) (errs field.ErrorList) {
 	if len(list) > maxListLength {
 		return field.ErrorList{field.TooMany(path, len(list), maxListLength)}
 	}

@@ -49,7 +49,8 @@ func TestValidate(t *testing.T) {
 		"timeouts: {startSeconds: 1, doomedSeconds: 1, terminatingSeconds: 1}": "",
 		"timeouts: {startSeconds: 0, doomedSeconds: -1, terminatingSeconds: 0}": "timeouts.startSeconds Invalid; " +
 			"timeouts.doomedSeconds Invalid; timeouts.terminatingSeconds Invalid",
-		pending("reasons: [FailedMount, ''], messageRegex: '('"):              "pending[0].reasons[1] Required; pending[0].messageRegex Invalid",
+		pending("reasons: [FailedMount, ''], messageRegex: '('"): "pending[0].reasons[1] " +
+			"Required; pending[0].messageRegex Invalid",
 		failure("reasons: [" + strings.Repeat("x", 1024) + "]"):               "",
 		failure("reasons: [" + strings.Repeat("x", 1025) + "]"):               "failures[0].reasons[0] TooLong",
 		failure("reasons: [a], causes: [ProbeFailed]"):                        "",
@@ -59,41 +60,47 @@ func TestValidate(t *testing.T) {
 		pending("messageRegex: '" + strings.Repeat(`\pL{0,1000}`, 80) + "'"):  "pending[0].messageRegex Invalid",
 
 		"pending: [{}]": "pending[0].causes Required; pending[0].afterSeconds Invalid",
-		"pending: [{causes: [Starting, SchedulingGated, ExitCode], afterSeconds: 1}]": "pending[0].causes[1] NotSupported; pending[0].causes[2] NotSupported",
-		pending("blame: [Nobody], containers: [Main]"):                                "pending[0].blame[0] NotSupported; pending[0].containers[0] Invalid",
-		pending("condition: notkubernetes.io/Stuck"):                                  "",
-		pending("condition: DisruptionTarget"):                                        "pending[0].condition Invalid",
-		pending("condition: PendingTimeout"):                                          "pending[0].condition Invalid",
-		pending("condition: kubernetes.io/Stuck"):                                     "pending[0].condition Invalid",
-		pending("condition: node.k8s.io/Stuck"):                                       "pending[0].condition Invalid",
-		pending("condition: no good"):                                                 "pending[0].condition Invalid",
-		pending("name: " + strings.Repeat("x", 63)):                                   "",
-		pending("name: " + strings.Repeat("x", 64)):                                   "pending[0].name Invalid",
-		pending("name: '0'"):                                                          "pending[0].name Invalid",
+		"pending: [{causes: [Starting, SchedulingGated, ExitCode], " +
+			"afterSeconds: 1}]": "pending[0].causes[1] NotSupported; pending[0].causes[2] NotSupported",
+		pending("blame: [Nobody], containers: [Main]"): "pending[0].blame[0] " +
+			"NotSupported; pending[0].containers[0] Invalid",
+		pending("condition: notkubernetes.io/Stuck"): "",
+		pending("condition: DisruptionTarget"):       "pending[0].condition Invalid",
+		pending("condition: PendingTimeout"):         "pending[0].condition Invalid",
+		pending("condition: kubernetes.io/Stuck"):    "pending[0].condition Invalid",
+		pending("condition: node.k8s.io/Stuck"):      "pending[0].condition Invalid",
+		pending("condition: no good"):                "pending[0].condition Invalid",
+		pending("name: " + strings.Repeat("x", 63)):  "",
+		pending("name: " + strings.Repeat("x", 64)):  "pending[0].name Invalid",
+		pending("name: '0'"):                         "pending[0].name Invalid",
 
 		"failures: [{}]": "failures[0].action NotSupported; failures[0] Required",
-		"failures: [{action: Wait, blame: [Unknown]}]":       "failures[0].action NotSupported",
-		failure("causes: [OOMKilled, SchedulingGated]"):      "failures[0].causes[0] NotSupported; failures[0].causes[1] NotSupported",
-		failure("messageRegex: '('"):                         "failures[0].messageRegex Invalid",
-		failure("exitCodes: {}"):                             "failures[0].exitCodes.operator NotSupported; failures[0].exitCodes.values Required",
+		"failures: [{action: Wait, blame: [Unknown]}]": "failures[0].action NotSupported",
+		failure("causes: [OOMKilled, SchedulingGated]"): "failures[0].causes[0] " +
+			"NotSupported; failures[0].causes[1] NotSupported",
+		failure("messageRegex: '('"): "failures[0].messageRegex Invalid",
+		failure("exitCodes: {}"): "failures[0].exitCodes.operator " +
+			"NotSupported; failures[0].exitCodes.values Required",
 		failure("exitCodes: {operator: In, values: [0]}"):    "failures[0].exitCodes.values[0] Invalid",
 		failure("exitCodes: {operator: NotIn, values: [0]}"): "",
 		failure("podConditions: [{type: A, status: Maybe}]"): "failures[0].podConditions[0].status NotSupported",
 
-		failure("causes: [Deleted], blame: [Unknown]"):                                   "",
-		failure("causes: [Deleted], containers: [a]"):                                    "",
-		failure("causes: [Deleted], podConditions: [{type: A}]"):                         "",
-		failure("causes: [Deleted], messageRegex: a"):                                    "",
-		failure("messageRegex: " + strings.Repeat("x", 1024)):                            "",
-		failure("messageRegex: " + strings.Repeat("x", 1025)):                            "failures[0].messageRegex TooLong",
-		failure("containers: " + list(32, "c%d")):                                        "",
-		failure("containers: " + list(33, "c%d")):                                        "failures[0].containers TooMany",
-		"failures: " + list(32, distinctRule):                                            "",
-		"failures: " + list(33, distinctRule):                                            "failures TooMany",
-		failure("exitCodes: {operator: In, values: " + list(255, "%d") + "}"):            "",
-		failure("exitCodes: {operator: In, values: " + list(256, "%d") + "}"):            "failures[0].exitCodes.values TooMany",
+		failure("causes: [Deleted], blame: [Unknown]"):                        "",
+		failure("causes: [Deleted], containers: [a]"):                         "",
+		failure("causes: [Deleted], podConditions: [{type: A}]"):              "",
+		failure("causes: [Deleted], messageRegex: a"):                         "",
+		failure("messageRegex: " + strings.Repeat("x", 1024)):                 "",
+		failure("messageRegex: " + strings.Repeat("x", 1025)):                 "failures[0].messageRegex TooLong",
+		failure("containers: " + list(32, "c%d")):                             "",
+		failure("containers: " + list(33, "c%d")):                             "failures[0].containers TooMany",
+		"failures: " + list(32, distinctRule):                                 "",
+		"failures: " + list(33, distinctRule):                                 "failures TooMany",
+		failure("exitCodes: {operator: In, values: " + list(255, "%d") + "}"): "",
+		failure("exitCodes: {operator: In, values: " + list(256,
+			"%d") + "}"): "failures[0].exitCodes.values TooMany",
 		failure("podConditions: [{type: A, reason: " + strings.Repeat("x", 1024) + "}]"): "",
-		failure("podConditions: [{type: A, reason: " + strings.Repeat("x", 1025) + "}]"): "failures[0].podConditions[0].reason TooLong",
+		failure("podConditions: [{type: A, reason: " + strings.Repeat("x",
+			1025) + "}]"): "failures[0].podConditions[0].reason TooLong",
 
 		"failures: " + list(2, "{name: same, action: Count, containers: [c%d]}"): "failures[1].name Duplicate",
 		"failures: [{action: Count}, {action: Count, blame: [Unknown]}]":         "failures[0] Required",
@@ -111,11 +118,13 @@ func TestValidate(t *testing.T) {
 
 func TestErrorsSayHowToFixThem(t *testing.T) {
 	for fields, want := range map[string]string{
-		"pending: [{causes: [ImagePul], afterSeconds: 1}]":                       `pending[0].causes[0]: Unsupported value: "ImagePul": supported values: "Unschedulable", `,
-		"failures: " + list(2, "{name: same, action: Count, containers: [c%d]}"): "failures[0] has this name too; rename one of them",
-		"pending: " + list(2, "{causes: [ImagePull], afterSeconds: %d}"):         "pending[1]: Forbidden: can never match, because pending[0] shadows it; move it before",
-		"failures: [{action: Count, messageRegex: '('}]":                         "missing closing )",
-		"backoff: {baseSeconds: 700}":                                            "must not exceed maxSeconds, which is 600",
+		"pending: [{causes: [ImagePul], afterSeconds: 1}]": `pending[0].causes[0]: Unsupported value: "ImagePul": supported values: "Unschedulable", `,
+		"failures: " + list(2,
+			"{name: same, action: Count, containers: [c%d]}"): "failures[0] has this name too; rename one of them",
+		"pending: " + list(2, "{causes: [ImagePull], afterSeconds: %d}"): "pending[1]: Forbidden: " +
+			"can never match, because pending[0] shadows it; move it before",
+		"failures: [{action: Count, messageRegex: '('}]": "missing closing )",
+		"backoff: {baseSeconds: 700}":                    "must not exceed maxSeconds, which is 600",
 	} {
 		if _, err := policy.New(*fixture.Decode(&policy.Rules{}, fields)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%v lacks %q", err, want)
@@ -163,7 +172,8 @@ func TestShadowing(t *testing.T) {
 		{"podConditions: [{type: A}]", "causes: [Deleted]", false},
 	}
 	for _, c := range cases {
-		errs := fixture.Decode(&policy.Rules{}, fmt.Sprintf("failures: [{action: Count, %s}, {action: Ignore, %s}]", c.earlier, c.later)).Validate(nil)
+		errs := fixture.Decode(&policy.Rules{},
+			fmt.Sprintf("failures: [{action: Count, %s}, {action: Ignore, %s}]", c.earlier, c.later)).Validate(nil)
 		if got := fieldsOf(errs); got != map[bool]string{true: "failures[1] Forbidden"}[c.shadowed] {
 			t.Errorf("{%s} before {%s}: %q", c.earlier, c.later, got)
 		}
@@ -171,7 +181,8 @@ func TestShadowing(t *testing.T) {
 }
 
 func TestValidatePodFailurePolicy(t *testing.T) {
-	spec := fixture.Decode(&corev1.PodSpec{}, "restartPolicy: Never, initContainers: [{name: setup}], containers: [{name: main}]")
+	spec := fixture.Decode(&corev1.PodSpec{},
+		"restartPolicy: Never, initContainers: [{name: setup}], containers: [{name: main}]")
 	rule := func(fields string) string { return "[{action: Ignore, " + fields + "}]" }
 	onCodes := func(fields string) string { return rule("onExitCodes: {operator: In, " + fields + "}") }
 	const one = "{action: Count, onExitCodes: {operator: In, values: [%d]}}"
@@ -198,7 +209,8 @@ func TestValidatePodFailurePolicy(t *testing.T) {
 	}
 
 	perIndex := policy.PodFailurePolicyOptions{PerIndex: true}
-	failIndex := fixture.Decode(&batchv1.PodFailurePolicy{}, "rules: [{action: FailIndex, onExitCodes: {containerName: main, operator: In, values: [1]}}]")
+	failIndex := fixture.Decode(&batchv1.PodFailurePolicy{},
+		"rules: [{action: FailIndex, onExitCodes: {containerName: main, operator: In, values: [1]}}]")
 	spec.RestartPolicy = corev1.RestartPolicyOnFailure
 	got := []string{
 		fieldsOf(policy.ValidatePodFailurePolicy(failIndex, spec, perIndex, field.NewPath("policy"))),
@@ -212,11 +224,14 @@ func TestValidatePodFailurePolicy(t *testing.T) {
 
 func TestRulesOnSignatures(t *testing.T) {
 	for text, valid := range map[string]bool{
-		"failures: [{action: Ignore, signatures: [a]}]":                                                                                  true,
-		"failures: [{action: Ignore, signatures: [a], reasons: [b]}]":                                                                    true,
-		"failures: [{action: Ignore, signatures: [builtin/xid-79]}]":                                                                     false,
-		"failures: [{action: Ignore, signatures: ['']}]":                                                                                 false,
-		"pending: [{causes: [ImagePull], afterSeconds: 1, signatures: [a, b]}, {causes: [ImagePull], afterSeconds: 1, signatures: [a]}]": false,
+		"failures: [{action: Ignore, signatures: [a]}]": true,
+		"failures: [{action: Ignore, signatures: [a], " +
+			"reasons: [b]}]": true,
+		"failures: [{action: Ignore, " +
+			"signatures: [builtin/xid-79]}]": false,
+		"failures: [{action: Ignore, signatures: ['']}]": false,
+		"pending: [{causes: [ImagePull], afterSeconds: 1, signatures: [a, " +
+			"b]}, {causes: [ImagePull], afterSeconds: 1, signatures: [a]}]": false,
 	} {
 		if errs := fixture.Decode(&policy.Rules{}, text).Validate(nil); (len(errs) == 0) != valid {
 			t.Errorf("%s: %v", text, errs)
@@ -225,18 +240,21 @@ func TestRulesOnSignatures(t *testing.T) {
 }
 
 func TestARuleOnASignatureIsTimedFromItsFirstMatch(t *testing.T) {
-	catalog, err := fixture.Decode(&cause.Signatures{}, "messages: [{name: mirror, messageRegex: mirror, blame: Unknown}]").Compile()
+	catalog, err := fixture.Decode(&cause.Signatures{},
+		"messages: [{name: mirror, messageRegex: mirror, blame: Unknown}]").Compile()
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := fixture.Evaluator("pending: [{causes: [ImagePull], signatures: [mirror], afterSeconds: 60}]").WithEvidence(cause.Gather(cause.Sources{Catalog: catalog}))
+	e := fixture.Evaluator("pending: [{causes: [ImagePull], signatures: [mirror], afterSeconds: 60}]").WithEvidence(
+		cause.Gather(cause.Sources{Catalog: catalog}))
 	job, pods := fixture.Job("", ""), fixture.Pods("p waiting=ErrImagePull:mirror")
 	memory := e.Observe(policy.Memory{}, job, fixture.Pods("p waiting=ErrImagePull:odd"), fixture.In(-100))
 	e = e.With(e.Observe(memory, job, pods, fixture.Now))
 	if v := e.Pod(job, pods[0], fixture.Now); !v.RecheckAt.Equal(fixture.In(60)) {
 		t.Error(v.Message())
 	}
-	if v := e.Pod(job, pods[0], fixture.In(60)); len(v.Conditions) != 1 || !strings.Contains(v.Conditions[0].Message, "(signature mirror)") {
+	if v := e.Pod(job, pods[0], fixture.In(60)); len(v.Conditions) != 1 ||
+		!strings.Contains(v.Conditions[0].Message, "(signature mirror)") {
 		t.Error(v.Conditions)
 	}
 }

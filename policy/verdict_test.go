@@ -24,11 +24,15 @@ var podMessages = map[string]string{
 	"ready":                                 "None: Pod ns/p is running",
 	"succeeded":                             "None: Pod ns/p succeeded",
 	"false=PodScheduled:Unschedulable:full": "None: Pod ns/p shows Unschedulable, which no rule acts on: full",
-	"index=2 exit":                          "None: Pod ns/p failed with ExitCode in main (exit 1), but has no valid index and is not counted",
-	"running preempted":                     "Wait: Pod ns/p is terminating (Preempted) and has no result yet",
-	"exit=1:bad\x1binput":                   "Count: Pod ns/p failed with ExitCode in main (exit 1), which counts toward backoffLimitPerIndex: bad input",
-	"counted=1 oom":                         "FailIndex: Pod ns/p failed with OutOfMemory in main (exit 137), which uses up backoffLimitPerIndex",
-	"exit=3":                                "Count: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1",
+	"index=2 exit": "None: Pod ns/p failed with ExitCode in main (exit 1), " +
+		"but has no valid index and is not counted",
+	"running preempted": "Wait: Pod ns/p is terminating (Preempted) and has no result yet",
+	"exit=1:bad\x1binput": "Count: Pod ns/p failed with ExitCode in main (exit 1), " +
+		"which counts toward backoffLimitPerIndex: bad input",
+	"counted=1 oom": "FailIndex: Pod ns/p failed " +
+		"with OutOfMemory in main (exit 137), which uses up backoffLimitPerIndex",
+	"exit=3": "Count: Container main " +
+		"for pod ns/p failed with exit code 3 matching Count rule at index 1",
 	"counted=1 exit=3": "FailIndex: Container main for pod ns/p failed with exit code 3 matching Count rule at index 1, " +
 		"which uses up backoffLimitPerIndex",
 	"exit=4":         "FailIndex: Container main for pod ns/p failed with exit code 4 matching FailIndex rule at index 2",
@@ -36,7 +40,8 @@ var podMessages = map[string]string{
 	"exit=42":        "FailJob: Container main for pod ns/p failed with exit code 42 matching FailJob rule at index 0",
 	"at=0 created waiting=InvalidImageName": "Wait: Pod ns/p is waiting on InvalidImageName in main, " +
 		"which rule pending[0] invalid-image allows until 2026-01-10T12:01:00Z",
-	"waiting=InvalidImageName":  "MarkPendingFailed: Pod ns/p is stuck on InvalidImageName in main past the limit of rule pending[0] invalid-image",
+	"waiting=InvalidImageName": "MarkPendingFailed: Pod ns/p is stuck on " +
+		"InvalidImageName in main past the limit of rule pending[0] invalid-image",
 	"ready true=PendingTimeout": "Unmark: Pod ns/p is no longer given up on",
 }
 
@@ -61,11 +66,14 @@ func TestEvaluatePodDoesNotAllocate(t *testing.T) {
 }
 
 func TestTimesOfAVerdict(t *testing.T) {
-	e, pods := fixture.Evaluator("defaults"), fixture.Pods("a at=-15 created waiting=InvalidImageName; b at=-9 in=setup exit")
+	e, pods := fixture.Evaluator("defaults"),
+		fixture.Pods("a at=-15 created waiting=InvalidImageName; b at=-9 in=setup exit")
 	stuck, failed := e.Pod(nil, pods[0], fixture.Now), e.Pod(nil, pods[1], fixture.Now)
 	job, err := e.Job(fixture.Job("", ""), pods, fixture.Now)
-	got := []time.Duration{stuck.RequeueAfter(fixture.Now), job.RequeueAfter(fixture.Now), failed.RequeueAfter(fixture.Now), fixture.Now.Sub(failed.FinishedAt)}
-	if diff := cmp.Diff([]time.Duration{45 * time.Second, 45 * time.Second, 0, 9 * time.Second}, got); diff != "" || err != nil {
+	got := []time.Duration{stuck.RequeueAfter(fixture.Now), job.RequeueAfter(
+		fixture.Now), failed.RequeueAfter(fixture.Now), fixture.Now.Sub(failed.FinishedAt)}
+	if diff := cmp.Diff([]time.Duration{45 * time.Second, 45 * time.Second, 0, 9 * time.Second}, got); diff != "" ||
+		err != nil {
 		t.Error(diff, err)
 	}
 	if v := e.Pod(nil, nil, fixture.Now); v.Action != policy.None {
@@ -74,20 +82,25 @@ func TestTimesOfAVerdict(t *testing.T) {
 }
 
 func TestMessagesOfClocks(t *testing.T) {
-	e := fixture.Evaluator("pending: [{causes: [ImagePull], afterSeconds: 1}], timeouts: {doomedSeconds: 60, terminatingSeconds: 60}")
+	e := fixture.Evaluator(
+		"pending: [{causes: [ImagePull], afterSeconds: 1}], timeouts: {doomedSeconds: 60, terminatingSeconds: 60}")
 	pulling := fixture.Evidence("Failed in=main; Pulling at=-5 in=main", "")
 	for _, c := range []struct {
 		words    string
 		evidence cause.Evidence
 		want     string
 	}{
-		{"exit in=helper running", pulling, "has failed with ExitCode in main (exit 1), but is still running past the limit of rule timeouts.doomedSeconds"},
-		{"at=0 exit in=helper running", pulling, "is waiting on ExitCode in main (exit 1), which rule timeouts.doomedSeconds allows until 2026-01-10T12:01:00Z"},
+		{"exit in=helper running", pulling, "has failed with ExitCode in main (exit 1), " +
+			"but is still running past the limit of rule timeouts.doomedSeconds"},
+		{"at=0 exit in=helper running", pulling, "is waiting on ExitCode in main (exit 1), " +
+			"which rule timeouts.doomedSeconds allows until 2026-01-10T12:01:00Z"},
 		{"waiting=ErrImagePull", pulling, "is past the limit of rule pending[0], but may be about to start"},
 		{"running preempted", fixture.Evidence("", "silent"),
-			"is terminating (Preempted) on a node that has stopped answering, past the limit of rule timeouts.terminatingSeconds"},
+			"is terminating (Preempted) on a node that has stopped answering, " +
+				"past the limit of rule timeouts.terminatingSeconds"},
 	} {
-		if got := e.WithEvidence(c.evidence).Pod(nil, fixture.Pod("p "+c.words), fixture.Now).Message(); got != "Pod ns/p "+c.want {
+		if got := e.WithEvidence(c.evidence).Pod(nil, fixture.Pod("p "+c.words),
+			fixture.Now).Message(); got != "Pod ns/p "+c.want {
 			t.Errorf("%s: %s", c.words, got)
 		}
 	}
@@ -96,7 +109,8 @@ func TestMessagesOfClocks(t *testing.T) {
 func TestCauseOfAJob(t *testing.T) {
 	e := policy.Evaluator{}.WithEvidence(fixture.Evidence("FailedCreate of=job-uid | exceeded quota", ""))
 	for pods, want := range map[string]cause.Kind{"": cause.CreateRefused, "a": "", "a oom": cause.OutOfMemory} {
-		if v, err := e.Job(fixture.Job("backoffLimit: 0", ""), fixture.Pods(pods), fixture.Now); err != nil || v.Cause.Kind != want {
+		if v, err := e.Job(fixture.Job("backoffLimit: 0", ""), fixture.Pods(pods), fixture.Now); err != nil ||
+			v.Cause.Kind != want {
 			t.Errorf("%q: %s, %v", pods, v.Cause, err)
 		}
 	}
@@ -108,13 +122,20 @@ func TestCondition(t *testing.T) {
 		verdict policy.JobVerdict
 		want    metav1.Condition
 	}{
-		{policy.JobVerdict{}, metav1.Condition{Status: "Unknown", Reason: "Undecided", Message: "Undecided: 0 active, 0 succeeded, 0 failed"}},
-		{policy.JobVerdict{Outcome: policy.Succeeded}, metav1.Condition{Status: "True", Reason: "Succeeded"}},
-		{policy.JobVerdict{Outcome: policy.Failed, Reason: "PodFailurePolicy_out-of.memory", Message: "why"}, metav1.Condition{
-			Status: "False", Reason: "PodFailurePolicy_out_of_memory", Message: "why",
+		{policy.JobVerdict{}, metav1.Condition{
+			Status: "Unknown", Reason: "Undecided", Message: "Undecided: 0 active, 0 succeeded, 0 failed",
 		}},
-		{policy.JobVerdict{Outcome: policy.Failed, Reason: "09azAZ/:@[`{é"}, metav1.Condition{Status: "False", Reason: "Failed09azAZ_______"}},
-		{policy.JobVerdict{Outcome: policy.Failed, Reason: long, Message: long + "é"}, metav1.Condition{Status: "False", Reason: long[:1024], Message: long}},
+		{policy.JobVerdict{Outcome: policy.Succeeded}, metav1.Condition{Status: "True", Reason: "Succeeded"}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: "PodFailurePolicy_out-of.memory", Message: "why"},
+			metav1.Condition{
+				Status: "False", Reason: "PodFailurePolicy_out_of_memory", Message: "why",
+			}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: "09azAZ/:@[`{é"}, metav1.Condition{
+			Status: "False", Reason: "Failed09azAZ_______",
+		}},
+		{policy.JobVerdict{Outcome: policy.Failed, Reason: long, Message: long + "é"}, metav1.Condition{
+			Status: "False", Reason: long[:1024], Message: long,
+		}},
 	} {
 		c.want.Type = "Succeeded"
 		if diff := cmp.Diff(c.want, c.verdict.Condition()); diff != "" {
@@ -164,7 +185,8 @@ func TestResultsCanBeCompared(t *testing.T) {
 
 func TestPresets(t *testing.T) {
 	recommended, defaults := policy.RecommendedRules(), policy.DefaultPendingRules()
-	if !cmp.Equal(recommended.Pending[:len(defaults)], defaults) || recommended.Timeouts != nil || recommended.MaxIgnored != nil {
+	if !cmp.Equal(recommended.Pending[:len(defaults)], defaults) ||
+		recommended.Timeouts != nil || recommended.MaxIgnored != nil {
 		t.Errorf("%+v", recommended)
 	}
 	const noSandbox = "at=0 created waiting=ContainerCreating false=PodReadyToStartContainers"
@@ -176,7 +198,8 @@ func TestPresets(t *testing.T) {
 		{"preempted exit", "", "Ignore 0s"},
 		{"exit=137", "", "Count 0s"},
 	} {
-		v := fixture.Evaluator("recommended").WithEvidence(fixture.Evidence(c.events, "")).Pod(nil, fixture.Pod("p "+c.words), fixture.Now)
+		v := fixture.Evaluator("recommended").WithEvidence(fixture.Evidence(c.events, "")).Pod(nil,
+			fixture.Pod("p "+c.words), fixture.Now)
 		if got := fmt.Sprint(v.Action, " ", v.RequeueAfter(fixture.Now)); got != c.want {
 			t.Errorf("%s with %s: %s, want %s", c.words, c.events, got, c.want)
 		}
@@ -189,7 +212,8 @@ func TestJobString(t *testing.T) {
 		"a succeeded": "Succeeded (Predicted): CompletionsReached: Reached expected number of succeeded pods",
 		"a oom":       "Failed (Predicted): MaxIgnoredExceeded: Job has exceeded the limit of 0 ignored Pod failures",
 	} {
-		v, err := fixture.Evaluator("maxIgnored: 0, failures: [{causes: [OutOfMemory], action: Ignore}]").Job(fixture.Job("", ""), fixture.Pods(pods), fixture.Now)
+		v, err := fixture.Evaluator("maxIgnored: 0, failures: [{causes: [OutOfMemory], action: Ignore}]").Job(
+			fixture.Job("", ""), fixture.Pods(pods), fixture.Now)
 		if v.String() != want || err != nil || (v.Reason == policy.MaxIgnoredExceeded) != (pods == "a oom") {
 			t.Errorf("%s: %s, %v", pods, v, err)
 		}
@@ -201,7 +225,8 @@ func TestNewCompilesEveryField(t *testing.T) {
 		{action: Ignore, exitCodes: {operator: In, values: [1]}, podConditions: [{type: A}], messageRegex: x}]`)
 	e, err := policy.New(*rules, policy.Option{})
 	rules.Failures[0].ExitCodes.Values[0] = 2 // the Evaluator has its own copy
-	v, jobErr := e.Job(fixture.Job("", ""), fixture.Pods("a true=A exit=1:x; b true=A exit=1:y; c exit=1:x; d at=0 true=A exit=3:x"), fixture.Now)
+	v, jobErr := e.Job(fixture.Job("", ""),
+		fixture.Pods("a true=A exit=1:x; b true=A exit=1:y; c exit=1:x; d at=0 true=A exit=3:x"), fixture.Now)
 	if err != nil || jobErr != nil || v.Ignored != 1 || v.Failed != 3 || !v.RetryAt.Equal(fixture.In(56)) {
 		t.Errorf("%#v, %v, %v", v, err, jobErr)
 	}
@@ -215,7 +240,8 @@ func TestWithFinalizer(t *testing.T) {
 		t.Errorf("%v, %v, %v", v, err, jobErr)
 	}
 	for _, name := range []string{"", "plain", "example.com/no good"} {
-		if _, err := policy.New(policy.Rules{}, policy.WithFinalizer(name)); !strings.Contains(fmt.Sprint(err), "domain-prefixed") {
+		if _, err := policy.New(policy.Rules{}, policy.WithFinalizer(name)); !strings.Contains(fmt.Sprint(err),
+			"domain-prefixed") {
 			t.Errorf("%q: %v", name, err)
 		}
 	}

@@ -55,9 +55,12 @@ func TestEveryReaderTellsTheSameOfAGang(t *testing.T) {
 				LostDeviceSeconds map[string]int64
 			}
 		}
-		stdout, _, _ := explainOn(string(must(json.Marshal([]any{a.Job, a.Pods}))), "-o", "json", "-now", now.Format(time.RFC3339))
+		stdout, _, _ := explainOn(string(must(json.Marshal([]any{a.Job, a.Pods}))),
+			"-o", "json", "-now", now.Format(time.RFC3339))
 		must(0, json.Unmarshal([]byte(stdout), &report))
-		got["explain"] = told{report.Jobs[0].FirstFailure, report.Jobs[0].Blame, report.Jobs[0].LostDeviceSeconds["nvidia.com/gpu"]}
+		got["explain"] = told{
+			report.Jobs[0].FirstFailure, report.Jobs[0].Blame, report.Jobs[0].LostDeviceSeconds["nvidia.com/gpu"],
+		}
 
 		for reader, said := range got {
 			if diff := cmp.Diff(want, said); diff != "" {

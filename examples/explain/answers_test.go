@@ -23,19 +23,23 @@ func job(name, metadata, rest string) string {
 }
 
 func podOf(kind, owner, name, node, status string) string {
-	return fmt.Sprintf(`{kind: Pod, metadata: {name: %s, uid: %[1]s, namespace: ml, creationTimestamp: %s, finalizers: [batch.kubernetes.io/job-tracking],
+	return fmt.Sprintf(
+		`{kind: Pod, metadata: {name: %s, uid: %[1]s, namespace: ml, creationTimestamp: %s, finalizers: [batch.kubernetes.io/job-tracking],
 		labels: {app: %s, pod-template-hash: h, controller-revision-hash: h}, ownerReferences: [{kind: %s, name: %[3]s, uid: %[3]s, controller: true}]},
-		spec: {nodeName: %[5]s, restartPolicy: Never, containers: [{name: main}]}, status: {%s}}`, name, at("10:00:00"), owner, kind, node, status)
+		spec: {nodeName: %[5]s, restartPolicy: Never, containers: [{name: main}]}, status: {%s}}`,
+		name, at("10:00:00"), owner, kind, node, status)
 }
 
 func exited(code int, clock, rest string) string {
 	phase := map[bool]string{true: "Succeeded", false: "Failed"}[code == 0]
-	return fmt.Sprintf("phase: %s, containerStatuses: [{name: main, state: {terminated: {exitCode: %d, startedAt: %s, finishedAt: %s, %s}}}]",
+	return fmt.Sprintf("phase: %s, containerStatuses: [{name: main, "+
+		"state: {terminated: {exitCode: %d, startedAt: %s, finishedAt: %s, %s}}}]",
 		phase, code, at("10:00:05"), at(clock), rest)
 }
 
 func waiting(reason string) string {
-	return fmt.Sprintf(`phase: Pending, startTime: %s, conditions: [{type: PodReadyToStartContainers, status: 'False', lastTransitionTime: %[1]s}],
+	return fmt.Sprintf(
+		`phase: Pending, startTime: %s, conditions: [{type: PodReadyToStartContainers, status: 'False', lastTransitionTime: %[1]s}],
 		containerStatuses: [{name: main, state: {waiting: {reason: %s}}}]`, at("10:00:00"), reason)
 }
 
@@ -49,38 +53,47 @@ var (
 func TestAnswers(t *testing.T) {
 	inSet := "labels: {jobset.sigs.k8s.io/jobset-name: set}"
 	ofCron := func(clock string) string {
-		return "creationTimestamp: " + at(clock) + ", ownerReferences: [{kind: CronJob, name: nightly, uid: c, controller: true}]"
+		return "creationTimestamp: " + at(clock) +
+			", ownerReferences: [{kind: CronJob, name: nightly, uid: c, controller: true}]"
 	}
 	ended := func(how string) string { return "status: {conditions: [{type: " + how + ", status: 'True'}]}" }
 	boundAt := func(clock string) string {
-		return podOf("Job", "j", "p", "n1", "phase: Pending, conditions: [{type: PodScheduled, status: 'True', lastTransitionTime: "+at(clock)+"}]")
+		return podOf("Job", "j", "p", "n1",
+			"phase: Pending, conditions: [{type: PodScheduled, status: 'True', lastTransitionTime: "+at(clock)+"}]")
 	}
 	drainedAt := func(clock string) string {
 		return podOf("Job", "j", "p", "n1", exited(0, "10:20:00", "")+
-			", conditions: [{type: DisruptionTarget, status: 'True', reason: EvictionByEvictionAPI, lastTransitionTime: "+at(clock)+"}]")
+			", conditions: [{type: DisruptionTarget, status: 'True', reason: EvictionByEvictionAPI, lastTransitionTime: "+
+			at(clock)+"}]")
 	}
 	withHelper := func(done, running string) string {
-		return podOf("Job", "j", "p", "n1", "phase: Running, containerStatuses: [{name: "+done+", state: {terminated: {finishedAt: "+at("10:10:00")+
-			"}}}, {name: "+running+", state: {running: {}}}]")
+		return podOf("Job", "j", "p", "n1",
+			"phase: Running, containerStatuses: [{name: "+done+", state: {terminated: {finishedAt: "+at("10:10:00")+
+				"}}}, {name: "+running+", state: {running: {}}}]")
 	}
 	cronJob := func(spec, status string) string {
-		return "{kind: CronJob, metadata: {name: nightly, namespace: ml, uid: c}, spec: {schedule: '@daily', " + spec + "}, status: {" + status + "}}"
+		return "{kind: CronJob, metadata: {name: nightly, namespace: ml, uid: c}, spec: {schedule: '@daily', " +
+			spec + "}, status: {" + status + "}}"
 	}
 	eventOn := func(kind, uid, reason, clock, message string) string {
-		return fmt.Sprintf("{kind: Event, involvedObject: {kind: %s, namespace: ml, uid: %s}, reason: %s, lastTimestamp: %s, message: %s}",
+		return fmt.Sprintf(
+			"{kind: Event, involvedObject: {kind: %s, namespace: ml, uid: %s}, reason: %s, lastTimestamp: %s, message: %s}",
 			kind, uid, reason, at(clock), message)
 	}
 	ranAtNine := "lastScheduleTime: " + at("09:00:00")
 	var onBadNode []string
 	for i := range 12 {
 		name := fmt.Sprint("j", i)
-		pod := podOf("Job", name, "p"+name, map[bool]string{true: "bad", false: "good"}[i < 6], exited(map[bool]int{true: 1}[i < 6], "10:00:09", ""))
-		onBadNode = append(onBadNode, job(name, "", "spec: {backoffLimit: 0}"), strings.Replace(pod, "{name: main}", "{name: main, image: "+name+"}", 1))
+		pod := podOf("Job", name, "p"+name, map[bool]string{true: "bad", false: "good"}[i < 6],
+			exited(map[bool]int{true: 1}[i < 6], "10:00:09", ""))
+		onBadNode = append(onBadNode, job(name, "", "spec: {backoffLimit: 0}"),
+			strings.Replace(pod, "{name: main}", "{name: main, image: "+name+"}", 1))
 	}
 	unschedulable := podOf("Job", "j", "p", "''", "conditions: [{type: PodScheduled, status: 'False', message: '"+
 		strings.Repeat("1 Insufficient x, ", 40)+"1 in the end. preemption: no'}]")
 	missingSecret := []string{
-		"Pod p is stuck because a volume cannot be mounted, which is the workload's fault", "with no time limit", "pending[4] bad-spec", `"creds" not found`,
+		"Pod p is stuck because a volume cannot be mounted, which is the workload's fault",
+		"with no time limit", "pending[4] bad-spec", `"creds" not found`,
 	}
 	for name, c := range map[string]struct {
 		input         string
@@ -97,9 +110,12 @@ func TestAnswers(t *testing.T) {
 			`{kind: Event, apiVersion: events.k8s.io/v1, regarding: {kind: Pod, namespace: ml, name: p, uid: p}, type: Warning, reason: FailedMount, deprecatedLastTimestamp: `+at("10:29:00")+`, note: `+noSecret+`}`),
 			missingSecret, []string{"Skipped"}},
 		"a dead Node": {list(plainJob, podOf("Job", "j", "p", "n1", "phase: Running"),
-			`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: `+at("10:25:00")+`}]}}`),
-			[]string{"Node n1 has stopped answering. Job", "the node n1 was lost, which is the cluster's fault", "Check the node n1"}, nil},
-		"a deadline": {list(job("j", "", "spec: {activeDeadlineSeconds: 3600}, status: {startTime: "+at("10:00:00")+"}"), lacksVolume),
+			`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: `+
+				at("10:25:00")+`}]}}`),
+			[]string{"Node n1 has stopped answering. Job", "the node n1 was lost, " +
+				"which is the cluster's fault", "Check the node n1"}, nil},
+		"a deadline": {list(job("j", "", "spec: {activeDeadlineSeconds: 3600}, status: {startTime: "+at("10:00:00")+"}"),
+			lacksVolume),
 			[]string{"until the Job's deadline at 2026-01-10 11:00:00 UTC."}, nil},
 		"a quota": {list(job("j", "", "status: {}"),
 			`{kind: Event, involvedObject: {kind: Job, namespace: ml, name: j, uid: j}, type: Warning, reason: FailedCreate, lastTimestamp: `+
@@ -108,32 +124,45 @@ func TestAnswers(t *testing.T) {
 		"a Job without its Pods": {job("j", "", "spec: {parallelism: 4}, status: {active: 3, succeeded: 1}"), []string{
 			"j: Undecided", "3 active", "has no pods",
 		}, nil},
-		"a gang": {list(job("j", "", "spec: {parallelism: 3, completions: 3, backoffLimit: 0}"), podOf("Job", "j", "a", "n1", exited(1, "10:20:09",
-			"")), podOf("Job", "j", "b", "n1", exited(137, "10:20:00", "reason: OOMKilled")), podOf("Job", "j", "c", "n1", exited(1, "10:20:09", ""))),
+		"a gang": {list(job("j", "", "spec: {parallelism: 3, completions: 3, backoffLimit: 0}"),
+			podOf("Job", "j", "a", "n1", exited(1, "10:20:09",
+				"")), podOf("Job", "j", "b", "n1", exited(137, "10:20:00", "reason: OOMKilled")),
+			podOf("Job", "j", "c", "n1", exited(1, "10:20:09", ""))),
 			[]string{"Pod b failed because the container main ran out of memory", "Another 2 Pods failed too"}, nil},
 		"Pods that take turns are no gang": {list(job("j", "", "spec: {parallelism: 2, completions: 9}"),
 			podOf("Job", "j", "a", "n1", exited(1, "10:20:09", "")), podOf("Job", "j", "b", "n1", exited(2, "10:20:00", ""))),
 			[]string{"Pod b failed", "has counted 2 failures of the 6 that are allowed"}, []string{"follower"}},
-		"a JobSet": {list(job("driver", inSet, "spec: {backoffLimit: 0}"), job("workers", inSet, "spec: {backoffLimit: 0}"), podOf("Job", "driver",
-			"d", "n1", exited(1, "10:20:09", "")), podOf("Job", "workers", "w", "n1", exited(137, "10:20:00", "reason: OOMKilled"))),
+		"a JobSet": {list(job("driver", inSet, "spec: {backoffLimit: 0}"),
+			job("workers", inSet, "spec: {backoffLimit: 0}"), podOf("Job", "driver",
+				"d", "n1", exited(1, "10:20:09", "")), podOf("Job", "workers",
+				"w", "n1", exited(137, "10:20:00", "reason: OOMKilled"))),
 			[]string{
-				"JobSet ml/set Pod w failed because", "Pod d failed too, but is probably only a follower", "Its Pods probably failed only because Pod w",
+				"JobSet ml/set Pod w failed because", "Pod d failed too, but is probably only a follower",
+				"Its Pods probably failed only because Pod w",
 			}, []string{"kubectl logs"}},
 		"a CronJob": {list(job("z-old", ofCron("08:00:00"), ended("Complete")),
 			job("a-new", ofCron("09:00:00"), ended("Failed, reason: DeadlineExceeded")), cronJob("", "")),
 			[]string{"CronJob ml/nightly " +
 				"Its latest run is a-new.", "ran past its deadline"}, []string{"z-old", "Skipped"}},
-		"one Job of a CronJob": {job("z-old", ofCron("08:00:00"), ended("Complete")), []string{"z-old: Succeeded"}, []string{"latest"}},
+		"one Job of a CronJob": {job("z-old", ofCron("08:00:00"), ended("Complete")), []string{
+			"z-old: Succeeded",
+		}, []string{"latest"}},
 		"a later Job is missing": {list(job("z-old", ofCron("08:00:00"), ended("Complete")), cronJob("", ranAtNine)),
 			[]string{"scheduled for 2026-01-10 09:00:00 UTC"}, []string{"latest"}},
-		"an older run": {list(job("j", ofCron("08:00:00"), ended("Failed")), podOf("Job", "j", "p", "n1", exited(7, "10:20:00", "")),
+		"an older run": {list(job("j", ofCron("08:00:00"), ended("Failed")),
+			podOf("Job", "j", "p", "n1", exited(7, "10:20:00", "")),
 			job("new", ofCron("09:00:00"), ended("Complete"))),
-			[]string{"Earlier run ml/j: Failed Pod p failed because the container main exited with code 7"}, []string{"VERDICT"}},
+			[]string{"Earlier run ml/j: Failed Pod p failed because the container main exited with code 7"},
+			[]string{"VERDICT"}},
 		"runs are skipped": {list(cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"),
 			eventOn("CronJob", "c", "JobAlreadyActive", "10:00:00", "Not starting")),
 			[]string{"Its runs are being skipped", "Job j is still active."}, nil},
-		"runs would be skipped": {cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"), []string{"no run starts while Job j is active"}, nil},
-		"they no longer are":    {list(cronJob("", ranAtNine), eventOn("CronJob", "c", "MissSchedule", "08:00:00", "m")), nil, []string{"skipped"}},
+		"runs would be skipped": {cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"), []string{
+			"no run starts while Job j is active",
+		}, nil},
+		"they no longer are": {
+			list(cronJob("", ranAtNine), eventOn("CronJob", "c", "MissSchedule", "08:00:00", "m")), nil, []string{"skipped"},
+		},
 		"a bad time zone": {list(cronJob("", ""), eventOn("CronJob", "c", "UnknownTimeZone", "10:00:00", "Mars")), []string{
 			"timeZone is not known", "Mars",
 		}, nil},
@@ -142,50 +171,71 @@ func TestAnswers(t *testing.T) {
 		"a suspect node": {list(onBadNode...), []string{
 			"Node bad has failed 6 of its last 6 Pods", "The same goes for 5 more Jobs: ml/j1, ml/j2",
 		}, []string{"Job ml/j1:"}},
-		"another owner": {list(podOf("PyTorchJob", "llama", "a", "n1", exited(1, "10:20:09", "")), podOf("PyTorchJob", "llama", "b", "n1",
-			exited(137, "10:20:00", "reason: OOMKilled")), "{kind: PyTorchJob, metadata: {name: llama, uid: llama}}"),
+		"another owner": {list(podOf("PyTorchJob", "llama", "a", "n1", exited(1, "10:20:09", "")),
+			podOf("PyTorchJob", "llama", "b", "n1",
+				exited(137, "10:20:00", "reason: OOMKilled")), "{kind: PyTorchJob, metadata: {name: llama, uid: llama}}"),
 			[]string{"PyTorchJob llama Pod b failed", "a follower"}, []string{"no Job", "Skipped"}},
-		"a mistake in the policy": {job("j", "", "spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: "+
-			"DisruptionTaget}]}]}}"), []string{"Warning: podFailurePolicy[0] waits for"}, nil},
-		"a scheduler's long message": {list(plainJob, unschedulable), []string{"1 in the end."}, []string{"...", "preemption"}},
+		"a mistake in the policy": {job("j", "",
+			"spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: "+
+				"DisruptionTaget}]}]}}"), []string{"Warning: podFailurePolicy[0] waits for"}, nil},
+		"a scheduler's long message": {
+			list(plainJob, unschedulable), []string{"1 in the end."}, []string{"...", "preemption"},
+		},
 		"objects from the future": {list(plainJob, podOf("Job", "j", "p", "n1", exited(1, "10:31:00", ""))),
 			[]string{"changed as late as 2026-01-10T10:31:00Z"}, nil},
 		"a Pod with no status": {list(plainJob, podOf("Job", "j", "p", "n1", "")),
 			[]string{"leaves out 1 Pod with no status, such as ml/p"}, []string{"fault"}},
 		"a Job that was seen deleted": {list("{type: DELETED, object: "+plainJob+"}", lacksVolume),
 			[]string{"deleted before it had finished"}, []string{"keep waiting"}},
-		"after it had completed": {list("{type: DELETED, object: "+plainJob+"}", eventOn("Job", "j", "Completed", "10:20:00", "m")),
+		"after it had completed": {list("{type: DELETED, object: "+plainJob+"}",
+			eventOn("Job", "j", "Completed", "10:20:00", "m")),
 			[]string{"j: Succeeded"}, []string{"deleted before"}},
 		"restarts, and then the Job's own delete": {list(job("j", "", ended("FailureTarget, reason: BackoffLimitExceeded")),
-			strings.Replace(podOf("Job", "j", "p", "n1", "phase: Running, containerStatuses: [{name: main, restartCount: 3, state: {running: {}}, "+
-				"lastState: {terminated: {exitCode: 2}}}]"), "uid: p,", "uid: p, deletionTimestamp: "+at("10:29:00")+",", 1)),
+			strings.Replace(podOf("Job", "j", "p", "n1",
+				"phase: Running, containerStatuses: [{name: main, restartCount: 3, state: {running: {}}, "+
+					"lastState: {terminated: {exitCode: 2}}}]"), "uid: p,", "uid: p, deletionTimestamp: "+at("10:29:00")+",", 1)),
 			[]string{"the container main keeps exiting with code 2"}, []string{"audit log"}},
 		"a Pod that was counted and then seen deleted": {list(job("j", "", "status: {failed: 1}"),
 			"{type: DELETED, object: "+podOf("Job", "j", "p", "n1", exited(1, "10:20:00", ""))+"}"),
 			[]string{"Pod p failed", "0 succeeded, 1 failed"}, nil},
 		"a long message": {list(plainJob, podOf("Job", "j", "p", "n1",
-			exited(1, "10:20:00", "message: "+strings.Repeat("frame ", 200)+"the real cause"))), []string{"frame the real cause"}, nil},
-		"a Pod bound just now":    {list(plainJob, boundAt("10:29:56")), []string{"Pod p is starting"}, []string{"What to try", "STUCK"}},
-		"a Pod bound long ago":    {list(plainJob, boundAt("10:20:00")), []string{"stuck because the node n1 has reported nothing", "10m", "has no nodes"}, nil},
-		"a drain answered with 0": {list(plainJob, drainedAt("10:19:59")), []string{"Warning: Pod p counts as succeeded only because"}, nil},
-		"a drain after the work":  {list(plainJob, drainedAt("10:20:06")), []string{"Succeeded"}, []string{"Warning"}},
+			exited(1, "10:20:00", "message: "+strings.Repeat("frame ", 200)+"the real cause"))),
+			[]string{"frame the real cause"}, nil},
+		"a Pod bound just now": {list(plainJob, boundAt("10:29:56")), []string{
+			"Pod p is starting",
+		}, []string{"What to try", "STUCK"}},
+		"a Pod bound long ago": {list(plainJob, boundAt("10:20:00")), []string{
+			"stuck because the node n1 has reported nothing", "10m", "has no nodes",
+		}, nil},
+		"a drain answered with 0": {list(plainJob, drainedAt("10:19:59")), []string{
+			"Warning: Pod p counts as succeeded only because",
+		}, nil},
+		"a drain after the work": {list(plainJob, drainedAt("10:20:06")), []string{"Succeeded"}, []string{"Warning"}},
 		"a helper that lives on": {list(plainJob, withHelper("main", "proxy")),
 			[]string{"Warning: Pod p has finished its work, but the container proxy keeps it running"}, nil},
-		"a helper that is done": {list(plainJob, withHelper("proxy", "main")), []string{"The Job is running"}, []string{"Warning"}},
+		"a helper that is done": {list(plainJob, withHelper("proxy", "main")), []string{
+			"The Job is running",
+		}, []string{"Warning"}},
 		"a Pod of a StatefulSet": {podOf("StatefulSet", "db", "db-0", "n1", exited(1, "10:20:00", "")), []string{
 			"Pods that belong to no Job", "ml/db-0 None",
 		}, []string{"Count"}},
 		"a Pod of an absent Job": {podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "")), []string{
 			"Pods whose Job is not in the input", "ml/p Count", "has no jobs",
 		}, nil},
-		"a Deployment without its ReplicaSets": {list(`{kind: Deployment, metadata: {name: web, namespace: ml, uid: d}, spec: {selector: {matchLabels: {app: web-h}}}, status: {replicas: 1, updatedReplicas: 1}}`, podOf("ReplicaSet", "web-h", "new", "n1", crashing)),
-			[]string{"(RolloutInProgress) Pod new", "the container main keeps exiting", "kubectl logs new -n ml -c main --previous"}, []string{
+		"a Deployment without its ReplicaSets": {list(
+			`{kind: Deployment, metadata: {name: web, namespace: ml, uid: d}, spec: {selector: {matchLabels: {app: web-h}}}, status: {replicas: 1, updatedReplicas: 1}}`, podOf("ReplicaSet", "web-h", "new", "n1", crashing)),
+			[]string{
+				"(RolloutInProgress) Pod new", "the container main keeps exiting", "kubectl logs new -n ml -c main --previous",
+			}, []string{
 				"CurrentReplicaSetMissing", "no Job",
 			}},
-		"a StatefulSet": {list(`{kind: StatefulSet, metadata: {name: db, namespace: ml, uid: db}, spec: {selector: {matchExpressions: [{key: app, operator: In, values: [db]}]}}, status: {replicas: 1, updateRevision: h}}`, podOf("StatefulSet", "db", "db-0", "n1", crashing)),
+		"a StatefulSet": {list(
+			`{kind: StatefulSet, metadata: {name: db, namespace: ml, uid: db}, spec: {selector: {matchExpressions: [{key: app, operator: In, values: [db]}]}}, status: {replicas: 1, updateRevision: h}}`, podOf("StatefulSet", "db", "db-0", "n1", crashing)),
 			[]string{"StatefulSet ml/db: rollout not done", "keeps exiting"}, []string{"no Job"}},
 		"a DaemonSet without its revisions": {`{kind: DaemonSet, metadata: {name: agent, namespace: ml, uid: a}, spec: {selector: {}}, status: {currentNumberScheduled: 1}}`,
-			[]string{"None of its Pods is in the input", "kubectl get daemonsets,controllerrevisions,pods,events,nodes -n ml"}, nil},
+			[]string{
+				"None of its Pods is in the input", "kubectl get daemonsets,controllerrevisions,pods,events,nodes -n ml",
+			}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stdout, stderr, _ := explainOn(c.input)
@@ -205,7 +255,8 @@ func TestExitStatus(t *testing.T) {
 		return "{kind: PyTorchJob, metadata: {name: llama, uid: llama}, status: {" + status + "}}"
 	}
 	run := func(name, clock, how string) string {
-		return job(name, "creationTimestamp: "+at(clock)+", ownerReferences: [{kind: CronJob, name: c}]", "status: {conditions: [{type: "+how+", status: 'True'}]}")
+		return job(name, "creationTimestamp: "+at(clock)+", ownerReferences: [{kind: CronJob, name: c}]",
+			"status: {conditions: [{type: "+how+", status: 'True'}]}")
 	}
 	for input, want := range map[string]int{
 		list(plainJob, lacksVolume): 0,
@@ -265,7 +316,8 @@ func TestManyPodsAreGroupedByWhatWentWrong(t *testing.T) {
 		objects = append(objects, podOf("Job", "j", fmt.Sprint("p", i), node, status))
 	}
 	stdout, _, _ := explainOn(list(objects...))
-	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Unknown node-7", "3 Count backoffLimit ExitCode in main (exit 1) Workload? 3 nodes",
+	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Unknown node-7",
+		"3 Count backoffLimit ExitCode in main (exit 1) Workload? 3 nodes",
 		"p0 and 2 more: ValueError", "The node node-7 has 20 of the 23 Pods that are in trouble", "1977 None")
 	if lines := strings.Count(stdout, "\n"); lines > 25 || strings.Contains(stdout, "follower") {
 		t.Errorf("%d lines:\n%s", lines, stdout)

@@ -54,7 +54,8 @@ func writeLargeDump(out io.Writer, pods int, format string) {
 	w := bufio.NewWriter(out)
 	must(w.WriteString(head + strings.Join(once, "")))
 	for i := range pods {
-		must(strings.NewReplacer(pod.Metadata.Name, fmt.Sprint("job-", i), pod.Metadata.UID, fmt.Sprintf("uid-%032d", i)).WriteString(w, strings.Join(each, "")))
+		must(strings.NewReplacer(pod.Metadata.Name, fmt.Sprint("job-", i), pod.Metadata.UID,
+			fmt.Sprintf("uid-%032d", i)).WriteString(w, strings.Join(each, "")))
 	}
 	must(w.WriteString(tail))
 	must(0, w.Flush())
@@ -103,7 +104,8 @@ func BenchmarkWorkloads(b *testing.B) {
 			}
 			b.Run(fmt.Sprint(kind, "/", n), func(b *testing.B) {
 				for b.Loop() {
-					if exitCode := run(nil, strings.NewReader(dump.String()), io.Discard, io.Discard); (exitCode != 0) != (kind == "unjudged Jobs") {
+					if exitCode := run(nil, strings.NewReader(dump.String()), io.Discard,
+						io.Discard); (exitCode != 0) != (kind == "unjudged Jobs") {
 						b.Fatal("explain exited with ", exitCode)
 					}
 				}

@@ -88,10 +88,12 @@ func TestEveryFormGivesTheSameAnswer(t *testing.T) {
 		"watch events":         `{"type":"ADDED","object":` + strings.Join(items, "}\n"+`{"type":"MODIFIED","object":`) + "}",
 		"a watch in YAML": "object: {kind: List, items: [" + strings.Join(items, ",") +
 			"]}\ntype: ADDED\n---\nobject: {kind: Pod, metadata: {name: gone, uid: g}}\ntype: DELETED\n",
-		"aliases": strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1), "namespace: ml", "namespace: *ns", 2),
-		"twice":   text + "---\n" + text,
+		"aliases": strings.Replace(strings.Replace(text, "namespace: ml", "namespace: &ns ml", 1),
+			"namespace: ml", "namespace: *ns", 2),
+		"twice": text + "---\n" + text,
 		"an older version": strings.ReplaceAll(text, "namespace: ml", "namespace: ml\n    resourceVersion: '10'") + "---\n" +
-			strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"), "namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
+			strings.ReplaceAll(strings.ReplaceAll(text, "exitCode: 42", "exitCode: 43"),
+				"namespace: ml", "namespace: ml\n    resourceVersion: '9'"),
 		"newer fields":          strings.ReplaceAll(text, "\n  spec:\n", "\n  spec:\n    fromTheFuture: {a: 1}\n"),
 		"an end marker":         text + "...\n",
 		"a comment before JSON": "# saved on Monday\n" + strings.Join(items, "\n"),
@@ -101,7 +103,8 @@ func TestEveryFormGivesTheSameAnswer(t *testing.T) {
 			t.Errorf("%s: %s(-want +got):\n%s", name, stderr, cmp.Diff(want, got))
 		}
 	}
-	if got, _, _ := explainOn(strings.Join(items[2:], ""), fileWith(t, "jobs.json", items[0]+items[1]), "-", "-o", "text"); got != want {
+	if got, _, _ := explainOn(strings.Join(items[2:], ""),
+		fileWith(t, "jobs.json", items[0]+items[1]), "-", "-o", "text"); got != want {
 		t.Errorf("several files (-want +got):\n%s", cmp.Diff(want, got))
 	}
 }
@@ -121,8 +124,9 @@ func TestBadInputGetsOneClearLine(t *testing.T) {
 		items[0] + "{oops}":        "JSON: invalid character",
 		text[:len(text)/2]:         "may be cut short",
 		text + text:                "put a line of --- between them",
-		items[0] + "\n==== START logs for container a of pod b/c ====\nlog\n": "cluster-info dump, which has no Jobs; run kubectl get",
-		strings.Repeat(`{"kind":"List","items":[`, 5000):                      "nested deeper than the limit",
+		items[0] +
+			"\n==== START logs for container a of pod b/c ====\nlog\n": "cluster-info dump, which has no Jobs; run kubectl get",
+		strings.Repeat(`{"kind":"List","items":[`, 5000): "nested deeper than the limit",
 		"a: &a " + strings.Repeat("x", 1e5) + "\nb: [" + strings.Repeat("*a,", 2e4) +
 			"]": "aliases in the YAML expand to more than the limit of 4 MiB; save the dump with -o json",
 		"a: &a [*a]":                             "aliases in the YAML expand",
@@ -132,12 +136,14 @@ func TestBadInputGetsOneClearLine(t *testing.T) {
 		`{"api_version": "v1", "kind": "Pod"}`:   "snake_case",
 		"kind: Pod":                              "a Pod has no name",
 		"{kind: List, items: 3}":                 "items is not a list",
-		strings.Replace(text, "completions: 2", "completions: two", 1):      "item 2: Job train: json: cannot unmarshal string",
+		strings.Replace(text, "completions: 2", "completions: two",
+			1): "item 2: Job train: json: cannot unmarshal string",
 		"{kind: Job, metadata: {name: j}, spec: {completionMode: Indexed}}": "spec.completions is required",
 	} {
 		path := fileWith(t, "dump.yaml", input)
 		_, stderr, exitCode := explainOn("", path)
-		if exitCode != 1 || !strings.HasPrefix(stderr, "explain: "+path+": ") || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {
+		if exitCode != 1 || !strings.HasPrefix(stderr, "explain: "+path+": ") ||
+			!strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {
 			t.Errorf("%.40q: exit %d, %q; want %q", input, exitCode, stderr, want)
 		}
 	}
@@ -162,7 +168,8 @@ func TestSizeLimit(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	for args, want := range map[string]int{"-h": 0, "-o xml": 2, "-now noon": 2, "-unknown": 2} {
-		if _, stderr, exitCode := explainOn("", strings.Fields(args)...); exitCode != want || !strings.Contains(stderr, "4 GiB") {
+		if _, stderr, exitCode := explainOn("", strings.Fields(args)...); exitCode != want ||
+			!strings.Contains(stderr, "4 GiB") {
 			t.Errorf("%s: exit %d, %s", args, exitCode, stderr)
 		}
 	}
@@ -170,7 +177,8 @@ func TestCommandLine(t *testing.T) {
 
 func TestRules(t *testing.T) {
 	text, _ := sample()
-	text = strings.NewReplacer("name: main", "name: trainer", "exitCode: 42\n", "exitCode: 137\n", "reason: Error", "reason: OOMKilled").Replace(text)
+	text = strings.NewReplacer("name: main", "name: trainer", "exitCode: 42\n",
+		"exitCode: 137\n", "reason: Error", "reason: OOMKilled").Replace(text)
 	stdout, stderr, _ := explainOn(text, "-rules", "testdata/rules.yaml")
 	checkHas(t, stdout+stderr, "Job ml/train: Failed* (Predicted) PodFailurePolicy_oom", "Kubernetes alone: Undecided",
 		"FailJob* failures[0] oom", "Wait* pending[1] no-image", "next check 11:00:01")
@@ -206,7 +214,8 @@ func TestAPendingPolicyGivesItsRules(t *testing.T) {
 }
 
 func TestSignaturesReadTheSameHoweverTheyAreSaved(t *testing.T) {
-	input := list(plainJob, podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "message: the license server at x is down again")))
+	input := list(plainJob, podOf("Job", "j", "p", "n1",
+		exited(1, "10:20:00", "message: the license server at x is down again")))
 	text := string(must(os.ReadFile("testdata/signatures.yaml")))
 	want, _, _ := explainOn(input, "-signatures", "testdata/signatures.yaml")
 	checkHas(t, want, "which is the cluster's fault", "signature license-server")
@@ -223,7 +232,8 @@ func TestSignaturesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	}
 	for saved, want := range map[string]string{"nodes: [{name: a}]": "nodes[0]", strings.Replace(text, "is down",
 		"is\u00a0down", 1): "no-break space", "message: []": `unknown field "message"`} {
-		if _, stderr, exitCode := explainOn(input, "-signatures", fileWith(t, "signatures.yaml", saved)); exitCode != 1 || !strings.Contains(stderr, want) {
+		if _, stderr, exitCode := explainOn(input, "-signatures", fileWith(t, "signatures.yaml", saved)); exitCode != 1 ||
+			!strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d, %s", saved, exitCode, stderr)
 		}
 	}
@@ -245,7 +255,8 @@ func TestWhatIsReported(t *testing.T) {
 		`[{kind: Job, metadata: {name: j}, spec: {backoffLimit: 0}}, {kind: Pod, metadata: {name: p}, ` + failed +
 			`}]`: {"Job j: Failed (Predicted) BackoffLimitExceeded"},
 		`[{kind: Job, metadata: {name: j, namespace: a}}, {kind: Job, metadata: {name: j, namespace: b}, spec: {suspend: true}},
-			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` + failed + `}]`: {"a/j: Undecided Pod p failed",
+			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` +
+			failed + `}]`: {"a/j: Undecided Pod p failed",
 			"0 succeeded, 1 failed", "0 failed; suspended As of"},
 		`[{kind: Job, metadata: {name: j}, status: {failed: 1}}, {kind: Pod, metadata: {name: counted, ownerReferences: [{kind: Job, name: j, controller: true}]}, ` + failed + `}]`: {"1 failed"},
 		`{kind: Job, metadata: {name: j, uid: u}, spec: {ttlSecondsAfterFinished: 86400},
@@ -268,7 +279,9 @@ func TestControlCharactersDoNotReachTheTerminal(t *testing.T) {
 		"name: main", `name: "m`+evil+`"`, "name: train-m8w5d", `name: "p`+evil+`"`).Replace(text)
 	for _, format := range []string{"text", "json"} {
 		stdout, stderr, exitCode := explainOn(text, "-o", format)
-		if exitCode != 0 || !strings.Contains(stdout, "]0;x") || strings.ContainsFunc(stdout, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
+		if exitCode != 0 || !strings.Contains(stdout, "]0;x") || strings.ContainsFunc(stdout, func(r rune) bool {
+			return r != '\n' && !unicode.IsPrint(r)
+		}) {
 			t.Errorf("%s: %s%q", format, stderr, stdout)
 		}
 	}

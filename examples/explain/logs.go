@@ -17,7 +17,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
-// origin is the Pod that a saved log is from, as NAME or NAMESPACE/NAME. The container is empty unless the log names it.
+// origin is the Pod that a saved log is from, as NAME or NAMESPACE/NAME.
+// The container is empty unless the log names it.
 type origin struct{ pod, container string }
 
 // prefix is what kubectl logs --prefix puts before each line.
@@ -51,7 +52,8 @@ func addLog(o *dump.Objects, in *input.Reader, value string) error {
 	return nil
 }
 
-// giveToPods takes each log to be that of its Pod's failed run. A log with the lines of many Pods may have some that the dump lacks.
+// giveToPods takes each log to be that of its Pod's failed run.
+// A log with the lines of many Pods may have some that the dump lacks.
 func giveToPods(o *dump.Objects, tails map[origin]*logtail.Tail) error {
 	byName := map[string][]*corev1.Pod{}
 	for _, pod := range o.Pods {
@@ -64,7 +66,8 @@ func giveToPods(o *dump.Objects, tails map[origin]*logtail.Tail) error {
 		pods := byName[from.pod]
 		wanted := cause.Evidence{}.WantedLogs(pods)
 		if len(wanted) > 1 {
-			return fmt.Errorf("several failed Pods are called %s; save its log by itself, and write -log NAMESPACE/POD=FILE", from.pod)
+			return fmt.Errorf("several failed Pods are called %s; save its log by itself, and write -log NAMESPACE/POD=FILE",
+				from.pod)
 		}
 		hasAnyPod = hasAnyPod || len(pods) > 0
 		if len(wanted) == 1 && (from.container == "" || from.container == wanted[0].Container) {
@@ -73,7 +76,8 @@ func giveToPods(o *dump.Objects, tails map[origin]*logtail.Tail) error {
 		}
 	}
 	if !hasAnyPod {
-		return errors.New("the log belongs to no Pod in the input; name the file POD.log, write -log POD=FILE, or save it with kubectl logs --prefix")
+		return errors.New("the log belongs to no Pod in the input; name the file POD.log, " +
+			"write -log POD=FILE, or save it with kubectl logs --prefix")
 	}
 	return nil
 }

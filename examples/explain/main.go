@@ -7,7 +7,8 @@
 // It reads up to 4 GiB of JSON or 40 MiB of YAML. It exits with 1 for input that it
 // cannot judge, with 2 for a wrong command line, and with 0 otherwise, whatever the verdicts.
 // Under -exit-status, it exits with 3 if something has failed or a pending rule would give up on it.
-// Under -exit-blame, it then exits with 10 for the workload's fault, 11 for the cluster's, and 12 if that is not proved.
+// Under -exit-blame, it then exits with 10 for the workload's fault, 11 for the cluster's,
+// and 12 if that is not proved.
 package main
 
 import (
@@ -89,7 +90,8 @@ func explain(options *report.Options, files, logs []string, stdin io.Reader) (*r
 	return options.Judge(objects, nil, seemsToHaveAllNodes(objects))
 }
 
-// seemsToHaveAllNodes is false if an unfinished Pod's Node is missing. A dump cannot show whether that Node was deleted or was left out.
+// seemsToHaveAllNodes is false if an unfinished Pod's Node is missing.
+// A dump cannot show whether that Node was deleted or was left out.
 func seemsToHaveAllNodes(o *dump.Objects) bool {
 	has := map[string]bool{"": true}
 	for _, node := range o.Nodes {

@@ -35,7 +35,9 @@ type fetch struct {
 func (f *fetch) all(targets []string) (err error) {
 	o, selector := &f.objects, "--selector="+f.selector
 	if len(targets) == 0 {
-		for _, resource := range []string{"cronjobs.batch", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps"} {
+		for _, resource := range []string{
+			"cronjobs.batch", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps",
+		} {
 			f.try(resource, selector)
 		}
 		err = f.get("pods", selector)
@@ -58,7 +60,8 @@ func (f *fetch) all(targets []string) (err error) {
 		}
 	}
 	if o.Workloads()+len(o.Pods)+len(o.Owners)+len(o.Nodes) == 0 {
-		return errors.New(strings.Join(append([]string{"found no Job, Pod, Deployment, StatefulSet or DaemonSet."}, f.notes...), " "))
+		return errors.New(strings.Join(append([]string{"found no Job, Pod, Deployment, StatefulSet or DaemonSet."},
+			f.notes...), " "))
 	}
 	if len(o.Deployments) > 0 {
 		f.try("replicasets.apps")
@@ -115,7 +118,8 @@ func (f *fetch) getTargets(args []string) error {
 	return err
 }
 
-// getWhatTheyOwn gets the Pods of the targets, and the owners in between. It returns the flags for the namespaces that the Pods are from.
+// getWhatTheyOwn gets the Pods of the targets, and the owners in between.
+// It returns the flags for the namespaces that the Pods are from.
 func (f *fetch) getWhatTheyOwn() (scope []string, _ error) {
 	o := &f.objects
 	switch {
@@ -136,13 +140,16 @@ func (f *fetch) getWhatTheyOwn() (scope []string, _ error) {
 	return nil, nil
 }
 
-// getOwnersInBetween goes up from the namespace's Pods, one kind at a time, to find those that a target owns through other objects.
+// getOwnersInBetween goes up from the namespace's Pods, one kind at a time,
+// to find those that a target owns through other objects.
 func (f *fetch) getOwnersInBetween() {
 	o, tried := &f.objects, map[string]bool{"Job.batch": true, "Node.": true, "Pod.": true}
 	for _, owner := range o.Owners {
 		tried[owner.GetKind()+"."+owner.GroupVersionKind().Group] = true
 	}
-	mayOwnOtherKinds := func(owner *unstructured.Unstructured) bool { return owner.GetKind() != "CronJob" && !isJobSet(owner) }
+	mayOwnOtherKinds := func(owner *unstructured.Unstructured) bool {
+		return owner.GetKind() != "CronJob" && !isJobSet(owner)
+	}
 	if !slices.ContainsFunc(o.Owners, mayOwnOtherKinds) {
 		return
 	}
@@ -151,7 +158,8 @@ func (f *fetch) getOwnersInBetween() {
 		more = false
 		for _, object := range slices.Collect(o.All()) {
 			for _, owner := range object.GetOwnerReferences() {
-				if kind := owner.Kind + "." + schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group; !o.Has(owner.UID) && !tried[kind] {
+				if kind := owner.Kind + "." + schema.FromAPIVersionAndKind(owner.APIVersion,
+					owner.Kind).Group; !o.Has(owner.UID) && !tried[kind] {
 					tried[kind], more = true, true
 					_ = f.get("--", strings.TrimSuffix(kind, ".")) // Most kinds in a namespace have nothing to do with the target.
 				}
@@ -184,7 +192,8 @@ func podSelector(o *dump.Objects) string {
 func (f *fetch) try(resource string, args ...string) (ok bool) {
 	err := f.get(append([]string{resource}, args...)...)
 	if err != nil {
-		f.notes = append(f.notes, display.Short(fmt.Sprintf("The report goes without %s, which could not be read: %v", resource, err), 400))
+		f.notes = append(f.notes,
+			display.Short(fmt.Sprintf("The report goes without %s, which could not be read: %v", resource, err), 400))
 	}
 	return err == nil
 }

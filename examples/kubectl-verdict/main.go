@@ -8,7 +8,8 @@
 //
 // It runs the kubectl that is on the PATH, so it has that one's configuration and login. It only reads.
 // It exits with 1 if the workload cannot be fetched or judged, with 2 for a wrong command line, and with 0 otherwise.
-// Under --wait, it exits with 3 if the workload has failed or a pending rule would give up on it, and with 4 on the timeout.
+// Under --wait, it exits with 3 if the workload has failed or a pending rule would give up on it,
+// and with 4 on the timeout.
 // Under --exit-blame, a failure gives 10 for the workload's fault, 11 for the cluster's, and 12 if that is not proved.
 package main
 
@@ -36,7 +37,7 @@ kind that owns Pods, such as job, cronjob, deployment or pytorchjob. With no TYP
 The usual flags of kubectl, such as -n, -A, -l, --context and --kubeconfig, are passed on.
 
   --logs=false      do not read the logs of failed containers
-  --wait            wait for the result; exit with 0 on success, and with 3 on failure or if a pending rule would give up
+  --wait            wait for the result; exit with 0 on success, and 3 on failure or if a rule would give up
   --timeout TIME    with --wait, exit with 4 after this long, such as 2h (default: no limit)`
 
 func main() {
@@ -101,12 +102,14 @@ func (c *cluster) addFlags(flags *flag.FlagSet) {
 			return nil
 		}
 	}
-	for _, name := range strings.Fields(`n namespace context kubeconfig kuberc cluster user as as-group as-uid as-user-extra
+	for _, name := range strings.Fields(
+		`n namespace context kubeconfig kuberc cluster user as as-group as-uid as-user-extra
 		token s server request-timeout cache-dir
 		certificate-authority client-certificate client-key tls-server-name username password v chunk-size`) {
 		flags.Func(name, "", pass(name))
 	}
-	for _, name := range strings.Fields("A all-namespaces insecure-skip-tls-verify disable-compression match-server-version warnings-as-errors") {
+	for _, name := range strings.Fields(
+		"A all-namespaces insecure-skip-tls-verify disable-compression match-server-version warnings-as-errors") {
 		flags.BoolFunc(name, "", pass(name))
 	}
 	flags.StringVar(&c.selector, "l", "", "")

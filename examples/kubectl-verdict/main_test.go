@@ -21,7 +21,8 @@ func TestFlagsGoToKubectl(t *testing.T) {
 	c, flags := &cluster{}, flag.NewFlagSet("", flag.ContinueOnError)
 	c.addFlags(flags)
 	args := []string{
-		"-nml", "job", "--context", "prod", "train", "-A", "-ojson", "-now", "2026-01-10T10:30:00Z", "-lapp=web", "--as=me", "-selector", "a=b", "-v", "2",
+		"-nml", "job", "--context", "prod", "train", "-A", "-ojson", "-now",
+		"2026-01-10T10:30:00Z", "-lapp=web", "--as=me", "-selector", "a=b", "-v", "2",
 	}
 	_, targets, err := report.ParseFlags(flags, usage, separateShortFlags(flags, args))
 	want := [][]string{{"job", "train"}, {"-n=ml", "--context=prod", "-A=true", "--as=me", "-v=2"}, {"a=b"}}

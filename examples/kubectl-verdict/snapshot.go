@@ -50,7 +50,8 @@ func (l *snapshot) addNeighbours() {
 	}
 	// The Pods of the report stay as they were when their owner was read.
 	l.objects.Pods = append(l.objects.Pods, slices.DeleteFunc(others.Pods, func(pod *corev1.Pod) bool {
-		return l.objects.Has(pod.UID) || l.named[cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).UID] || pod.Status.Phase == ""
+		return l.objects.Has(pod.UID) ||
+			l.named[cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).UID] || pod.Status.Phase == ""
 	})...)
 	l.objects.Settle()
 	_ = l.judge() // The caller has this error already.

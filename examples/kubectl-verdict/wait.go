@@ -20,7 +20,8 @@ const (
 )
 
 // wait looks again and again, until the result is known. It returns the last look that it could take.
-func wait(options *report.Options, c *cluster, targets []string, timeout time.Duration) (last *snapshot, exitCode int, _ error) {
+func wait(options *report.Options, c *cluster, targets []string,
+	timeout time.Duration) (last *snapshot, exitCode int, _ error) {
 	ctx := context.Background()
 	if timeout > 0 {
 		var cancel context.CancelFunc

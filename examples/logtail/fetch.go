@@ -55,7 +55,8 @@ func fetchOne(ctx context.Context, log *cause.Log, request Request) error {
 	return err
 }
 
-// readAnswer tells the program's lines from the kubelet's errors, which come with the status 200, no time and no line break.
+// readAnswer tells the program's lines from the kubelet's errors, which come with the status 200,
+// no time and no line break.
 func readAnswer(answer io.Reader, log *cause.Log) error {
 	var tail Tail
 	isKubelets := false

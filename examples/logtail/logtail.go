@@ -41,7 +41,8 @@ func cutStamp(line []byte) (stamp time.Time, rest []byte, isStamped bool) {
 	return stamp, rest, err == nil
 }
 
-// EachLine calls take with each line and its line break. A line of over 64 KiB comes in parts, and only its first part opens a line.
+// EachLine calls take with each line and its line break.
+// A line of over 64 KiB comes in parts, and only its first part opens a line.
 func EachLine(source io.Reader, take func(part []byte, opensLine bool)) error {
 	lines := bufio.NewReaderSize(source, longest)
 	for opensLine := true; ; {

@@ -28,7 +28,9 @@ func ExampleTail() {
 func wanted() cause.Log {
 	end := &corev1.ContainerStateTerminated{FinishedAt: metav1.Date(2026, 1, 10, 10, 0, 0, 0, time.UTC)}
 	status := corev1.ContainerStatus{Name: "main", State: corev1.ContainerState{Terminated: end}}
-	return cause.Log{Pod: &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{status}}}, Container: "main"}
+	return cause.Log{
+		Pod: &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{status}}}, Container: "main",
+	}
 }
 
 func TestWhatAKubeletAnswers(t *testing.T) {
@@ -38,13 +40,18 @@ func TestWhatAKubeletAnswers(t *testing.T) {
 		"a last line with no line break": {stamp + "a", "a"},
 		"a kubelet that writes no times": {"a\nb\n", "a\nb\n"},
 		"a line of a megabyte":           {stamp + strings.Repeat("x", 1<<20) + "end", "xxxxxxxend"},
-		"an error of the kubelet":        {"some new wording: no such file or directory", "the kubelet no longer has it, or cannot read it"},
-		"an error after real lines":      {stamp + "a\nfailed to read log file", "the kubelet no longer has it, or cannot read it"},
-		"the log of a later run":         {"2026-01-10T10:00:20Z a\n", "the container has run again since"},
+		"an error of the kubelet": {
+			"some new wording: no such file or directory", "the kubelet no longer has it, or cannot read it",
+		},
+		"an error after real lines": {
+			stamp + "a\nfailed to read log file", "the kubelet no longer has it, or cannot read it",
+		},
+		"the log of a later run": {"2026-01-10T10:00:20Z a\n", "the container has run again since"},
 	} {
-		logs, errs := logtail.Fetch(t.Context(), []cause.Log{wanted()}, inAnHour(), func(_ context.Context, _ cause.Log, read func(io.Reader) error) error {
-			return read(strings.NewReader(c.answer))
-		})
+		logs, errs := logtail.Fetch(t.Context(), []cause.Log{wanted()}, inAnHour(),
+			func(_ context.Context, _ cause.Log, read func(io.Reader) error) error {
+				return read(strings.NewReader(c.answer))
+			})
 		got := logs[0].Tail[max(len(logs[0].Tail)-10, 0):]
 		if errs[0] != nil {
 			got += errs[0].Error()
@@ -68,16 +75,17 @@ func TestADeadNodeCostsOnlyItsOwnLog(t *testing.T) {
 	many := slices.Repeat([]cause.Log{wanted()}, 100)
 	many[0].Container = "on a dead node"
 	var answered atomic.Int32
-	logs, errs := logtail.Fetch(ctx, many, inAnHour(), func(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
-		if log.Container != "main" {
-			<-ctx.Done()
-			return ctx.Err()
-		}
-		if answered.Add(1) == 99 {
-			giveUp()
-		}
-		return read(strings.NewReader("a\n"))
-	})
+	logs, errs := logtail.Fetch(ctx, many, inAnHour(),
+		func(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
+			if log.Container != "main" {
+				<-ctx.Done()
+				return ctx.Err()
+			}
+			if answered.Add(1) == 99 {
+				giveUp()
+			}
+			return read(strings.NewReader("a\n"))
+		})
 	if len(logs) != 100 || !strings.Contains(fmt.Sprint(errs[0]), "in time") || errors.Join(errs[1:]...) != nil {
 		t.Error(len(logs), errs)
 	}

@@ -11,7 +11,8 @@ import (
 // perRound is how many logs of one workload are fetched before the evidence is read again.
 const perRound = 32
 
-// Rounds chooses the logs to fetch, a few at a time. It never asks for a Pod's log twice. The zero value is ready to use.
+// Rounds chooses the logs to fetch, a few at a time. It never asks for a Pod's log twice.
+// The zero value is ready to use.
 type Rounds struct{ asked map[*corev1.Pod]bool }
 
 // Next returns the next logs of one workload's Pods. The evidence has those that were fetched so far.

@@ -19,7 +19,9 @@ func Object(object metav1.Object) {
 	case *corev1.Node:
 		o.Annotations = nil
 		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints, Unschedulable: o.Spec.Unschedulable}
-		o.Status = corev1.NodeStatus{Capacity: o.Status.Capacity, Allocatable: o.Status.Allocatable, Conditions: o.Status.Conditions}
+		o.Status = corev1.NodeStatus{
+			Capacity: o.Status.Capacity, Allocatable: o.Status.Allocatable, Conditions: o.Status.Conditions,
+		}
 		for i := range o.Status.Conditions { // Without it, a heartbeat changes nothing.
 			o.Status.Conditions[i].LastHeartbeatTime = metav1.Time{}
 		}
@@ -30,10 +32,15 @@ func Object(object metav1.Object) {
 
 func podSpec(spec *corev1.PodSpec) corev1.PodSpec {
 	kept := corev1.PodSpec{
-		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
-		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds, Resources: spec.Resources, ResourceClaims: spec.ResourceClaims,
-		Tolerations: spec.Tolerations, InitContainers: containers(spec.InitContainers), Containers: containers(spec.Containers),
-		Volumes: append([]corev1.Volume(nil), slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Image == nil })...),
+		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector,
+		RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
+		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds,
+		Resources:                     spec.Resources, ResourceClaims: spec.ResourceClaims,
+		Tolerations: spec.Tolerations, InitContainers: containers(spec.InitContainers),
+		Containers: containers(spec.Containers),
+		Volumes: append([]corev1.Volume(nil), slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool {
+			return v.Image == nil
+		})...),
 	}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		kept.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
@@ -47,9 +54,12 @@ func containers(list []corev1.Container) []corev1.Container {
 			c.Lifecycle = &corev1.Lifecycle{StopSignal: c.Lifecycle.StopSignal}
 		}
 		list[i] = corev1.Container{
-			Lifecycle: c.Lifecycle, TerminationMessagePolicy: c.TerminationMessagePolicy, VolumeMounts: sharedMemory(c.VolumeMounts),
-			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Resources: c.Resources, RestartPolicy: c.RestartPolicy,
-			RestartPolicyRules: c.RestartPolicyRules, LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
+			Lifecycle: c.Lifecycle, TerminationMessagePolicy: c.TerminationMessagePolicy,
+			VolumeMounts: sharedMemory(c.VolumeMounts),
+			Name:         c.Name, Image: c.Image, Command: c.Command, Args: c.Args,
+			Resources: c.Resources, RestartPolicy: c.RestartPolicy,
+			RestartPolicyRules: c.RestartPolicyRules, LivenessProbe: c.LivenessProbe,
+			ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
 		}
 	}
 	return list

@@ -67,7 +67,8 @@ func TestSlimmingChangesNoAnswer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		job := policytest.Job().Draw(t, "job")
 		e, _ := policy.New(policytest.Rules().Draw(t, "rules"))
-		if diff := differences(e, job, policytest.Sources(job, policytest.Pods(job, now).Draw(t, "pods"), now).Draw(t, "sources")); diff != "" {
+		if diff := differences(e, job,
+			policytest.Sources(job, policytest.Pods(job, now).Draw(t, "pods"), now).Draw(t, "sources")); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -81,12 +82,14 @@ func TestThePartsThatAreRead(t *testing.T) {
 			"'True', reason: Xid 79, lastTransitionTime: " + at + "}]}}], allNodes: true"
 		owned   = "metadata: {creationTimestamp: " + at + ", ownerReferences: [{uid: j, controller: true}]}"
 		refused = "status: {conditions: [{type: PodScheduled, status: 'False', message: no}]}"
-		pulling = "status: {containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull, message: '\"data\" i/o timeout'}}}]}"
+		pulling = "status: {containerStatuses: [{name: main, " +
+			"state: {waiting: {reason: ErrImagePull, message: '\"data\" i/o timeout'}}}]}"
 		sibling = "{" + owned + ", spec: {nodeName: n2, containers: [{name: main}]}, status: {containerStatuses: " +
 			"[{name: main, state: {running: {startedAt: " + at + "}}}]}}"
 	)
 	ended := func(reason string) string {
-		return "status: {phase: Failed, containerStatuses: [{name: main, state: {terminated: {exitCode: 1, reason: " + reason + ", finishedAt: " + at + "}}}]}"
+		return "status: {phase: Failed, containerStatuses: [{name: main, state: {terminated: {exitCode: 1, reason: " +
+			reason + ", finishedAt: " + at + "}}}]}"
 	}
 	for _, c := range []struct{ spec, status string }{
 		{"resourceClaims: [{name: gpu}]", ended("Error")},
@@ -94,14 +97,17 @@ func TestThePartsThatAreRead(t *testing.T) {
 		{"volumes: [{name: a}, {name: v, image: {reference: data}}]", pulling},
 		{"containers: [{name: main, command: [other]}]", pulling},
 		{"containers: [{name: main, args: [other]}]", pulling},
-		{"containers: [{name: main, terminationMessagePolicy: FallbackToLogsOnError}]", strings.Replace(ended("Error"), "11:00", "09:00", 1)},
-		{"containers: [{name: main, volumeMounts: [{mountPath: /dev/shm}]}]", strings.Replace(ended("Error, message: Bus error"), "11:00", "09:00", 1)},
+		{"containers: [{name: main, terminationMessagePolicy: FallbackToLogsOnError}]", strings.Replace(ended("Error"),
+			"11:00", "09:00", 1)},
+		{"containers: [{name: main, volumeMounts: [{mountPath: /dev/shm}]}]", strings.Replace(
+			ended("Error, message: Bus error"), "11:00", "09:00", 1)},
 		{"nodeName: '', nodeSelector: {pool: b}", refused},
 		{"nodeName: '', affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " +
 			"[{matchExpressions: [{key: zone, operator: Exists}]}]}}}", refused},
 	} {
 		var sources cause.Sources
-		err := yaml.UnmarshalStrict([]byte("{"+node+", pods: [{"+owned+", spec: {nodeName: n1, restartPolicy: Never, containers: [{name: main}]}, "+
+		err := yaml.UnmarshalStrict([]byte("{"+node+", pods: [{"+owned+
+			", spec: {nodeName: n1, restartPolicy: Never, containers: [{name: main}]}, "+
 			c.status+"}, "+sibling+"]}"), &sources)
 		if err == nil {
 			err = yaml.UnmarshalStrict([]byte("{"+c.spec+"}"), &sources.Pods[0].Spec)
@@ -112,9 +118,11 @@ func TestThePartsThatAreRead(t *testing.T) {
 	}
 }
 
-// droppedFields fills every field of the struct, has it slimmed, and returns the names of the fields that are then always empty.
+// droppedFields fills every field of the struct, has it slimmed,
+// and returns the names of the fields that are then always empty.
 func droppedFields[T any](slimmed func(*T) *T) (dropped []string) {
-	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).MaxDepth(6).Funcs(func(s *string, _ randfill.Continue) { *s = "/dev/shm" })
+	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).MaxDepth(6).Funcs(
+		func(s *string, _ randfill.Continue) { *s = "/dev/shm" })
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if len(field.Index) == 1 {
 			dropped = append(dropped, field.Name)
@@ -129,7 +137,8 @@ func droppedFields[T any](slimmed func(*T) *T) (dropped []string) {
 	return dropped
 }
 
-// The generators cannot fill a field that nobody has thought of. So this reads the library's source for any mention of a field that is dropped.
+// The generators cannot fill a field that nobody has thought of.
+// So this reads the library's source for any mention of a field that is dropped.
 func TestTheLibraryNamesNoFieldThatIsDropped(t *testing.T) {
 	pod := func(spec *corev1.PodSpec) *corev1.PodSpec { return &slimmed([]*corev1.Pod{{Spec: *spec}})[0].Spec }
 	dropped := slices.Concat(
@@ -138,7 +147,9 @@ func TestTheLibraryNamesNoFieldThatIsDropped(t *testing.T) {
 			return &pod(&corev1.PodSpec{Containers: []corev1.Container{*c}}).Containers[0]
 		}),
 		droppedFields(func(s *corev1.NodeSpec) *corev1.NodeSpec { return &slimmed([]*corev1.Node{{Spec: *s}})[0].Spec }),
-		droppedFields(func(s *corev1.NodeStatus) *corev1.NodeStatus { return &slimmed([]*corev1.Node{{Status: *s}})[0].Status }),
+		droppedFields(func(s *corev1.NodeStatus) *corev1.NodeStatus {
+			return &slimmed([]*corev1.Node{{Status: *s}})[0].Status
+		}),
 		droppedFields(func(ev *corev1.Event) *corev1.Event { return slimmed([]*corev1.Event{ev})[0] }),
 	)
 	// These are also the names of other things, or are read only in a Job's template, which is kept whole.
@@ -147,7 +158,8 @@ func TestTheLibraryNamesNoFieldThatIsDropped(t *testing.T) {
 	mention := regexp.MustCompile(`\w\.(` + strings.Join(dropped, "|") + `)\b`)
 	files := 0
 	for _, pattern := range []string{
-		"condition/*.go", "finishtime/*.go", "policy/*.go", "policy/*/*.go", "policy/internal/*/*.go", "policy/internal/engine/*/*.go",
+		"condition/*.go", "finishtime/*.go", "policy/*.go", "policy/*/*.go",
+		"policy/internal/*/*.go", "policy/internal/engine/*/*.go",
 	} {
 		paths, _ := filepath.Glob("../../" + pattern)
 		for _, path := range paths {

@@ -44,7 +44,7 @@ func (e Evidence) logOf(pod *corev1.Pod, c *Cause) string {
 // doubtTinyLimit clears the node of a start that fails under a memory limit in which nothing can start.
 // The runtime then fails in many ways. Such a limit is usually a typo, such as 500m for 500Mi.
 func doubtTinyLimit(pod *corev1.Pod, c *Cause) (doubted bool) {
-	if c.Blame != Infrastructure || c.Reason != sandboxFailed && c.Kind != StartError && c.Kind != RuntimeError {
+	if c.Blame != Infrastructure || (c.Reason != sandboxFailed && c.Kind != StartError && c.Kind != RuntimeError) {
 		return false
 	}
 	const leastToStart = 4 << 20

@@ -19,17 +19,20 @@ import (
 // compare blames the node for a pull, a sandbox or a start that the same containers got past on another node.
 // It leaves out volumes, which that sibling may be holding, and exits, which depend on what each Pod was given to do.
 func (e Evidence) compare(pod *corev1.Pod, c *Cause) {
-	if c.Blame != Unknown && c.Scope != SharedScope || !isComparable(pod, c) {
+	if (c.Blame != Unknown && c.Scope != SharedScope) || !isComparable(pod, c) {
 		return
 	}
-	last := podstate.Later(c.Since, time.Unix(event.LastSeenOf(e.eventsOf(pod), event.WithReason("Failed", sandboxFailed)), 0))
-	sibling := e.index().StartedSibling(pod, c.Since.Add(-window.ComparedBefore), last.Add(window.ComparedAfter), func(sibling *corev1.Pod) bool {
-		return sibling.Spec.NodeName != pod.Spec.NodeName && e.gotPast(sibling, c) &&
-			slices.EqualFunc(sibling.Spec.Containers, pod.Spec.Containers, isSameContainer) &&
-			slices.EqualFunc(sibling.Spec.InitContainers, pod.Spec.InitContainers, isSameContainer)
-	})
+	last := podstate.Later(c.Since,
+		time.Unix(event.LastSeenOf(e.eventsOf(pod), event.WithReason("Failed", sandboxFailed)), 0))
+	sibling := e.index().StartedSibling(pod, c.Since.Add(-window.ComparedBefore),
+		last.Add(window.ComparedAfter), func(sibling *corev1.Pod) bool {
+			return sibling.Spec.NodeName != pod.Spec.NodeName && e.gotPast(sibling, c) &&
+				slices.EqualFunc(sibling.Spec.Containers, pod.Spec.Containers, isSameContainer) &&
+				slices.EqualFunc(sibling.Spec.InitContainers, pod.Spec.InitContainers, isSameContainer)
+		})
 	if sibling != nil {
-		c.blameNode(signal.BuiltIn+"comparison", "(Pod "+sibling.Name+" got past this step on Node "+sibling.Spec.NodeName+")")
+		c.blameNode(signal.BuiltIn+"comparison",
+			"(Pod "+sibling.Name+" got past this step on Node "+sibling.Spec.NodeName+")")
 	}
 }
 
@@ -42,7 +45,8 @@ func isComparable(pod *corev1.Pod, c *Cause) bool {
 	case SandboxNotReady, Starting:
 		return c.Reason == sandboxFailed
 	case StartError, RuntimeError: // A mount can fail over what is in a volume.
-		return !podstate.IsProgress(c.Reason) && c.Reason != "PostStartHookError" && c.Reason != "FailedPostStartHook" && !strings.Contains(c.Message, "/volume")
+		return !podstate.IsProgress(c.Reason) && c.Reason != "PostStartHookError" &&
+			c.Reason != "FailedPostStartHook" && !strings.Contains(c.Message, "/volume")
 	default:
 		return false
 	}
@@ -53,7 +57,8 @@ func (e Evidence) gotPast(sibling *corev1.Pod, c *Cause) bool {
 	for status := range podstate.Containers(sibling) {
 		if podstate.HasRun(status) && (c.Reason == sandboxFailed || status.Name == c.Container) {
 			return c.Kind != ImagePull || !slices.ContainsFunc(e.eventsOf(sibling), func(ev *corev1.Event) bool {
-				return ev.Reason == podstate.Pulled && event.IsAbout(ev, c.Container) && strings.Contains(ev.Message, "already present")
+				return ev.Reason == podstate.Pulled && event.IsAbout(ev, c.Container) &&
+					strings.Contains(ev.Message, "already present")
 			})
 		}
 	}

@@ -23,7 +23,8 @@ func endOfTime() time.Time { return time.Unix(1<<40, 0) }
 // OfNode returns what the Node's own signals say, whatever runs on it. It is zero if the Node is well or not known.
 //
 // It is NodeLost for a Node that has stopped answering, and NodeFault for one that reports broken
-// hardware or is not ready. It is NodePressure for one that is short of memory, disk or process IDs. An Event counts until it expires, unless the Node has rebooted since.
+// hardware or is not ready. It is NodePressure for one that is short of memory, disk or process IDs.
+// An Event counts until it expires, unless the Node has rebooted since.
 func (e Evidence) OfNode(name string) (c Cause) {
 	node := e.index().Node(name)
 	if since, silent := condition.SilentSince(node); silent {
@@ -46,7 +47,8 @@ func (e Evidence) OfNode(name string) (c Cause) {
 			c.blameNode(signal.BuiltIn+"not-ready", strings.TrimSuffix("Node "+name+" is not ready: "+state.Message, ": "))
 		case c.Kind == "" && state.Status == corev1.ConditionTrue && slices.Contains(pressures, state.Type):
 			c = Cause{Kind: NodePressure, Since: state.LastTransitionTime.Time, Reason: state.Reason}
-			c.blameNode(signal.BuiltIn+"pressure", strings.TrimSuffix("Node "+name+" reports "+string(state.Type)+": "+state.Message, ": "))
+			c.blameNode(signal.BuiltIn+"pressure",
+				strings.TrimSuffix("Node "+name+" reports "+string(state.Type)+": "+state.Message, ": "))
 		}
 	}
 	return c
@@ -61,7 +63,8 @@ func (e Evidence) lasting(s *index.Signal, nodeName string, since time.Time) (in
 		since = podstate.Later(since, node.CreationTimestamp.Time)
 	}
 	report, found := s.Between(since, endOfTime())
-	return report, found && !s.HadHealed(report, endOfTime()) && e.index().NodeEvent(nodeName, "Rebooted", report.At.Add(time.Second), endOfTime()) == nil
+	return report, found && !s.HadHealed(report, endOfTime()) &&
+		e.index().NodeEvent(nodeName, "Rebooted", report.At.Add(time.Second), endOfTime()) == nil
 }
 
 // blameSignal looks for a reported fault that explains the cause, or that harms a Pod which still runs.
@@ -101,7 +104,8 @@ func (e Evidence) blameSignal(pod *corev1.Pod, c *Cause) (found bool) {
 	return false
 }
 
-// IfProved returns what the cause would become if an agent reported a fault now: a built-in one, or one of the site's own.
+// IfProved returns what the cause would become if an agent reported a fault now: a built-in one,
+// or one of the site's own.
 func (r finder) IfProved(pod *corev1.Pod, c Cause) (causes []Cause) {
 	if !mayComeOfAFault(pod, &c) || c.Kind == Deleted { // Only a report from before a delete explains it.
 		return nil
@@ -123,7 +127,8 @@ func signalAt(i int, first, second []index.Signal) *index.Signal {
 	return &second[i-len(first)]
 }
 
-// mayComeOfAFault is false where the cause has a better explanation, such as an image that does not exist, or a preemption.
+// mayComeOfAFault is false where the cause has a better explanation, such as an image that does not exist,
+// or a preemption.
 func mayComeOfAFault(pod *corev1.Pod, c *Cause) bool {
 	switch c.Kind {
 	case "":
@@ -139,7 +144,8 @@ func mayComeOfAFault(pod *corev1.Pod, c *Cause) bool {
 	}
 }
 
-// explains returns the report that ties the signal to the Pod. isOwn says that the failed device is certainly the Pod's.
+// explains returns the report that ties the signal to the Pod.
+// isOwn says that the failed device is certainly the Pod's.
 func (e Evidence) explains(s *index.Signal, pod *corev1.Pod, c *Cause, isOwn bool) (index.Report, bool) {
 	at := failedAt(pod, c)
 	switch {
@@ -156,7 +162,8 @@ func (e Evidence) explains(s *index.Signal, pod *corev1.Pod, c *Cause, isOwn boo
 		return report, found && stillHarms(s, report, pod, at)
 	}
 	// A fault just before a deadline did not use up the time, unless the Pod's own device had failed.
-	if report, found := s.Between(at.Add(-s.Within), at.Add(window.ReportDelay)); found && (isOwn || c.Kind != PodDeadline) {
+	if report, found := s.Between(at.Add(-s.Within), at.Add(window.ReportDelay)); found &&
+		(isOwn || c.Kind != PodDeadline) {
 		return report, true
 	}
 	from := startTime(pod).Add(-s.Within)
@@ -200,9 +207,11 @@ func (e Evidence) mayExplain(s *index.Signal, pod *corev1.Pod, c *Cause) (index.
 	return report, found && s.Poll > 0
 }
 
-// doubtAfterReboot clears the workload if its container was restarted after a reboot, and failed while a device's driver could be missing.
+// doubtAfterReboot clears the workload if its container was restarted after a reboot, and failed while a device's
+// driver could be missing.
 func (e Evidence) doubtAfterReboot(pod *corev1.Pod, c *Cause) {
-	if c.Blame != Workload || c.Proof != "" || c.Kind != ExitCode && c.Kind != CrashLoop || c.Reason == podstate.OOMKilled {
+	if c.Blame != Workload || c.Proof != "" || (c.Kind != ExitCode && c.Kind != CrashLoop) ||
+		c.Reason == podstate.OOMKilled {
 		return
 	}
 	run := podstate.LastRun(pod, c.Container)

@@ -22,7 +22,8 @@ func (e Evidence) Unreachable(nodeName string) (since time.Time, unreachable boo
 func (e Evidence) blameSilence(pod *corev1.Pod, c *Cause) {
 	since, silent := e.Unreachable(pod.Spec.NodeName)
 	isDeleted := e.index().HasLostItsNode(pod)
-	if !silent && !isDeleted || metItsCauseBefore(pod, c, since) || condition.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil {
+	if (!silent && !isDeleted) || metItsCauseBefore(pod, c, since) ||
+		(condition.HasEnded(pod) && e.nodeAt(pod, c.Since) == nil) {
 		return
 	}
 	if !podstate.IsWaitingToStart(pod) {
@@ -47,6 +48,6 @@ func metItsCauseBefore(pod *corev1.Pod, c *Cause, silence time.Time) bool {
 		return finalFailure(pod).Kind != ""
 	}
 	isUnexplained := c.Kind == Deleted || c.Kind == Unexplained
-	return !isUnexplained || isKnown(c.Since) && c.Since.Add(window.NoticingSilence).Before(silence) ||
-		finalFailure(pod).Kind != "" || pod.Status.Phase == corev1.PodFailed && anyExit(pod).Kind != ""
+	return !isUnexplained || (isKnown(c.Since) && c.Since.Add(window.NoticingSilence).Before(silence)) ||
+		finalFailure(pod).Kind != "" || (pod.Status.Phase == corev1.PodFailed && anyExit(pod).Kind != "")
 }

@@ -29,7 +29,8 @@ func catalog(t testing.TB) *cause.Catalog {
 }
 
 func attribution(c cause.Cause) string {
-	return strings.Join(strings.Fields(fmt.Sprint(c.Kind, " ", c.Blame, " ", c.Scope, " ", strings.TrimPrefix(c.Proof, "builtin/"))), " ")
+	return strings.Join(strings.Fields(fmt.Sprint(c.Kind, " ", c.Blame,
+		" ", c.Scope, " ", strings.TrimPrefix(c.Proof, "builtin/"))), " ")
 }
 
 // checkAttribution takes the first Pod as the one in question, and the others as its siblings.
@@ -41,7 +42,7 @@ func checkAttribution(t *testing.T, cases [][4]string) {
 		sources.Catalog, sources.AllNodes = catalog(t), c[2] == "name=other"
 		alone, got := cause.Of(pods[0]), cause.Gather(sources).Of(pods[0])
 		becameLost := got.Kind == cause.NodeLost && alone.Kind != cause.NodeLost
-		if attribution(got) != c[3] || !strings.HasPrefix(got.Message, alone.Message) && !becameLost {
+		if attribution(got) != c[3] || (!strings.HasPrefix(got.Message, alone.Message) && !becameLost) {
 			t.Errorf("%q: %s: %s", c, attribution(got), got.Message)
 		}
 	}
@@ -90,7 +91,8 @@ func TestNodeSignals(t *testing.T) {
 		{"running" + allGPUs, event("", 79) + "; Rebooted node at=-500", "has=nvidia.com/gpu:8", ""},
 		{"running device=d:Unhealthy", "", "", "NodeFault Infrastructure Node device-health"},
 
-		{noSandbox, "", "at=-3100 true=ContainerRuntimeUnhealthy", "SandboxNotReady Infrastructure Node ContainerRuntimeUnhealthy"},
+		{noSandbox, "", "at=-3100 true=ContainerRuntimeUnhealthy", "SandboxNotReady " +
+			"Infrastructure Node ContainerRuntimeUnhealthy"},
 		{noSandbox, "Dimm node", "", "SandboxNotReady Infrastructure Node dimm"},
 		{noSandbox, noSecret, "true=KernelDeadlock", "SandboxNotReady Workload"},
 		{noSandbox, "Pulling in=main", "true=KernelDeadlock", "SandboxNotReady Unknown"},
@@ -110,11 +112,15 @@ func TestOwnUseOrANeighbours(t *testing.T) {
 	}
 	const rejected = "lost reason=%s:Pod_was_rejected:_requested:_%d,_used:_1,_capacity:_%d"
 	checkAttribution(t, [][4]string{
-		{evicted("Container a was using 6Gi, request is 1Gi, has larger consumption of memory."), "", "has=memory:10Gi", "NodePressure Workload own-use"},
-		{evicted("Container a was using 6Gi, request is 1025Mi, has larger consumption of memory."), "", "has=memory:10Gi", "NodePressure Infrastructure Node"},
-		{evicted("Container a was using 3Gi, which exceeds its request of 0. Container b was using 2Gi, which exceeds its request of 1Gi."),
+		{evicted("Container a was using 6Gi, request is 1Gi, " +
+			"has larger consumption of memory."), "", "has=memory:10Gi", "NodePressure Workload own-use"},
+		{evicted("Container a was using 6Gi, request is 1025Mi, " +
+			"has larger consumption of memory."), "", "has=memory:10Gi", "NodePressure Infrastructure Node"},
+		{evicted("Container a was using 3Gi, which exceeds its request of 0. " +
+			"Container b was using 2Gi, which exceeds its request of 1Gi."),
 			"", "", "NodePressure Unknown"},
-		{evicted("Container a was using 4095Mi, which exceeds its request of 0."), "", "", "NodePressure Infrastructure Node"},
+		{evicted(
+			"Container a was using 4095Mi, which exceeds its request of 0."), "", "", "NodePressure Infrastructure Node"},
 		{evicted("Container a was using 1e999999999, request is 0,"), "", "has=memory:1", "NodePressure Infrastructure Node"},
 		{evicted("Container a was using 9Gi, request is 0,"), "", "has=cpu:1", "NodePressure Unknown"},
 		{fmt.Sprintf(rejected, "OutOfcpu", 5, 4), "", "", "AdmissionRejected Workload"},
@@ -126,19 +132,24 @@ func TestOwnUseOrANeighbours(t *testing.T) {
 		{"oom holds=cpu:1 spec=resources:_{limits:_{memory:_1Gi}}", "", "", "OutOfMemory Workload"},
 		{"oom holds=memory:1Gi", "SystemOOM node at=-970", "", "OutOfMemory Unknown"},
 		{"oom holds=memory:1Gi", "SystemOOM node at=-1031; OOMKilling node", "", "OutOfMemory Workload"},
-		{"exit phase=Running", "Evicted at=-1001 | The node was low on resource: memory.", "", "NodePressure Infrastructure Node"},
+		{"exit phase=Running", "Evicted at=-1001 | The node was low " +
+			"on resource: memory.", "", "NodePressure Infrastructure Node"},
 		{"exit phase=Running", "Evicted at=-999 | The node was low on resource: memory.", "", "ExitCode Workload"},
 		{"running", "Evicted | Evicted pod: Underutilized", "", ""},
-		{"running deleted", "Evicted at=-1001 | The node was low on resource: memory.", "", "NodePressure Infrastructure Node"},
+		{"running deleted", "Evicted at=-1001 | The node was low " +
+			"on resource: memory.", "", "NodePressure Infrastructure Node"},
 		{"phase=Failed", "Evicted at=-3000 | The node was low on resource: memory.", "", "NodePressure Infrastructure Node"},
 		{"running preempted", "Evicted at=-1001 | The node was low on resource: memory.", "", "Preempted Infrastructure"},
 		{"ended=128:StartError:nvml_error holds=memory:500m", "", "", "StartError Unknown"},
 		{"waiting=CreateContainerError:no_space_left_on_device holds=memory:500m", "", "", "RuntimeError Unknown"},
 		{"ended=128:StartError:nvml_error holds=cpu:1", "", "", "StartError Infrastructure Node"},
-		{"exit before waiting=CrashLoopBackOff phase=Running device=d:Unhealthy", "", "", "CrashLoop Infrastructure Node device-health"},
+		{"exit before waiting=CrashLoopBackOff phase=Running " +
+			"device=d:Unhealthy", "", "", "CrashLoop Infrastructure Node device-health"},
 		{"exit" + oneGPU, "GPUFault | XID=79", "true=IBLinkFlapping", "ExitCode Infrastructure Node xid-79"},
-		{"running phase=Unknown reason=NodeLost:Node_is_unresponsive", "", "at=-1000 silent", "NodeLost Infrastructure Node node-silent"},
-		{"running phase=Unknown reason=NodeLost:Node_is_unresponsive", "", "name=other", "NodeLost Infrastructure Node node-deleted"},
+		{"running phase=Unknown " +
+			"reason=NodeLost:Node_is_unresponsive", "", "at=-1000 silent", "NodeLost Infrastructure Node node-silent"},
+		{"running phase=Unknown " +
+			"reason=NodeLost:Node_is_unresponsive", "", "name=other", "NodeLost Infrastructure Node node-deleted"},
 		{"exit deleted grace=0 in=helper lost", "", "at=-1000 silent", "Deleted Unknown"},
 		{"in=proxy exit in=main lost deleted", "", "at=-1000 silent", "Deleted Unknown"},
 	})
@@ -161,9 +172,11 @@ func TestQueuesAndClaims(t *testing.T) {
 		{"", noTemplate, "", "Unschedulable Unknown"},
 	})
 	checkEvidence(t, []evidenceCase{
-		{"a failed scale-up", "false=PodScheduled:Unschedulable:full", "TriggeredScaleUp at=-1001 | up; FailedScaleUp | quota",
+		{"a failed scale-up", "false=PodScheduled:Unschedulable:full",
+			"TriggeredScaleUp at=-1001 | up; FailedScaleUp | quota",
 			"", "Unschedulable Unknown FailedScaleUp: full quota"},
-		{"Karpenter's refusal", "", "FailedScheduling at=-1002 | full; Nominated at=-1001 | n; FailedScheduling | Failed to schedule pod, x",
+		{"Karpenter's refusal", "",
+			"FailedScheduling at=-1002 | full; Nominated at=-1001 | n; FailedScheduling | Failed to schedule pod, x",
 			"", "Unschedulable Unknown FailedScheduling: full Failed to schedule pod, x"},
 	})
 }
@@ -172,7 +185,8 @@ func TestARebootBetweenCreateAndStart(t *testing.T) {
 	pod, evidence := fixture.Pod("p "+noSandbox), fixture.Evidence("Rebooted node at=-1005", "")
 	before := evidence.Of(pod)
 	pod.Status.ContainerStatuses[0].ContainerID = "containerd://1"
-	if after := evidence.Of(pod); before.Blame != cause.Unknown || attribution(after) != "SandboxNotReady Infrastructure Node" {
+	if after := evidence.Of(pod); before.Blame != cause.Unknown ||
+		attribution(after) != "SandboxNotReady Infrastructure Node" {
 		t.Error(before, after)
 	}
 }
@@ -191,13 +205,16 @@ func TestComparison(t *testing.T) {
 		{odd + "; q at=-700 running on=other" + hasImage, "", "", "StartError" + compared},
 		{odd + "; a at=-900 running" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage +
 			"; q at=-900 running on=other" + hasImage, "", "", "StartError" + compared},
-		{odd + "; a running on=other" + hasImage + "; b at=-2000 running" + hasImage + "; c at=-3000 running" + hasImage, "", "", "StartError" + compared},
-		{pull + `"data"_dial_tcp spec=volumes:_[{name:_a},_{image:_{reference:_data}}]` + hasImage + elsewhere, "", "", "ImagePull Infrastructure Shared"},
+		{odd + "; a running on=other" + hasImage + "; b at=-2000 running" + hasImage +
+			"; c at=-3000 running" + hasImage, "", "", "StartError" + compared},
+		{pull + `"data"_dial_tcp spec=volumes:_[{name:_a},_{image:_{reference:_data}}]` +
+			hasImage + elsewhere, "", "", "ImagePull Infrastructure Shared"},
 		{odd + "; q in=setup running on=other" + hasImage, "", "", "StartError Unknown"},
 		{"ended=128:StartError:/volumes/x" + hasImage + elsewhere, "", "", "StartError Unknown"},
 		{"exit=137" + hasImage + elsewhere, "", "", "ExitCode Unknown"},
 		{pull + "dial_tcp" + hasImage + elsewhere, "", "", "ImagePull" + compared},
-		{pull + "dial_tcp" + hasImage + elsewhere, "Pulled of=q in=main | already present", "", "ImagePull Infrastructure Shared"},
+		{pull + "dial_tcp" + hasImage +
+			elsewhere, "Pulled of=q in=main | already present", "", "ImagePull Infrastructure Shared"},
 		{pull + "manifest_unknown" + hasImage + elsewhere, "", "", "ImagePull Unknown"},
 		{"created waiting=ImagePullBackOff" + hasImage + elsewhere, "", "", "ImagePull Unknown"},
 		{"created " + noSandbox + hasImage + elsewhere, "FailedCreatePodSandBox | odd", "", "SandboxNotReady" + compared},

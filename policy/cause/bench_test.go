@@ -16,7 +16,8 @@ import (
 func manyEvents(n int) []*corev1.Event {
 	events := make([]*corev1.Event, n)
 	for i, position := range rand.New(rand.NewPCG(1, 1)).Perm(n) {
-		events[position] = fixture.Events(fmt.Sprintf(`FailedMount of=%036d at=-%d | MountVolume.SetUp failed for volume "v" : secret "s" not found`, i/10, i%10))[0]
+		events[position] = fixture.Events(fmt.Sprintf(
+			`FailedMount of=%036d at=-%d | MountVolume.SetUp failed for volume "v" : secret "s" not found`, i/10, i%10))[0]
 	}
 	return events
 }
@@ -45,7 +46,8 @@ func BenchmarkGather(b *testing.B) {
 func BenchmarkEvidenceOf(b *testing.B) {
 	for _, n := range []int{10, 1_000_000} {
 		b.Run(fmt.Sprint("events=", n), func(b *testing.B) {
-			evidence, pod := cause.Gather(cause.Sources{Events: manyEvents(n)}), fixture.Pod(fmt.Sprintf("p uid=%036d %s", 0, noSandbox))
+			evidence, pod := cause.Gather(cause.Sources{Events: manyEvents(n)}),
+				fixture.Pod(fmt.Sprintf("p uid=%036d %s", 0, noSandbox))
 			for b.Loop() {
 				if evidence.Of(pod).Blame != cause.Workload {
 					b.Fatal("the Events were not read")

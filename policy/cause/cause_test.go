@@ -77,8 +77,9 @@ func TestNotStarted(t *testing.T) {
 		"waiting=ErrImageNeverPull":                                                 "ImagePull in main, Workload, -3000",
 		"waiting=RegistryUnavailable":                                               "ImagePull in main, Infrastructure, -3000",
 		"in=setup waiting=CrashLoopBackOff":                                         "CrashLoop in setup, Workload, -3000",
-		"in=proxy exit=2 phase=Pending":                                             "CrashLoop in proxy (exit 2), Workload, -3000, ran",
-		"in=setup exit=2 in=proxy exit=143 phase=Pending":                           "ExitCode in setup (exit 2), Workload, -1000, ran",
+		"in=proxy exit=2 phase=Pending": "CrashLoop in proxy (exit 2), " +
+			"Workload, -3000, ran",
+		"in=setup exit=2 in=proxy exit=143 phase=Pending": "ExitCode in setup (exit 2), Workload, -1000, ran",
 	})
 }
 
@@ -146,10 +147,13 @@ func TestEnded(t *testing.T) {
 		"lost reason=DeadlineExceeded":                                                  "PodDeadline, Workload, -3000",
 		"deleted reason=NodeLost":                                                       "NodeLost, Infrastructure",
 
-		"preempted lost true=PendingTimeout:ImagePull:Blame:_Workload._ImagePull_in_main_lasted_5m":   "ImagePull in main, Workload, -1000",
-		"deleted lost true=PendingTimeout:ConfigError:Blame:_Infrastructure._ConfigError_lasted_5m":   "ConfigError, Infrastructure, -1000",
-		"deleted waiting=ErrImagePull:manifest_unknown true=PendingTimeout:ImagePull":                 "ImagePull in main, Workload, -1000",
-		"deleted waiting=ErrImagePull:manifest_unknown true=PendingTimeout:ImagePull:Blame:_Unknown.": "ImagePull in main, Unknown, -1000",
+		"preempted lost " +
+			"true=PendingTimeout:ImagePull:Blame:_Workload._ImagePull_in_main_lasted_5m": "ImagePull in main, Workload, -1000",
+		"deleted lost true=PendingTimeout:ConfigError:Blame:_Infrastructure._ConfigError_lasted_5m": "ConfigError, Infrastructure, -1000",
+		"deleted waiting=ErrImagePull:manifest_unknown " +
+			"true=PendingTimeout:ImagePull": "ImagePull in main, Workload, -1000",
+		"deleted waiting=ErrImagePull:manifest_unknown " +
+			"true=PendingTimeout:ImagePull:Blame:_Unknown.": "ImagePull in main, Unknown, -1000",
 		"deleted true=PendingTimeout:Novel":      "Deleted, Unknown, -1000",
 		"deleted false=PendingTimeout:ImagePull": "Deleted, Unknown, -1000",
 		"exit true=PendingTimeout:ImagePull":     "ExitCode in main (exit 1), Workload, -1000, ran",
@@ -174,7 +178,9 @@ func TestWhatWordsCannotSay(t *testing.T) {
 		change func(*corev1.Pod)
 		want   string
 	}{
-		{"false=PodScheduled:SchedulingGated", func(pod *corev1.Pod) { pod.Spec.SchedulingGates = make([]corev1.PodSchedulingGate, 1) }, "SchedulingGated, Unknown"},
+		{"false=PodScheduled:SchedulingGated", func(pod *corev1.Pod) {
+			pod.Spec.SchedulingGates = make([]corev1.PodSchedulingGate, 1)
+		}, "SchedulingGated, Unknown"},
 		{"waiting=ErrImagePull", startedAt(-50), "ImagePull in main, Unknown, -50"},
 		{"waiting=ErrImagePull", startedAt(-9000), "ImagePull in main, Unknown, -3000"},
 		{"bound", startedAt(-50), "Starting, Unknown, -50"},
@@ -188,8 +194,12 @@ func TestWhatWordsCannotSay(t *testing.T) {
 		{"running", before("OOMKilled"), "OutOfMemory in main (exit 137), Workload, ran"},
 		{"running", before("Error"), "-"},
 		{"exit=2", before("OOMKilled"), "ExitCode in main (exit 2), Workload, -1000, ran"},
-		{"oom phase=Succeeded", func(pod *corev1.Pod) { main(pod).State.Terminated.ExitCode = 0 }, "OutOfMemory in main, Workload, -1000, ran"},
-		{"exit=128", func(pod *corev1.Pod) { main(pod).State.Terminated.Reason = "StartError" }, "StartError in main (exit 128), Unknown, -1000"},
+		{"oom phase=Succeeded", func(pod *corev1.Pod) {
+			main(pod).State.Terminated.ExitCode = 0
+		}, "OutOfMemory in main, Workload, -1000, ran"},
+		{"exit=128", func(pod *corev1.Pod) {
+			main(pod).State.Terminated.Reason = "StartError"
+		}, "StartError in main (exit 128), Unknown, -1000"},
 		{"exit=2", endedIn1970(0), "ExitCode in main (exit 2), Workload, ran"},
 		{"exit=2 deleted", endedIn1970(0), "Deleted, Unknown, -1000, ran"},
 		{"exit=2 in=second exit=3", endedIn1970(0), "ExitCode in second (exit 3), Workload, -1000, ran"},
@@ -214,32 +224,40 @@ func TestWhatCameFirst(t *testing.T) {
 		shutdown  = "NodeShutdown, Infrastructure, "
 	)
 	check(t, map[string]string{
-		"deleted grace=30 at=-999 exit=3":                                                                               deleted,
-		"exit=3 at=-999 deleted grace=30":                                                                               own,
-		"exit=3 phase=Running at=-999 deleted grace=0 generation=2:2":                                                   own,
-		"exit=3" + stopped + final + " generation=2:2":                                                                  deleted,
-		"exit=3" + stopped + final + " generation=2:1":                                                                  own,
-		"exit=3" + stopped + " at=-985 deleted grace=0":                                                                 deleted,
-		"exit=3" + stopped + " at=-984 deleted grace=0":                                                                 own,
-		"exit=3 at=-990 false=Ready at=-985 deleted grace=0":                                                            deleted,
-		"exit=143 at=-940 deleted grace=0":                                                                              deleted,
-		"exit=143 at=-939 deleted grace=0":                                                                              "ExitCode in main (exit 143), Unknown, -1000, ran",
-		"exit=3 false=Ready at=-998 in=helper exit=143" + final + " generation=2:2":                                     own,
-		"exit=3 false=Ready at=-999 in=helper exit=143" + final + " generation=2:2":                                     deleted,
-		"exit=3 false=Ready at=-990 false=PodReadyToStartContainers" + final + " generation=2:2":                        own,
-		"exit=3 false=Ready at=-990 in=helper exit=143" + byKubelet:                                                     own,
-		"exit=3 false=Ready at=-990 in=helper exit=143 spec=containers:_[{name:_main,_readinessProbe:_{}}]" + byKubelet: shutdown + "-990, ran",
-		"exit=3 at=-1001 false=Ready at=-910 in=helper exit=143" + byKubelet:                                            shutdown + "-910, ran",
-		"exit=3 at=-1001 false=Ready at=-909 in=helper exit=143" + byKubelet:                                            own,
-		"exit=143 at=-100 in=helper exit=137" + byKubelet:                                                               shutdown + "-100, ran",
+		"deleted grace=30 at=-999 exit=3":                             deleted,
+		"exit=3 at=-999 deleted grace=30":                             own,
+		"exit=3 phase=Running at=-999 deleted grace=0 generation=2:2": own,
+		"exit=3" + stopped + final +
+			" generation=2:2": deleted,
+		"exit=3" + stopped + final + " generation=2:1": own,
+		"exit=3" + stopped +
+			" at=-985 deleted grace=0": deleted,
+		"exit=3" + stopped + " at=-984 deleted grace=0": own,
+		"exit=3 at=-990 false=Ready at=-985 " +
+			"deleted grace=0": deleted,
+		"exit=143 at=-940 deleted grace=0":                                          deleted,
+		"exit=143 at=-939 deleted grace=0":                                          "ExitCode in main (exit 143), Unknown, -1000, ran",
+		"exit=3 false=Ready at=-998 in=helper exit=143" + final + " generation=2:2": own,
+		"exit=3 false=Ready at=-999 in=helper exit=143" + final +
+			" generation=2:2": deleted,
+		"exit=3 false=Ready at=-990 false=PodReadyToStartContainers" + final + " generation=2:2": own,
+		"exit=3 false=Ready at=-990 in=helper exit=143" + byKubelet:                              own,
+		"exit=3 false=Ready at=-990 in=helper exit=143 spec=containers:_[{name:_main,_readinessProbe:_{}}]" +
+			byKubelet: shutdown + "-990, ran",
+		"exit=3 at=-1001 false=Ready at=-910 in=helper exit=143" +
+			byKubelet: shutdown + "-910, ran",
+		"exit=3 at=-1001 false=Ready at=-909 in=helper exit=143" + byKubelet: own,
+		"exit=143 at=-100 in=helper exit=137" +
+			byKubelet: shutdown + "-100, ran",
 
 		"exit=3 at=-994 preempted": own,
 		"preempted exit=3":         "Preempted, Infrastructure, -1000, ran",
 		"deleted exit=143" + stopped + " at=-900 true=DisruptionTarget":               deleted,
 		"lost" + stopped + " at=-900 true=DisruptionTarget":                           "Unexplained, Unknown, -990",
 		"lost at=-3000 false=PodReadyToStartContainers at=-900 true=DisruptionTarget": "Disrupted, Infrastructure, -900",
-		"true=PendingTimeout:Starting at=-500 exit=3 at=-400 deleted":                 "ExitCode in main (exit 3), Workload, -500, ran",
-		"true=PendingTimeout:Starting deleted at=-500 exit=3":                         "Starting, Unknown, -1000, ran",
+		"true=PendingTimeout:Starting at=-500 exit=3 " +
+			"at=-400 deleted": "ExitCode in main (exit 3), Workload, -500, ran",
+		"true=PendingTimeout:Starting deleted at=-500 exit=3": "Starting, Unknown, -1000, ran",
 
 		"exit=3 in=proxy oom":                        own,
 		"exit=3 in=proxy at=-1001 oom":               "OutOfMemory in proxy (exit 137), Unknown, -1001, ran",
@@ -257,19 +275,23 @@ func TestInventedExits(t *testing.T) {
 		"exit=255":            "ExitCode in main (exit 255), Workload, -1000, ran",
 		"exit=-1":             "ExitCode in main (exit -1), Unknown, -1000, ran",
 		"exit=137":            "ExitCode in main (exit 137), Unknown, -1000, ran",
-		"ended=137:RestartingAllContainers phase=Running":                    "-",
-		"waiting=RestartingAllContainers":                                    "Starting in main, Unknown, -3000",
-		"ended=127:ContainerCannotRun":                                       "StartError in main (exit 127), Workload, -1000",
-		"ended=126:ContainerCannotRun":                                       "StartError in main (exit 126), Workload, -1000",
-		"ended=127:ContainerCannotRun:odd":                                   "StartError in main (exit 127), Unknown, -1000",
-		"ended=128:StartError:nvml_error":                                    "StartError in main (exit 128), Infrastructure, -1000",
-		"lost before waiting=CrashLoopBackOff phase=Running":                 "CrashLoop in main, Unknown, -3000, ran",
-		"exit=137 before waiting=CrashLoopBackOff phase=Running":             "CrashLoop in main (exit 137), Unknown, -3000, ran",
+		"ended=137:RestartingAllContainers phase=Running": "-",
+		"waiting=RestartingAllContainers":                 "Starting in main, Unknown, -3000",
+		"ended=127:ContainerCannotRun":                    "StartError in main (exit 127), Workload, -1000",
+		"ended=126:ContainerCannotRun":                    "StartError in main (exit 126), Workload, -1000",
+		"ended=127:ContainerCannotRun:odd":                "StartError in main (exit 127), Unknown, -1000",
+		"ended=128:StartError:nvml_error": "StartError in main (exit 128), " +
+			"Infrastructure, -1000",
+		"lost before waiting=CrashLoopBackOff phase=Running": "CrashLoop in main, Unknown, -3000, ran",
+		"exit=137 before waiting=CrashLoopBackOff phase=Running": "CrashLoop in main (exit 137), " +
+			"Unknown, -3000, ran",
 		"ended=128:StartError before waiting=CrashLoopBackOff phase=Running": "CrashLoop in main (exit 128), Unknown, -3000",
 		"waiting=PostStartHookError:connection_refused":                      "RuntimeError in main, Unknown, -3000",
 		"waiting=CreateContainerConfigError:odd":                             "ConfigError in main, Unknown, -3000",
 	})
-	for id, want := range map[string]cause.Blame{"containerd://1": cause.Workload, "cri-o://1": cause.Unknown, "docker://1": cause.Unknown} {
+	for id, want := range map[string]cause.Blame{
+		"containerd://1": cause.Workload, "cri-o://1": cause.Unknown, "docker://1": cause.Unknown,
+	} {
 		pod := fixture.Pod("p exit=255")
 		pod.Status.ContainerStatuses[0].ContainerID = id
 		if got := cause.Of(pod).Blame; got != want {
@@ -279,9 +301,11 @@ func TestInventedExits(t *testing.T) {
 }
 
 func TestRestartPolicyOfAContainer(t *testing.T) {
-	const final, loop = "ExitCode in main (exit 3), Workload, -1000, ran", "CrashLoop in main (exit 3), Workload, -3000, ran"
+	const final, loop = "ExitCode in main (exit 3), Workload, -1000, ran",
+		"CrashLoop in main (exit 3), Workload, -3000, ran"
 	with := func(fields string) string {
-		return "exit=3 phase=Running spec=" + strings.ReplaceAll("restartPolicy: OnFailure, containers: [{name: main, "+fields+"}]", " ", "_")
+		return "exit=3 phase=Running spec=" +
+			strings.ReplaceAll("restartPolicy: OnFailure, containers: [{name: main, "+fields+"}]", " ", "_")
 	}
 	rule := func(codes string) string {
 		return with("restartPolicy: Never, restartPolicyRules: [{action: Restart, " + codes + "}]")
@@ -321,9 +345,12 @@ func TestStoppedFromOutside(t *testing.T) {
 
 func TestReason(t *testing.T) {
 	for words, want := range map[string]string{
-		"false=PodScheduled:Unschedulable": "Unschedulable", "waiting=ContainerCreating": "ContainerCreating", "waiting=ImagePullBackOff": "ImagePullBackOff",
-		"exit": "Error", "oom": "OOMKilled", "lost reason=OutOfcpu": "OutOfcpu", "preempted": "PreemptionByScheduler", "deleted": "",
-		"oom before waiting=CrashLoopBackOff phase=Running": "OOMKilled", "exit before waiting=CrashLoopBackOff phase=Running": "CrashLoopBackOff",
+		"false=PodScheduled:Unschedulable": "Unschedulable", "waiting=ContainerCreating": "ContainerCreating",
+		"waiting=ImagePullBackOff": "ImagePullBackOff",
+		"exit":                     "Error", "oom": "OOMKilled", "lost reason=OutOfcpu": "OutOfcpu",
+		"preempted": "PreemptionByScheduler", "deleted": "",
+		"oom before waiting=CrashLoopBackOff phase=Running":  "OOMKilled",
+		"exit before waiting=CrashLoopBackOff phase=Running": "CrashLoopBackOff",
 	} {
 		if got := cause.Of(fixture.Pod("p " + words)).Reason; got != want {
 			t.Errorf("%s: %q, want %q", words, got, want)
@@ -332,10 +359,13 @@ func TestReason(t *testing.T) {
 }
 
 func TestOfContainer(t *testing.T) {
-	pod := fixture.Pod("p preempted exit=3 in=second waiting=ErrImagePull in=third oom before running in=fourth succeeded in=proxy exit=143")
+	pod := fixture.Pod(
+		"p preempted exit=3 in=second waiting=ErrImagePull in=third oom before running in=fourth succeeded in=proxy exit=143")
 	for name, want := range map[string]string{
-		"main": "ExitCode in main (exit 3), Workload, -1000, ran", "second": "ImagePull in second, Unknown, -3000", "fourth": "-", "absent": "-",
-		"third": "OutOfMemory in third (exit 137), Workload, -1000, ran", "proxy": "ExitCode in proxy (exit 143), Unknown, -1000, ran",
+		"main":   "ExitCode in main (exit 3), Workload, -1000, ran",
+		"second": "ImagePull in second, Unknown, -3000", "fourth": "-", "absent": "-",
+		"third": "OutOfMemory in third (exit 137), Workload, -1000, ran",
+		"proxy": "ExitCode in proxy (exit 143), Unknown, -1000, ran",
 	} {
 		if got := show(cause.OfContainer(pod, name)); got != want {
 			t.Errorf("%s: %s, want %s", name, got, want)
@@ -364,7 +394,8 @@ func TestEveryCauseIsWellFormed(t *testing.T) {
 		if c.Kind == "" && pod.Status.Phase != corev1.PodRunning && pod.Status.Phase != corev1.PodSucceeded {
 			t.Fatal("a Pod that is not well has no cause")
 		}
-		if c.Kind != "" && (!slices.Contains(cause.Kinds(), c.Kind) || c.Blame == "" || !c.Since.IsZero() && !c.Since.After(time.Unix(0, 0))) {
+		if c.Kind != "" && (!slices.Contains(cause.Kinds(), c.Kind) || c.Blame == "" ||
+			(!c.Since.IsZero() && !c.Since.After(time.Unix(0, 0)))) {
 			t.Fatalf("%#v", c)
 		}
 	})
@@ -373,13 +404,16 @@ func TestEveryCauseIsWellFormed(t *testing.T) {
 func TestScope(t *testing.T) {
 	const mark = "deleted lost true=PendingTimeout:ImagePull:Blame:_Infrastructure._ImagePull_in_main"
 	for words, want := range map[string]cause.Scope{
-		"waiting=ErrImagePull:no_space_left_on_device": cause.NodeScope, "waiting=ErrImagePull:i/o_timeout": cause.SharedScope,
-		"waiting=RegistryUnavailable":           cause.SharedScope,
-		"waiting=ErrImagePull:manifest_unknown": "", "running preempted": "", "lost reason=OutOfcpu": cause.NodeScope, "lost reason=SysctlForbidden": "",
+		"waiting=ErrImagePull:no_space_left_on_device": cause.NodeScope,
+		"waiting=ErrImagePull:i/o_timeout":             cause.SharedScope,
+		"waiting=RegistryUnavailable":                  cause.SharedScope,
+		"waiting=ErrImagePull:manifest_unknown":        "", "running preempted": "",
+		"lost reason=OutOfcpu": cause.NodeScope, "lost reason=SysctlForbidden": "",
 		"ended=255:Unknown before waiting=CrashLoopBackOff phase=Running":    cause.NodeScope,
 		"running deleted true=DisruptionTarget:DeletionByTaintManager":       cause.NodeScope,
 		"running deleted true=DisruptionTarget:DeletionByDeviceTaintManager": "",
-		mark + "_(scope_Node)_lasted":                                        cause.NodeScope, mark + "_lasted:_(scope_Node)": "",
+		mark + "_(scope_Node)_lasted":                                        cause.NodeScope,
+		mark + "_lasted:_(scope_Node)":                                       "",
 	} {
 		if got := cause.Of(fixture.Pod("p " + words)).Scope; got != want {
 			t.Errorf("%s: %q, want %q", words, got, want)
@@ -398,7 +432,8 @@ func TestWhatProvesNothing(t *testing.T) {
 	})
 	nominated := fixture.Pod("p false=PodScheduled:Unschedulable:persistentvolumeclaim_c_not_found")
 	nominated.Status.NominatedNodeName = "node"
-	if c := fixture.Evidence("FailedScheduling | persistentvolumeclaim c not found", "").Of(nominated); c.Blame != cause.Unknown {
+	if c := fixture.Evidence("FailedScheduling | persistentvolumeclaim c not found",
+		"").Of(nominated); c.Blame != cause.Unknown {
 		t.Errorf("a Pod with a nominated node has %+v", c)
 	}
 }

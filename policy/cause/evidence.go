@@ -35,8 +35,8 @@ type Sources struct {
 // the objects that it was gathered from, so do not change those while you use it.
 //
 // Events get lost, merged, delayed and expired. So only what is there counts:
-// a missing Event means nothing, and so does a missing Node unless AllNodes is set. An Event counts only if it names the
-// object's UID and is stored in the object's namespace.
+// a missing Event means nothing, and so does a missing Node unless AllNodes is set.
+// An Event counts only if it names the object's UID and is stored in the object's namespace.
 type Evidence finding.Sealed[finder]
 
 // Gather indexes the sources, in time that is linear in their number.
@@ -47,7 +47,8 @@ func Gather(sources Sources) Evidence {
 		logs[i] = index.Log(log)
 	}
 	r := finder{Index: index.New(index.Sources{
-		Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods, AllNodes: sources.AllNodes, Catalog: catalog, Logs: logs,
+		Events: sources.Events, Nodes: sources.Nodes, Pods: sources.Pods,
+		AllNodes: sources.AllNodes, Catalog: catalog, Logs: logs,
 	})}
 	plain, pods := r.evidence(), slices.Clone(sources.Pods)
 	r.suspects = sync.OnceValue(func() []Suspect { return plain.Suspects(pods) })

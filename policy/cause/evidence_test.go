@@ -46,7 +46,9 @@ func checkEvidence(t *testing.T, cases []evidenceCase) {
 		if c.want == "" {
 			c.want = tell(cause.Of(pod))
 		}
-		for _, e := range []cause.Evidence{fixture.Evidence(c.events, c.nodes), fixture.Evidence(backwards(c.events), backwards(c.nodes))} {
+		for _, e := range []cause.Evidence{
+			fixture.Evidence(c.events, c.nodes), fixture.Evidence(backwards(c.events), backwards(c.nodes)),
+		} {
 			if diff := cmp.Diff(c.want, tell(e.Of(pod))); diff != "" {
 				t.Errorf("%s (-want +got):\n%s", c.name, diff)
 			}
@@ -56,18 +58,23 @@ func checkEvidence(t *testing.T, cases []evidenceCase) {
 
 // An empty want means that the evidence changes nothing.
 func TestEvidenceOfAPendingPod(t *testing.T) {
-	const secret, address = `SandboxNotReady Workload FailedMount: secret "s" not found`, "SandboxNotReady Infrastructure FailedCreatePodSandBox: no IP addresses available"
-	const secretOfV, noKey = `FailedMount | for volume "v" : secret "s" not found`, "waiting=CreateContainerConfigError:secret_s_not_found"
+	const secret, address = `SandboxNotReady Workload FailedMount: secret "s" not found`,
+		"SandboxNotReady Infrastructure FailedCreatePodSandBox: no IP addresses available"
+	const secretOfV, noKey = `FailedMount | for volume "v" : secret "s" not found`,
+		"waiting=CreateContainerConfigError:secret_s_not_found"
 	const full = "false=PodScheduled:Unschedulable:full"
 	checkEvidence(t, []evidenceCase{
 		{"a missing volume", noSandbox, noSecret, "", secret},
 		{"a merged Event", noSandbox, `FailedMount | (combined from similar events): secret "s" not found`, "", secret},
 		{"another Pod's", noSandbox, "FailedMount of=q | x", "", ""},
-		{"a proof beats a later Event without one", noSandbox, noSecret + "; FailedMount at=-5 | timed out waiting for the condition", "", secret},
+		{"a proof beats a later Event without one", noSandbox, noSecret +
+			"; FailedMount at=-5 | timed out waiting for the condition", "", secret},
 		{"the later of two proofs", noSandbox, noSecret + "; FailedMount at=-1001 | failed to sync secret cache", "", secret},
-		{"the later of two without", noSandbox, "FailedMount | a; FailedMount at=-999 first=-2000 series=2 | b; FailedMount | c",
+		{"the later of two without", noSandbox,
+			"FailedMount | a; FailedMount at=-999 first=-2000 series=2 | b; FailedMount | c",
 			"", "SandboxNotReady Unknown FailedMount: b"},
-		{"a pull ends a mount error", noSandbox, noSecret + "; Pulling in=main at=-1500 | x", "", "SandboxNotReady Unknown Pulling: x"},
+		{"a pull ends a mount error", noSandbox, noSecret +
+			"; Pulling in=main at=-1500 | x", "", "SandboxNotReady Unknown Pulling: x"},
 		{"so does any later step", noSandbox, noSecret + "; Pulled in=main", "", ""},
 		{"but not an earlier one", noSandbox, noSecret + "; Pulling in=main at=-1001; Pulled in=main at=-1001", "", secret},
 		{"a pull that has ended", noSandbox, "Pulling in=main; Pulled in=main", "", ""},
@@ -75,7 +82,8 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"a sandbox error ends a mount error", noSandbox, noSecret + ";" + noAddress, "", address},
 		{"unless that comes back", noSandbox, noSecret + "; FailedCreatePodSandBox at=-1001", "", secret},
 		{"a sandbox error that is over", noSandbox, noAddress + "; Created in=main", "", ""},
-		{"an attach error", noSandbox, "FailedAttachVolume | x; SuccessfulAttachVolume at=-1001", "", "SandboxNotReady Unknown FailedAttachVolume: x"},
+		{"an attach error", noSandbox, "FailedAttachVolume | x; " +
+			"SuccessfulAttachVolume at=-1001", "", "SandboxNotReady Unknown FailedAttachVolume: x"},
 		{"one that is over", noSandbox, "FailedAttachVolume | x; SuccessfulAttachVolume", "", ""},
 		{"the Pod shows a later step", "waiting=ContainerCreating true=PodReadyToStartContainers", noSecret, "", ""},
 		{"or has run", "waiting=PodInitializing in=setup running phase=Pending", noSecret, "", ""},
@@ -84,20 +92,24 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"also for a pull", "deleted true=PendingTimeout:ImagePull", "Failed; Pulled at=-5", "", ""},
 		{"and for scheduling", "deleted true=PendingTimeout:Unschedulable", "TriggeredScaleUp | more", "", ""},
 
-		{"a scale-up", full, "NotTriggerScaleUp; TriggeredScaleUp at=-5 | more", "", "Unschedulable Unknown TriggeredScaleUp: full more"},
+		{"a scale-up", full, "NotTriggerScaleUp; TriggeredScaleUp at=-5 | more", "", "Unschedulable " +
+			"Unknown TriggeredScaleUp: full more"},
 		{"does not help a missing claim", "false=PodScheduled:Unschedulable:persistentvolumeclaim_c_not_found", "TriggeredScaleUp", "", ""},
 		{"the Pod's own message is current", full, "FailedScheduling | persistentvolumeclaim c not found", "", ""},
 		{"a scheduler that writes none", "", "FailedScheduling | Pod not supported on Fargate", "",
 			"Unschedulable Workload FailedScheduling: Pod not supported on Fargate"},
 
-		{"the error behind a back-off", "waiting=ImagePullBackOff", pullFailed + "; Failed in=main at=-5 | Error: ImagePullBackOff", "",
+		{"the error behind a back-off", "waiting=ImagePullBackOff",
+			pullFailed + "; Failed in=main at=-5 | Error: ImagePullBackOff", "",
 			`ImagePull in main Workload ImagePullBackOff: Failed to pull image "app": manifest unknown`},
 		{"not another container's", "in=second waiting=ImagePullBackOff", pullFailed, "", ""},
 		{"the Pod's own error is current", "waiting=ErrImagePull:odd", pullFailed, "", ""},
-		{"a new attempt", "waiting=ErrImagePull:EOF", pullFailed + "; Pulling in=main at=-999", "", "ImagePull in main Infrastructure Pulling: EOF"},
+		{"a new attempt", "waiting=ErrImagePull:EOF", pullFailed +
+			"; Pulling in=main at=-999", "", "ImagePull in main Infrastructure Pulling: EOF"},
 		{"one that has failed", "waiting=ErrImagePull:EOF", pullFailed + "; Pulling in=main", "", ""},
 		{"the first, whose error was lost", "waiting=ErrImagePull:EOF", "Pulling in=main", "", "ImagePull in main Infrastructure Pulling: EOF"},
-		{"one that has worked", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main at=-999 | x", "", "ImagePull in main Unknown Pulled: EOF x"},
+		{"one that has worked", "waiting=ErrImagePull:EOF", pullFailed +
+			"; Pulled in=main at=-999 | x", "", "ImagePull in main Unknown Pulled: EOF x"},
 		{"an earlier pull", "waiting=ErrImagePull:EOF", pullFailed + "; Pulled in=main", "", ""},
 		{"an Event in another namespace", noSandbox, `FailedMount stored=other | secret "s" not found`, "", ""},
 		{"a volume that has been mounted since", noSandbox, secretOfV + "; FailedMount at=-5 | unmounted volumes=[vv w]",
@@ -115,8 +127,10 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 		{"a container that has started since", noKey, "Failed in=main; Started in=main at=-999 | x", "", "ConfigError in main Unknown Started: secret s not found x"},
 		{"or before", noKey, "Failed in=main; Started in=main", "", ""},
 		{"or has only its image", noKey, "Failed in=main; Pulled in=main at=-999", "", ""},
-		{"another container's pull blocks the retry", noKey, "Failed in=main; Pulling in=other", "", "ConfigError in main Workload Pulling: secret s not found"},
-		{"and has just ended", noKey, "Failed in=main; Pulling in=other; Pulled in=other at=-5 | x", "", "ConfigError in main Unknown Pulled: secret s not found x"},
+		{"another container's pull blocks the retry", noKey, "Failed in=main; Pulling in=other", "", "ConfigError in " +
+			"main Workload Pulling: secret s not found"},
+		{"and has just ended", noKey, "Failed in=main; Pulling in=other; Pulled " +
+			"in=other at=-5 | x", "", "ConfigError in main Unknown Pulled: secret s not found x"},
 		{"unless the retry has failed", noKey, "Failed in=main at=-5; Pulling in=other; Pulled in=other at=-5", "", ""},
 		{"an image that was there", noKey, "Failed in=main; Pulled in=other at=-5 | already present", "", ""},
 		{"an error that was never told", noKey, "Pulled in=other at=-5", "", ""},
@@ -129,7 +143,8 @@ func TestEvidenceOfAPendingPod(t *testing.T) {
 			`ImagePull in main Infrastructure ImagePullBackOff: Back-off pulling image "b" Failed to pull image "b": EOF`},
 		{"a node that blinks during a pull", "waiting=ErrImagePull:odd", "Pulling in=main", "silent",
 			"ImagePull in main Infrastructure Pulling: odd Node node has stopped answering"},
-		{"a dead node", noSandbox, "", "silent", "SandboxNotReady Infrastructure NodeStatusUnknown: Node node has stopped answering"},
+		{"a dead node", noSandbox, "", "silent", "SandboxNotReady " +
+			"Infrastructure NodeStatusUnknown: Node node has stopped answering"},
 	})
 }
 
@@ -140,25 +155,33 @@ func TestEvidenceOfAKill(t *testing.T) {
 		{"a probe at its threshold", killed, thrice + "; Killing in=main at=-1005", "", probe},
 		{"in a series", killed, "Unhealthy in=main first=-1009 at=-1005 series=3 | Liveness probe failed: x", "", probe},
 		{"with different outputs", killed,
-			"Unhealthy in=main count=2 at=-1009 | Liveness probe failed: w; Unhealthy in=main at=-1005 | Liveness probe failed: x", "", probe},
-		{"below it", killed, "Unhealthy in=main count=2 | Liveness probe failed: x; Unhealthy in=main | Liveness probe failed: x; Killing in=main", "", ""},
-		{"below the spec's", killed + " spec=containers:_[{name:_main,_livenessProbe:_{failureThreshold:_4}}]", thrice, "", ""},
+			"Unhealthy in=main count=2 at=-1009 | Liveness probe failed: w; " +
+				"Unhealthy in=main at=-1005 | Liveness probe failed: x", "", probe},
+		{"below it", killed, "Unhealthy in=main count=2 | Liveness probe failed: " +
+			"x; Unhealthy in=main | Liveness probe failed: x; Killing in=main", "", ""},
+		{"below the spec's", killed +
+			" spec=containers:_[{name:_main,_livenessProbe:_{failureThreshold:_4}}]", thrice, "", ""},
 		{"the kubelet says so", "exit=1", "Killing in=main | Container main failed startup probe", "",
 			"ProbeFailed in main (exit 1) Workload Killing: Container main failed startup probe"},
-		{"a kill just in time", killed, "Unhealthy in=main count=3 at=-1010 | Liveness probe failed: x; Killing in=main", "", probe},
-		{"a probe that recovered", killed, "Unhealthy in=main count=3 at=-1011 | Liveness probe failed: x; Killing in=main", "", ""},
+		{"a kill just in time", killed, "Unhealthy in=main count=3 " +
+			"at=-1010 | Liveness probe failed: x; Killing in=main", "", probe},
+		{"a probe that recovered", killed, "Unhealthy in=main count=3 " +
+			"at=-1011 | Liveness probe failed: x; Killing in=main", "", ""},
 		{"the Killing Event is lost", killed, "Unhealthy in=main count=3 at=-1040 | Liveness probe failed: x", "", probe},
 		{"and the probe is long past", killed, "Unhealthy in=main count=3 at=-1041 | Liveness probe failed: x", "", ""},
 		{"or the program exited by itself", "exit=1", thrice, "", ""},
 		{"a readiness probe", killed, "Unhealthy in=main count=9 | Readiness probe failed: Liveness probe failed", "", ""},
 		{"another container's", "in=second " + killed, thrice, "", ""},
 		{"a probe after the exit", killed, "Unhealthy in=main count=3 at=-998 | Liveness probe failed: x", "", ""},
-		{"a hook", killed, "FailedPostStartHook in=main at=-999 | x", "", "HookFailed in main (exit 137) Workload FailedPostStartHook: x"},
-		{"while still Pending", killed + " phase=Pending", "FailedPostStartHook in=main | x", "", "ExitCode in main (exit 137) Workload FailedPostStartHook: x"},
+		{"a hook", killed, "FailedPostStartHook in=main at=-999 | x", "", "HookFailed in " +
+			"main (exit 137) Workload FailedPostStartHook: x"},
+		{"while still Pending", killed + " phase=Pending", "FailedPostStartHook in=main | x", "", "ExitCode in main " +
+			"(exit 137) Workload FailedPostStartHook: x"},
 		{"in a loop", killed + " before waiting=CrashLoopBackOff phase=Running", thrice, "",
 			"CrashLoop in main (exit 137) Workload Unhealthy: Liveness probe failed: x"},
 		{"a loop of OOM kills", "oom before waiting=CrashLoopBackOff phase=Running", thrice, "", ""},
-		{"a hook's waiting state", killed + " before waiting=PostStartHookError phase=Running", "FailedPostStartHook in=main | x",
+		{"a hook's waiting state", killed + " before waiting=PostStartHookError phase=Running",
+			"FailedPostStartHook in=main | x",
 			"", "RuntimeError in main Workload FailedPostStartHook: x"},
 		{"another error since", killed + " before waiting=CreateContainerError phase=Running", thrice, "", ""},
 		{"a reboot", "exit=255", "Rebooted node at=-880 | x", "", "NodeLost in main Infrastructure Rebooted: x"},
@@ -176,9 +199,11 @@ func TestEvidenceOfAFailureBeforeTheDelete(t *testing.T) {
 		{"on a node that was then removed", "exit=3" + hidden, stopping + "; ScaleDown at=-989", "silent deleted", own},
 		{"or had been already", "exit=3" + hidden, stopping + "; ScaleDown | x", "", "Drained Infrastructure ScaleDown: x"},
 		{"an OOM kill", "oom" + hidden, stopping, "", "OutOfMemory in main (exit 137) Workload OOMKilled:"},
-		{"a hook's kill", "exit=137" + hidden, stopping + "; FailedPostStartHook in=main | x", "", "HookFailed in main (exit 137) Workload FailedPostStartHook: x"},
+		{"a hook's kill", "exit=137" + hidden, stopping +
+			"; FailedPostStartHook in=main | x", "", "HookFailed in main (exit 137) Workload FailedPostStartHook: x"},
 		{"too close to tell", "exit=3" + hidden, "Killing in=helper at=-990", "", ""},
-		{"the stop began earlier, and was repeated", "exit=3" + hidden, "Killing in=helper first=-1001 at=-980 count=2", "", ""},
+		{"the stop began earlier, and was repeated", "exit=3" +
+			hidden, "Killing in=helper first=-1001 at=-980 count=2", "", ""},
 		{"in a series", "exit=3" + hidden, "Killing in=helper first=-1001 at=-980 series=2", "", ""},
 		{"or began with another container", "exit=3" + hidden, stopping + "; Killing in=main at=-1001", "", ""},
 		{"no Event shows the stop", "exit=3" + hidden, "Started in=helper at=-980", "", ""},
@@ -210,7 +235,8 @@ func TestEvidenceOfANode(t *testing.T) {
 		{"deleted from a dead node", "running deleted", "", "at=-940 silent", lost},
 		{"and failed by Pod GC", "running deleted phase=Failed", "", "silent", lost},
 		{"deleted while it lived", "running deleted", "", "at=-939 silent", ""},
-		{"being removed", "running deleted", "", "ready taint=karpenter.sh/disrupted", removed + "it has the taint karpenter.sh/disrupted"},
+		{"being removed", "running deleted", "", "ready taint=karpenter.sh/disrupted", removed +
+			"it has the taint karpenter.sh/disrupted"},
 		{"being deleted", "running deleted", "", "ready deleted", removed + "it has been deleted"},
 		{"only afterwards", "running deleted", "", "at=-999 ready deleted taint=karpenter.sh/disrupted", ""},
 		{"cordoned", "running deleted", "", "ready taint=node.kubernetes.io/unschedulable", ""},
@@ -218,9 +244,11 @@ func TestEvidenceOfANode(t *testing.T) {
 		{"the autoscaler's taint has its time as its value", "deleted exit=143", "", "ready " + scaleDownAt(-1000),
 			removed + "it has the taint ToBeDeletedByClusterAutoscaler"},
 		{"which may be later", "running deleted", "", "ready " + scaleDownAt(-999), ""},
-		{"a taint with no time explains a Pod that is ending", "running deleted", "", karpenter, removed + "it has the taint karpenter.sh/disrupted"},
+		{"a taint with no time explains a Pod that is ending", "running deleted", "", karpenter, removed +
+			"it has the taint karpenter.sh/disrupted"},
 		{"but not one that has ended", "deleted exit=143", "SpotInterrupted node at=-989", karpenter, ""},
-		{"unless an Event dates it", "deleted exit=143", "SpotInterrupted node at=-1100", karpenter, removed + "it has the taint karpenter.sh/disrupted"},
+		{"unless an Event dates it", "deleted exit=143", "SpotInterrupted node at=-1100", karpenter, removed +
+			"it has the taint karpenter.sh/disrupted"},
 		{"a new Node of the same name", "running deleted phase=Failed", "", "at=-999 created silent", ""},
 		{"that is being removed", "running deleted", "", "at=-999 created " + karpenter, ""},
 		{"silence long after a failure that shows nothing", "bound false=Ready phase=Failed", "", "at=-939 silent", ""},
@@ -231,7 +259,9 @@ func TestEvidenceOfANode(t *testing.T) {
 		{"scaled down", "running deleted", "ScaleDown | x", "", "Drained Infrastructure ScaleDown: x"},
 		{"preempted with no condition", "running deleted", "Preempted | x", "", "Preempted Infrastructure Preempted: x"},
 	})
-	for _, nodes := range []string{"at=-9 silent; at=-5 silent", "at=-9 taint=other at=-5 taint=" + corev1.TaintNodeUnreachable} {
+	for _, nodes := range []string{
+		"at=-9 silent; at=-5 silent", "at=-9 taint=other at=-5 taint=" + corev1.TaintNodeUnreachable,
+	} {
 		if since, silent := fixture.Evidence("", nodes).Unreachable("node"); !silent || !since.Equal(fixture.In(-5)) {
 			t.Error(nodes, since, silent)
 		}
@@ -239,13 +269,15 @@ func TestEvidenceOfANode(t *testing.T) {
 }
 
 func TestEvidenceOfSiblings(t *testing.T) {
-	siblings := fixture.Pods("c running" + hasImage + "; b succeeded" + hasImage + "; a waiting=ErrImagePull" + hasImage + "; d running" +
+	siblings := fixture.Pods("c running" + hasImage + "; b succeeded" +
+		hasImage + "; a waiting=ErrImagePull" + hasImage + "; d running" +
 		hasImage + "; 0 running")
 	e := fixture.Evidence("", "", append(siblings, nil)...)
 	for words, want := range map[string]string{
-		"waiting=ErrImagePull:401_Unauthorized" + hasImage: "ImagePull in main Unknown ErrImagePull: 401 Unauthorized (Pod b has pulled this image)",
-		"waiting=ErrImagePull:EOF" + hasImage:              "ImagePull in main Infrastructure ErrImagePull: EOF",
-		"waiting=ErrImagePull:401_Unauthorized":            "ImagePull in main Workload ErrImagePull: 401 Unauthorized",
+		"waiting=ErrImagePull:401_Unauthorized" +
+			hasImage: "ImagePull in main Unknown ErrImagePull: 401 Unauthorized (Pod b has pulled this image)",
+		"waiting=ErrImagePull:EOF" + hasImage:   "ImagePull in main Infrastructure ErrImagePull: EOF",
+		"waiting=ErrImagePull:401_Unauthorized": "ImagePull in main Workload ErrImagePull: 401 Unauthorized",
 	} {
 		pod := fixture.Pod("p " + words)
 		if got := tell(e.Of(pod)); got != want {
@@ -266,9 +298,11 @@ func TestOfJob(t *testing.T) {
 		{"", "", `FailedCreate of=job-uid | failed calling webhook "x"`, "CreateRefused, Infrastructure, -1000"},
 		{"parallelism: 2", "active: 1", quota + "; SuccessfulCreate of=job-uid", "CreateRefused, Unknown, -2000"},
 		{"", "", quota + "; SuccessfulCreate of=job-uid at=-999", none},
-		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; SuccessfulCreate of=job-uid at=-20; FailedCreate of=job-uid at=-5",
+		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid " +
+			"at=-20; SuccessfulCreate of=job-uid at=-20; FailedCreate of=job-uid at=-5",
 			"CreateRefused, Unknown, -20"},
-		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid at=-20; Other of=job-uid at=-90", "CreateRefused, Unknown, -30"},
+		{"", "", "FailedCreate of=job-uid at=-30; FailedCreate of=job-uid " +
+			"at=-20; Other of=job-uid at=-90", "CreateRefused, Unknown, -30"},
 		{"", "active: 1", quota, none},
 		{"suspend: true", "", quota, none},
 		{"", "conditions: [{type: Failed, status: 'True'}]", quota, none},
@@ -296,10 +330,11 @@ func TestEvidenceOnlyAdds(t *testing.T) {
 			(with.Kind != alone.Kind || with.Container != alone.Container || !with.Since.Equal(alone.Since)) {
 			t.Fatalf("%+v became %+v", alone, with)
 		}
-		if with.Kind == alone.Kind && !strings.HasPrefix(with.Message, alone.Message) || with.Scope != "" && with.Blame != cause.Infrastructure {
+		if (with.Kind == alone.Kind && !strings.HasPrefix(with.Message, alone.Message)) ||
+			(with.Scope != "" && with.Blame != cause.Infrastructure) {
 			t.Fatalf("%+v became %+v", alone, with)
 		}
-		if alone.Kind != "" && with.Kind == "" || with.Kind != "" && with.Blame == "" {
+		if (alone.Kind != "" && with.Kind == "") || (with.Kind != "" && with.Blame == "") {
 			t.Fatalf("%+v became %+v", alone, with)
 		}
 	})

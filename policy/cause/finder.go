@@ -65,7 +65,10 @@ func (r finder) Find(pod *corev1.Pod) podFinding {
 
 // Recall makes the finding on a failed Pod that is gone, from a cause that was written down while the Pod existed.
 func (finder) Recall(id finding.Identity, c Cause) podFinding {
-	f := podFinding{Identity: id, Cause: c, State: finding.Failed, IsPlain: c.isPlain(), AwaitsProof: c.isOpenToProof(), Earliest: endOfTime()}
+	f := podFinding{
+		Identity: id, Cause: c, State: finding.Failed, IsPlain: c.isPlain(),
+		AwaitsProof: c.isOpenToProof(), Earliest: endOfTime(),
+	}
 	if isKnown(c.Since) {
 		f.ShowedAt = c.Since.Truncate(time.Second)
 		f.Earliest = f.ShowedAt
@@ -75,10 +78,12 @@ func (finder) Recall(id finding.Identity, c Cause) podFinding {
 
 // isPlain is true of a failure that may be no more than the answer to another one.
 func (c *Cause) isPlain() bool {
-	return (c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained || c.Kind == Unresponsive) && c.Blame != Infrastructure
+	return (c.Kind == ExitCode || c.Kind == Deleted || c.Kind == Unexplained || c.Kind == Unresponsive) &&
+		c.Blame != Infrastructure
 }
 
-// isOpenToProof is false if the cluster is blamed already, and for a stall, which has lasted long enough for any report.
+// isOpenToProof is false if the cluster is blamed already, and for a stall,
+// which has lasted long enough for any report.
 func (c *Cause) isOpenToProof() bool { return c.Blame != Infrastructure && !c.Kind.IsStall() }
 
 // SettlesAt returns when the blame for the Pod's failure can be taken as final. Until then, a node's agent may still

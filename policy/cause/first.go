@@ -10,27 +10,33 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// First returns the Pod whose failure came first, and its cause. It returns nil until some Pod has failed or been disrupted.
+// First returns the Pod whose failure came first, and its cause.
+// It returns nil until some Pod has failed or been disrupted.
 //
 // When one Pod of a gang fails, the others soon exit too, and their exits say nothing.
 // So judge the Pod that First returns, and apply its verdict to all of them. The Pods may
 // belong to several Jobs. Pass those of one attempt only, since an older failure would win.
 //
-// A Pod has failed if its phase says so, if it is being deleted or evicted, if one of its containers has failed for good,
-// or if its Node is lost. A Pod that exited 0 because it was told to stop counts too, with the cause that stopped it.
+// A Pod has failed if its phase says so, if it is being deleted or evicted, if one of its containers has failed for
+// good, or if its Node is lost. A Pod that exited 0 because it was told to stop counts too,
+// with the cause that stopped it.
 //
-// The earliest failure wins, but a plain exit or delete yields to a cause that may have begun before it and was dated late:
+// The earliest failure wins, but a plain exit or delete yields to a cause that may have begun before
+// it and was dated late:
 //
 //   - an OOM kill or a fault of the infrastructure within 5 seconds, since the clocks of nodes differ
 //   - a lost Node that was noticed within a minute, or a deleted or rebooted one within a few
 //   - an eviction for pressure or a shutdown, which the kubelet reports only once the Pod has ended
-//   - a Pod whose device failed within the last hour, or that had been stalled for long enough to make its peers time out
+//   - a Pod whose device failed within the last hour, or that had been stalled for long enough to make its peers time
+//     out
 //
 // Within one second, a plain exit comes last, and then the name decides.
 //
 // The programs' output counts for more than the clocks. A Pod with the symptom PeerLost yields to any Pod that has
-// failed in another way or is stalled. If all the others have lost a peer and one Pod still runs, that Pod is [Unresponsive].
-// If the logs that were fetched show only lost peers, a Pod whose log was not fetched may have lost one too, so its blame is Unknown.
+// failed in another way or is stalled.
+// If all the others have lost a peer and one Pod still runs, that Pod is [Unresponsive].
+// If the logs that were fetched show only lost peers, a Pod whose log was not fetched may have lost one too, so its
+// blame is Unknown.
 // A Pod that got its node only as its peers gave up on it is Unschedulable, whatever it shows now.
 func (e Evidence) First(pods []*corev1.Pod) (*corev1.Pod, Cause) {
 	findings := make([]*podFinding, 0, len(pods))
@@ -62,7 +68,7 @@ func (r finder) First(findings []*podFinding) *podFinding {
 		return first
 	}
 	datedLate := earliestOf(findings, func(f *podFinding) bool {
-		mayBeEarlier := !isKnown(first.ShowedAt) && f.HasFailed() || !f.Earliest.After(first.ShowedAt)
+		mayBeEarlier := (!isKnown(first.ShowedAt) && f.HasFailed()) || !f.Earliest.After(first.ShowedAt)
 		return f.MayHarmPeers() && !f.IsPlain && mayBeEarlier && !wasOutlivedBy(f, first)
 	})
 	return cmp.Or(datedLate, clearestBeside(first, findings))

@@ -14,7 +14,7 @@ import (
 // harmsPeersAfter is how long a Pod must have been stalled before its peers' exits are put down to that.
 func harmsPeersAfter(c *Cause) time.Duration {
 	isOnlySlow := c.Blame == Unknown && (c.Kind == Unschedulable || c.Kind == SandboxNotReady || c.Kind == Starting)
-	if isOnlySlow || c.Kind == NodeSilent && c.Proof == "" {
+	if isOnlySlow || (c.Kind == NodeSilent && c.Proof == "") {
 		return window.SlowStartHarmsPeers
 	}
 	return window.ErrorHarmsPeers
@@ -56,13 +56,16 @@ func (e Evidence) date(f *podFinding) {
 // dateLoss goes back to when the control plane noticed that the node was silent. It evicts the Pod only minutes later.
 func (e Evidence) dateLoss(pod *corev1.Pod, c *Cause) (at time.Time, lead time.Duration) {
 	noticed, silent := e.Unreachable(pod.Spec.NodeName)
-	// The node controller also marks the Pods as not ready, and that outlasts the Node. The kubelet would have given a reason.
-	if ready, _ := condition.OfPod(pod, corev1.PodReady); !silent && ready.Status == corev1.ConditionFalse && ready.Reason == "" {
+	// The node controller also marks the Pods as not ready, and that outlasts the Node.
+	// The kubelet would have given a reason.
+	if ready, _ := condition.OfPod(pod, corev1.PodReady); !silent &&
+		ready.Status == corev1.ConditionFalse && ready.Reason == "" {
 		noticed = ready.LastTransitionTime.Time
 	}
 	at = c.Since
 	switch {
-	case precedes(noticed, at.Add(-window.NoticingSilence)), silent && !noticed.After(at), isKnown(noticed) && !isKnown(at):
+	case precedes(noticed, at.Add(-window.NoticingSilence)),
+		silent && !noticed.After(at), isKnown(noticed) && !isKnown(at):
 		return noticed, window.NoticingSilence
 	case c.Reason == condition.DeletionByPodGC:
 		return at, window.CollectingPods
@@ -74,12 +77,14 @@ func (e Evidence) dateLoss(pod *corev1.Pod, c *Cause) (at time.Time, lead time.D
 	return at, window.ClockSkew
 }
 
-// dateStop finds when the kubelet began to stop the Pod. Without an Event, that is up to a grace period before its first exit.
+// dateStop finds when the kubelet began to stop the Pod.
+// Without an Event, that is up to a grace period before its first exit.
 func (e Evidence) dateStop(pod *corev1.Pod, c *Cause) (at time.Time, lead time.Duration) {
 	at, grace := c.Since, window.OfSeconds(podstate.GraceSeconds(pod), window.LongestStop)
 	for status, role := range podstate.Containers(pod) {
 		end := status.State.Terminated
-		if end != nil && role == podstate.App && precedes(end.FinishedAt.Time, at) && c.Since.Sub(end.FinishedAt.Time) <= grace+window.SlowStop {
+		if end != nil && role == podstate.App && precedes(end.FinishedAt.Time, at) &&
+			c.Since.Sub(end.FinishedAt.Time) <= grace+window.SlowStop {
 			at = end.FinishedAt.Time
 		}
 	}

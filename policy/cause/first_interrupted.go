@@ -53,7 +53,8 @@ func (e Evidence) deletionBefore(pod *corev1.Pod, ended time.Time) Cause {
 	case hasGrace:
 		c = Cause{Kind: Deleted, Since: finishtime.DeletionRequestedAt(pod)}
 	case kubeletSawIt, slices.ContainsFunc(e.eventsOf(pod), func(ev *corev1.Event) bool {
-		return ev.Reason == "Killing" && event.IsAbout(ev, podstate.MainContainer(pod)) && ended.Unix()-event.LastSeen(ev) <= podstate.GraceSeconds(pod)
+		return ev.Reason == "Killing" && event.IsAbout(ev, podstate.MainContainer(pod)) &&
+			ended.Unix()-event.LastSeen(ev) <= podstate.GraceSeconds(pod)
 	}):
 		return Cause{Kind: Deleted, Since: ended} // The kubelet's final delete has hidden the time of the first.
 	default:

@@ -9,11 +9,13 @@ import (
 
 // This file orders failures by what the programs printed.
 
-// clearestBeside returns an exit that came within the skew of clocks after the first one, and whose output tells more. Otherwise it returns the first.
+// clearestBeside returns an exit that came within the skew of clocks after the first one, and whose output tells more.
+// Otherwise it returns the first.
 func clearestBeside(first *podFinding, findings []*podFinding) *podFinding {
 	for clarity := clearest; clarity > first.Cause.Symptom.clarity() && first.Cause.Kind == ExitCode; clarity-- {
 		if clearer := earliestOf(findings, func(f *podFinding) bool {
-			return f.HasFailed() && f.Cause.Symptom.clarity() == clarity && isKnown(f.ShowedAt) && f.ShowedAt.Sub(first.ShowedAt) <= window.ClockSkew
+			return f.HasFailed() && f.Cause.Symptom.clarity() == clarity &&
+				isKnown(f.ShowedAt) && f.ShowedAt.Sub(first.ShowedAt) <= window.ClockSkew
 		}); clearer != nil {
 			return clearer
 		}
@@ -23,7 +25,8 @@ func clearestBeside(first *podFinding, findings []*podFinding) *podFinding {
 
 const clearest = 2
 
-// clarity is how surely the symptom is a Pod's own trouble. A Pod that loses a peer can print an error of the network, or nothing.
+// clarity is how surely the symptom is a Pod's own trouble.
+// A Pod that loses a peer can print an error of the network, or nothing.
 func (s Symptom) clarity() int {
 	switch s {
 	case "", PeerLost, NetworkError:
@@ -35,9 +38,11 @@ func (s Symptom) clarity() int {
 	}
 }
 
-// wasDeletedAfter is true of a Pod that still ran when the follower failed, and was then deleted, as its owner does to end an attempt.
+// wasDeletedAfter is true of a Pod that still ran when the follower failed, and was then deleted,
+// as its owner does to end an attempt.
 func wasDeletedAfter(f, follower *podFinding) bool {
-	return follower != nil && f.Pod != nil && f.Cause.Kind == Deleted && f.Cause.Ran && precedes(follower.ShowedAt.Add(window.ClockSkew), f.ShowedAt)
+	return follower != nil && f.Pod != nil && f.Cause.Kind == Deleted &&
+		f.Cause.Ran && precedes(follower.ShowedAt.Add(window.ClockSkew), f.ShowedAt)
 }
 
 // mayFollowUnread picks the exits whose log was not fetched, once a log has shown that Pods of this gang lost a peer.

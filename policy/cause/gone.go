@@ -17,7 +17,8 @@ import (
 // Pod's status, so each reader here restores that part of the status, and the usual stages read it. The restored
 // status never leaves this file: the result is a finding that has no Pod.
 
-// FindGone returns the finding on a Pod that is gone, if its Events tell a cause. The spec is the one that the Pod was made from.
+// FindGone returns the finding on a Pod that is gone, if its Events tell a cause.
+// The spec is the one that the Pod was made from.
 func (r finder) FindGone(spec *corev1.PodSpec, events []*corev1.Event) (_ podFinding, found bool) {
 	if len(events) == 0 {
 		return podFinding{}, false
@@ -52,7 +53,8 @@ func (r finder) FindGone(spec *corev1.PodSpec, events []*corev1.Event) (_ podFin
 func restoreRefusal(pod *corev1.Pod, events []*corev1.Event) bool {
 	ev := event.Latest(events, func(ev *corev1.Event) bool {
 		kind, _ := ofPodReason(ev.Reason, event.Text(ev))
-		return kind != "" && (kind != NodePressure || strings.Contains(ev.Message, "node was low")) // Karpenter says Evicted too.
+		// Karpenter says Evicted too.
+		return kind != "" && (kind != NodePressure || strings.Contains(ev.Message, "node was low"))
 	})
 	if ev != nil {
 		pod.Status = corev1.PodStatus{Phase: corev1.PodFailed, Reason: ev.Reason, Message: event.Text(ev)}
@@ -65,7 +67,7 @@ func restoreRefusal(pod *corev1.Pod, events []*corev1.Event) bool {
 func restoreRemoval(pod *corev1.Pod, events []*corev1.Event) bool {
 	ev := event.Latest(events, func(ev *corev1.Event) bool {
 		return tellsOfRemoval(ev) || ev.Reason == "Evict" ||
-			ev.Reason == "TaintManagerEviction" && strings.HasPrefix(ev.Message, "Marking")
+			(ev.Reason == "TaintManagerEviction" && strings.HasPrefix(ev.Message, "Marking"))
 	})
 	if ev == nil {
 		return false
@@ -74,13 +76,15 @@ func restoreRemoval(pod *corev1.Pod, events []*corev1.Event) bool {
 	pod.DeletionTimestamp, pod.Status.Phase = &at, corev1.PodFailed
 	if ev.Reason == "TaintManagerEviction" {
 		pod.Status.Conditions = []corev1.PodCondition{{
-			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: condition.DeletionByTaintManager, LastTransitionTime: at,
+			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue,
+			Reason: condition.DeletionByTaintManager, LastTransitionTime: at,
 		}}
 	}
 	return true
 }
 
-// restoreKill makes up an exit at the time of the last kill, so that the evidence can tell whether a probe or a hook caused it.
+// restoreKill makes up an exit at the time of the last kill,
+// so that the evidence can tell whether a probe or a hook caused it.
 func restoreKill(pod *corev1.Pod, events []*corev1.Event) bool {
 	ev := event.Latest(events, event.WithReason("Killing"))
 	if ev == nil || !slices.ContainsFunc(events, event.WithReason("Unhealthy", "FailedPostStartHook")) {
@@ -93,16 +97,19 @@ func restoreKill(pod *corev1.Pod, events []*corev1.Event) bool {
 	return true
 }
 
-// restoreSilence leaves the Pod running if its last news is that its Node stopped answering. The Node then shows whether that lasted.
+// restoreSilence leaves the Pod running if its last news is that its Node stopped answering.
+// The Node then shows whether that lasted.
 func restoreSilence(pod *corev1.Pod, events []*corev1.Event) bool {
 	last := slices.MaxFunc(events, event.ByRecency)
-	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, StartTime: &pod.CreationTimestamp, Conditions: []corev1.PodCondition{
-		{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: event.LastTime(last)},
-	}}
+	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning,
+		StartTime: &pod.CreationTimestamp, Conditions: []corev1.PodCondition{
+			{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: event.LastTime(last)},
+		}}
 	return last.Reason == "NodeNotReady"
 }
 
-// restoreDelete reads the Event with which the kubelet stops a main container that still runs. An eviction through the API leaves no other.
+// restoreDelete reads the Event with which the kubelet stops a main container that still runs.
+// An eviction through the API leaves no other.
 func restoreDelete(pod *corev1.Pod, events []*corev1.Event) bool {
 	ev := event.Latest(events, func(ev *corev1.Event) bool {
 		isMain := len(pod.Spec.Containers) == 0 || event.IsAbout(ev, podstate.MainInSpec(&pod.Spec))

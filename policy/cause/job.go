@@ -21,7 +21,8 @@ func (e Evidence) OfJob(job *batchv1.Job) Cause {
 		return Cause{}
 	}
 	events := e.index().Events(job.Namespace, job.UID)
-	refusal, createdAt := event.Latest(events, event.WithReason("FailedCreate")), event.LastSeenOf(events, event.WithReason("SuccessfulCreate"))
+	refusal, createdAt := event.Latest(events, event.WithReason("FailedCreate")),
+		event.LastSeenOf(events, event.WithReason("SuccessfulCreate"))
 	if refusal == nil || createdAt > event.LastSeen(refusal) || !lacksPods(job) {
 		return Cause{}
 	}

@@ -97,7 +97,8 @@ func Kinds() []Kind {
 // pending rule may time it. SchedulingGated is a queue, not a stall.
 func (k Kind) IsStall() bool {
 	switch k {
-	case Unschedulable, NodeSilent, SandboxNotReady, Starting, InvalidImageName, ImagePull, ConfigError, RuntimeError, CrashLoop:
+	case Unschedulable, NodeSilent, SandboxNotReady, Starting,
+		InvalidImageName, ImagePull, ConfigError, RuntimeError, CrashLoop:
 		return true
 	default:
 		return false

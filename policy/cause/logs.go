@@ -11,7 +11,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// Log is the end of one container's log. Only a masked excerpt of one line ever leaves the library, because a log can hold secrets.
+// Log is the end of one container's log.
+// Only a masked excerpt of one line ever leaves the library, because a log can hold secrets.
 type Log struct {
 	// Pod is the copy of the Pod for which the log was fetched. The log counts only for the run that this copy shows.
 	Pod       *corev1.Pod
@@ -22,7 +23,8 @@ type Log struct {
 	Tail string
 }
 
-// WantedLogs returns the logs that could explain the failures of these Pods, with the most telling first and with no Tail.
+// WantedLogs returns the logs that could explain the failures of these Pods,
+// with the most telling first and with no Tail.
 // It leaves out the logs that the evidence has, and those of failures that are proved to be the infrastructure's.
 // Each owner of Pods gets one place in the list before any gets a second.
 //

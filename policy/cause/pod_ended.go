@@ -23,7 +23,8 @@ func ofEnded(pod *corev1.Pod) Cause {
 	// An exit that the kubelet would have retried did not end the Pod, even if it came first.
 	own := ownFailure(pod)
 	final := own
-	if own.Kind != "" && podstate.WillRestart(pod, own.Container, own.ExitCode) && !condition.IsSidecar(pod, own.Container) {
+	if own.Kind != "" && podstate.WillRestart(pod, own.Container, own.ExitCode) &&
+		!condition.IsSidecar(pod, own.Container) {
 		final = finalFailure(pod)
 	}
 	if c := stoppedByKubelet(pod); c.Kind != "" {
@@ -62,13 +63,17 @@ func givenUp(pod *corev1.Pod) Cause {
 		waiting = Cause{}
 	}
 	return Cause{
-		Kind: Kind(m.Kind), Blame: cmp.Or(Blame(m.Blame), waiting.Blame), Scope: Scope(m.Scope), Container: cmp.Or(m.Container, waiting.Container),
-		Since: holder.LastTransitionTime.Time, Reason: string(condition.PendingTimeout), Message: holder.Message, Proof: m.Signature,
+		Kind: Kind(m.Kind), Blame: cmp.Or(Blame(m.Blame), waiting.Blame),
+		Scope: Scope(m.Scope), Container: cmp.Or(m.Container, waiting.Container),
+		Since: holder.LastTransitionTime.Time, Reason: string(condition.PendingTimeout),
+		Message: holder.Message, Proof: m.Signature,
 	}
 }
 
 func unexplained(pod *corev1.Pod) Cause {
-	return Cause{Kind: Unexplained, Since: finishtime.Pod(pod).Time, Reason: pod.Status.Reason, Message: pod.Status.Message}
+	return Cause{
+		Kind: Unexplained, Since: finishtime.Pod(pod).Time, Reason: pod.Status.Reason, Message: pod.Status.Message,
+	}
 }
 
 // isFromMark is true of a Pod that was given up on. It keeps the cause that it was given up for.

@@ -12,7 +12,7 @@ import (
 
 // ofExit returns the cause that one end of a container shows, if it shows any.
 func ofExit(status *corev1.ContainerStatus, end *corev1.ContainerStateTerminated) Cause {
-	if end == nil || podstate.IsPlaceholder(end) || end.ExitCode == 0 && end.Reason != podstate.OOMKilled {
+	if end == nil || podstate.IsPlaceholder(end) || (end.ExitCode == 0 && end.Reason != podstate.OOMKilled) {
 		return Cause{}
 	}
 	c := Cause{
@@ -31,15 +31,18 @@ func ofExit(status *corev1.ContainerStatus, end *corev1.ContainerStateTerminated
 		}
 	case podstate.IsLostWithNode(end):
 		c.Kind, c.Blame, c.Scope, c.ExitCode = NodeLost, Infrastructure, NodeScope, 0
-	case podstate.IsSignal(end.ExitCode), podstate.IsStopSignal(status.StopSignal, end.ExitCode), mayBeInvented(status, end.ExitCode):
+	case podstate.IsSignal(end.ExitCode), podstate.IsStopSignal(status.StopSignal, end.ExitCode),
+		mayBeInvented(status, end.ExitCode):
 		c.Blame = Unknown
 	}
 	return c
 }
 
-// mayBeInvented is true of the codes that CRI-O and Docker report, as a plain error, for a container that they have lost.
+// mayBeInvented is true of the codes that CRI-O and Docker report, as a plain error,
+// for a container that they have lost.
 func mayBeInvented(status *corev1.ContainerStatus, exitCode int32) bool {
-	return exitCode == -1 || exitCode == 255 && (strings.HasPrefix(status.ContainerID, "cri-o:") || strings.HasPrefix(status.ContainerID, "docker:"))
+	return exitCode == -1 || (exitCode == 255 &&
+		(strings.HasPrefix(status.ContainerID, "cri-o:") || strings.HasPrefix(status.ContainerID, "docker:")))
 }
 
 // earliestExit returns the first failure among the containers that pass the filter.
@@ -70,7 +73,7 @@ func exitedBefore(pod *corev1.Pod, a, b *Cause) bool {
 func ownFailure(pod *corev1.Pod) Cause {
 	first := earliestExit(pod, func(status *corev1.ContainerStatus, role podstate.Role) bool {
 		// An init container that exited 0 has done its work, even if one of its processes was OOM-killed.
-		return role == podstate.App || role == podstate.Init && status.State.Terminated.ExitCode != 0
+		return role == podstate.App || (role == podstate.Init && status.State.Terminated.ExitCode != 0)
 	})
 	sidecar := earliestExit(pod, func(status *corev1.ContainerStatus, role podstate.Role) bool {
 		return role == podstate.Sidecar && status.State.Terminated.Reason == podstate.OOMKilled
@@ -88,7 +91,8 @@ func afterSidecarsOOMKill(pod *corev1.Pod, exit Cause) Cause {
 		if role != podstate.Sidecar {
 			continue
 		}
-		if kill := earlierOOMKill(status); isKnown(kill.Since) && !kill.Since.After(exit.Since) && exit.Since.Sub(kill.Since) <= window.LostSidecar {
+		if kill := earlierOOMKill(status); isKnown(kill.Since) && !kill.Since.After(exit.Since) &&
+			exit.Since.Sub(kill.Since) <= window.LostSidecar {
 			return kill
 		}
 	}

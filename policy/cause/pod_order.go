@@ -40,8 +40,10 @@ func precedesDisruption(pod *corev1.Pod, failure *Cause, disrupted time.Time) bo
 	return precedes(failure.Since, disrupted) || endedBefore(pod, disrupted)
 }
 
-// skewOfStop is how long before a stop its answer can be dated. The control plane's clock dates the stop, and the node's the exit.
-// It is zero if the kubelet never saw the delete. A deletion raises the generation, and the kubelet stops reporting once the Pod has ended.
+// skewOfStop is how long before a stop its answer can be dated.
+// The control plane's clock dates the stop, and the node's the exit.
+// It is zero if the kubelet never saw the delete.
+// A deletion raises the generation, and the kubelet stops reporting once the Pod has ended.
 func skewOfStop(pod *corev1.Pod) time.Duration {
 	if seen := pod.Status.ObservedGeneration; seen > 0 && seen < pod.Generation && condition.HasEnded(pod) {
 		return 0
@@ -63,7 +65,8 @@ func precedesDeletion(pod *corev1.Pod, exit *Cause) bool {
 	if answersASignal && requested.Sub(exit.Since) <= skewOfStop(pod) {
 		return false
 	}
-	if pod.Status.Phase != corev1.PodFailed || ptr.Deref(pod.DeletionGracePeriodSeconds, 1) != 0 || podOutlived(pod, exit) {
+	if pod.Status.Phase != corev1.PodFailed ||
+		ptr.Deref(pod.DeletionGracePeriodSeconds, 1) != 0 || podOutlived(pod, exit) {
 		return true
 	}
 	// A deletion raises the generation, and the kubelet stops reporting once the Pod has failed.

@@ -37,11 +37,13 @@ func beforeKubelet(pod *corev1.Pod) Cause {
 // starting explains a Pod that shows no error, by the container that it waits for.
 func starting(pod *corev1.Pod) Cause {
 	if sandbox, _ := condition.OfPod(pod, corev1.PodReadyToStartContainers); sandbox.Status == corev1.ConditionFalse {
-		return Cause{Kind: SandboxNotReady, Since: startTime(pod), Reason: sandbox.Reason, Message: cmp.Or(sandbox.Message, waitingMessage(pod))}
+		return Cause{Kind: SandboxNotReady, Since: startTime(
+			pod), Reason: sandbox.Reason, Message: cmp.Or(sandbox.Message, waitingMessage(pod))}
 	}
 	for status, role := range podstate.Containers(pod) {
 		running := status.State.Running
-		if status.State.Terminated != nil || running != nil && (role == podstate.App || role == podstate.Sidecar && ptr.Deref(status.Started, true)) {
+		if status.State.Terminated != nil ||
+			(running != nil && (role == podstate.App || (role == podstate.Sidecar && ptr.Deref(status.Started, true)))) {
 			continue
 		}
 		c := Cause{Kind: Starting, Container: status.Name, Since: turn(pod, status, role)}
@@ -58,7 +60,8 @@ func starting(pod *corev1.Pod) Cause {
 // waitingMessage returns what a container says that waits for a reason which this package does not know.
 func waitingMessage(pod *corev1.Pod) string {
 	for status := range podstate.Containers(pod) {
-		if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" && !podstate.IsOrdinaryWait(waiting.Reason) {
+		if waiting := status.State.Waiting; waiting != nil &&
+			waiting.Message != "" && !podstate.IsOrdinaryWait(waiting.Reason) {
 			return waiting.Message
 		}
 	}

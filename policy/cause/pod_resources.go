@@ -42,7 +42,8 @@ func (c *Cause) weighResources(pod *corev1.Pod) {
 	}
 }
 
-// hasNoMemoryLimit is false if the spec does not show the container, or if the QoS class shows that the limit was cut from it.
+// hasNoMemoryLimit is false if the spec does not show the container,
+// or if the QoS class shows that the limit was cut from it.
 func hasNoMemoryLimit(pod *corev1.Pod, name string) bool {
 	container, _ := podstate.Spec(&pod.Spec, name)
 	if container == nil || pod.Status.QOSClass == corev1.PodQOSGuaranteed {
@@ -52,7 +53,8 @@ func hasNoMemoryLimit(pod *corev1.Pod, name string) bool {
 	return limit.IsZero()
 }
 
-// excessUse reads an eviction's message: what ran short, and how many bytes of it the containers used beyond their requests.
+// excessUse reads an eviction's message: what ran short,
+// and how many bytes of it the containers used beyond their requests.
 func excessUse(message string) (short corev1.ResourceName, bytes float64) {
 	for clause := range strings.SplitSeq(message, " was using ") {
 		used, rest, _ := strings.Cut(clause, ", ")
@@ -105,11 +107,14 @@ const (
 	unhealthyDevice = "The kubelet reports that a device of this container is unhealthy"
 )
 
-// failedDevice finds a running container whose own status shows that one of its devices has failed. That status has no time.
+// failedDevice finds a running container whose own status shows that one of its devices has failed.
+// That status has no time.
 func failedDevice(pod *corev1.Pod) Cause {
 	for status := range podstate.Containers(pod) {
 		if status.State.Running != nil && hasUnhealthyDevice(status) {
-			return Cause{Kind: NodeFault, Blame: Infrastructure, Container: status.Name, Message: unhealthyDevice, Proof: deviceHealth}
+			return Cause{
+				Kind: NodeFault, Blame: Infrastructure, Container: status.Name, Message: unhealthyDevice, Proof: deviceHealth,
+			}
 		}
 	}
 	return Cause{}
@@ -117,6 +122,8 @@ func failedDevice(pod *corev1.Pod) Cause {
 
 func hasUnhealthyDevice(status *corev1.ContainerStatus) bool {
 	return slices.ContainsFunc(status.AllocatedResourcesStatus, func(held corev1.ResourceStatus) bool {
-		return slices.ContainsFunc(held.Resources, func(r corev1.ResourceHealth) bool { return r.Health == corev1.ResourceHealthStatusUnhealthy })
+		return slices.ContainsFunc(held.Resources, func(r corev1.ResourceHealth) bool {
+			return r.Health == corev1.ResourceHealthStatusUnhealthy
+		})
 	})
 }

@@ -23,7 +23,10 @@ func stoppedByKubelet(pod *corev1.Pod) Cause {
 		if target.Reason != condition.TerminationByKubelet {
 			return Cause{}
 		}
-		return Cause{Kind: kubeletKind(target.Message), Blame: Infrastructure, Since: target.LastTransitionTime.Time, Reason: target.Reason, Message: target.Message}
+		return Cause{
+			Kind: kubeletKind(target.Message), Blame: Infrastructure, Since: target.LastTransitionTime.Time,
+			Reason: target.Reason, Message: target.Message,
+		}
 	}
 	if c.Kind == NodePressure && disrupted {
 		c.Blame = Infrastructure
@@ -50,7 +53,8 @@ func ofPodReason(reason, message string) (Kind, Blame) {
 		return NodeLost, Infrastructure
 	case "SysctlForbidden", "AppArmor", "PodOSNotSupported", "PodOSSelectorNodeLabelDoesNotMatch":
 		return AdmissionRejected, Workload
-	case "UnexpectedAdmissionError", "NodeAffinity", "NodePorts", "TaintToleration", "TopologyAffinityError", "VolumeAttachmentLimitExceeded", "InvalidNodeInfo",
+	case "UnexpectedAdmissionError", "NodeAffinity", "NodePorts", "TaintToleration",
+		"TopologyAffinityError", "VolumeAttachmentLimitExceeded", "InvalidNodeInfo",
 		"PodFeatureUnsupported":
 		return AdmissionRejected, Infrastructure
 	}
@@ -70,7 +74,8 @@ func ofEviction(message string) (Kind, Blame) {
 	switch {
 	case containsAny(message, rejected, "The node had condition"):
 		return AdmissionRejected, Infrastructure
-	case containsAny(message, "local ephemeral storage limit", "ephemeral local storage usage exceeds", "Usage of EmptyDir volume"):
+	case containsAny(message, "local ephemeral storage limit",
+		"ephemeral local storage usage exceeds", "Usage of EmptyDir volume"):
 		return StorageLimit, Workload
 	case kubeletKind(message) == NodePressure:
 		return NodePressure, Infrastructure
@@ -96,7 +101,10 @@ func disruption(pod *corev1.Pod) Cause {
 	if !disrupted {
 		return Cause{}
 	}
-	c := Cause{Kind: Disrupted, Blame: Infrastructure, Since: target.LastTransitionTime.Time, Reason: target.Reason, Message: target.Message}
+	c := Cause{
+		Kind: Disrupted, Blame: Infrastructure, Since: target.LastTransitionTime.Time,
+		Reason: target.Reason, Message: target.Message,
+	}
 	switch target.Reason {
 	case condition.PreemptionByScheduler:
 		c.Kind = Preempted
@@ -127,7 +135,8 @@ func stoppedByKueue(pod *corev1.Pod) Cause {
 	case !strings.HasSuffix(why, "QueueStopped") && why != "NodeFailures":
 		c.Blame = Unknown // Kueue also evicts a workload that is too slow to get ready, or that its owner deactivates.
 	}
-	c.Since, c.Reason, c.Message = target.LastTransitionTime.Time, cmp.Or(target.Reason, string(target.Type)), target.Message
+	c.Since, c.Reason, c.Message = target.LastTransitionTime.Time,
+		cmp.Or(target.Reason, string(target.Type)), target.Message
 	return c
 }
 

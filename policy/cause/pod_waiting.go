@@ -78,7 +78,8 @@ func awaitsRestart(pod *corev1.Pod, status *corev1.ContainerStatus, role podstat
 	case podstate.IsPending(pod):
 		return podstate.WillRestart(pod, status.Name, end.ExitCode)
 	}
-	return pod.Status.Phase == corev1.PodRunning && role != podstate.Sidecar && podstate.WillRestart(pod, status.Name, end.ExitCode)
+	return pod.Status.Phase == corev1.PodRunning && role != podstate.Sidecar &&
+		podstate.WillRestart(pod, status.Name, end.ExitCode)
 }
 
 // crashLoop takes its blame from the container's last end. A program that keeps exiting 0 is at fault too.

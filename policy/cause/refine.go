@@ -28,7 +28,8 @@ func (e Evidence) refine(pod *corev1.Pod, c Cause) Cause {
 		e.explainKill(pod, &c)
 		e.explainProgress(pod, &c)
 	case ExitCode, CrashLoop:
-		if run := failedRun(pod, &c); c.Kind == CrashLoop && run != nil && c.Message != run.Message { // The kubelet's back-off has taken the place of the program's words.
+		// The kubelet's back-off has taken the place of the program's words.
+		if run := failedRun(pod, &c); c.Kind == CrashLoop && run != nil && c.Message != run.Message {
 			c.add(run.Message)
 		}
 		e.explainKill(pod, &c)
@@ -41,7 +42,8 @@ func (e Evidence) refine(pod *corev1.Pod, c Cause) Cause {
 		e.explainDeletion(pod, &c)
 	default:
 	}
-	if podstate.IsWaitingToStart(pod) { // The clocks of pending rules go by the kind, so it must not come and go with an Event.
+	// The clocks of pending rules go by the kind, so it must not come and go with an Event.
+	if podstate.IsWaitingToStart(pod) {
 		c.Kind = kind
 	}
 	return c

@@ -39,7 +39,8 @@ func (e Evidence) explainDeletion(pod *corev1.Pod, c *Cause) {
 	// The autoscaler writes its Event before it tries to evict, and may give up.
 	gaveUp := event.Latest(events, event.WithReason("ScaleDownFailed"))
 	if ev := event.Latest(events, func(ev *corev1.Event) bool {
-		return tellsOfRemoval(ev) && ledToDelete(ev, podstate.GraceSeconds(pod), c.Since) && (ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
+		return tellsOfRemoval(ev) && ledToDelete(ev, podstate.GraceSeconds(pod), c.Since) &&
+			(ev.Reason != "ScaleDown" || isAfter(ev, gaveUp))
 	}); ev != nil {
 		c.tell(ev, phrase.Unproven)
 		c.Kind, c.Blame = Drained, Infrastructure
@@ -90,10 +91,12 @@ func (e Evidence) queueStop(pod *corev1.Pod, deleted time.Time) *corev1.Event {
 // groupEviction returns the Event on the Pod's PodGroup in which the KAI scheduler says that it deletes the Pod.
 // The group of a Pod that is gone is not known, so there the Pod's name has to do.
 func (e Evidence) groupEviction(pod *corev1.Pod, deleted time.Time) *corev1.Event {
-	return event.Latest(e.index().Naming(pod.Namespace, pod.Name, pod.CreationTimestamp.Time), func(ev *corev1.Event) bool {
-		group := cmp.Or(pod.Annotations["pod-group-name"], ev.InvolvedObject.Name)
-		return ev.InvolvedObject.Kind == "PodGroup" && ev.InvolvedObject.Name == group && ledToDelete(ev, podstate.GraceSeconds(pod), deleted)
-	})
+	return event.Latest(e.index().Naming(pod.Namespace, pod.Name, pod.CreationTimestamp.Time),
+		func(ev *corev1.Event) bool {
+			group := cmp.Or(pod.Annotations["pod-group-name"], ev.InvolvedObject.Name)
+			return ev.InvolvedObject.Kind == "PodGroup" && ev.InvolvedObject.Name == group &&
+				ledToDelete(ev, podstate.GraceSeconds(pod), deleted)
+		})
 }
 
 // ledToDelete reports whether the Event came at about the time of the delete. That
@@ -119,8 +122,8 @@ func (e Evidence) removalSign(pod *corev1.Pod, by time.Time) string {
 			continue
 		}
 		// A taint with no time may have come long after a Pod that has ended, unless an Event dates it.
-		if added := index.TaintedAt(taint); isKnown(added) && !precedes(by, added) ||
-			!isKnown(added) && (!condition.HasEnded(pod) || e.removalWasAnnounced(node.Name, by)) {
+		if added := index.TaintedAt(taint); (isKnown(added) && !precedes(by, added)) ||
+			(!isKnown(added) && (!condition.HasEnded(pod) || e.removalWasAnnounced(node.Name, by))) {
 			return "it has the taint " + taint.Key
 		}
 	}
@@ -131,7 +134,8 @@ func isRemovalTaint(key string) bool {
 	return slices.Contains([]string{
 		"karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler",
 		"cloud.google.com/impending-node-termination", "aws-node-termination-handler/spot-itn",
-		"aws-node-termination-handler/asg-lifecycle-termination", "node.cloudprovider.kubernetes.io/shutdown", corev1.TaintNodeOutOfService,
+		"aws-node-termination-handler/asg-lifecycle-termination",
+		"node.cloudprovider.kubernetes.io/shutdown", corev1.TaintNodeOutOfService,
 	}, key)
 }
 

@@ -17,14 +17,16 @@ import (
 // explainKill finds out whether the container's last run was ended by the kubelet, or by a reboot.
 func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 	run := podstate.LastRun(pod, c.Container)
-	if run == nil || run.Reason == podstate.OOMKilled || c.Kind == RuntimeError && c.Reason != "PostStartHookError" {
+	if run == nil || run.Reason == podstate.OOMKilled || (c.Kind == RuntimeError && c.Reason != "PostStartHookError") {
 		return
 	}
 	isAboutAKill := event.WithReason("Unhealthy", "Killing", "FailedPostStartHook")
 	var during []*corev1.Event
 	for _, ev := range e.eventsOf(pod) {
-		// An Event that repeats across runs covers this one if it began before the run ended, and was last seen after it began.
-		if isAboutAKill(ev) && event.IsAbout(ev, c.Container) && event.LastSeen(ev) >= run.StartedAt.Unix() && event.FirstSeen(ev) <= run.FinishedAt.Unix()+1 {
+		// An Event that repeats across runs covers this one if it began before the run ended,
+		// and was last seen after it began.
+		if isAboutAKill(ev) && event.IsAbout(ev, c.Container) && event.LastSeen(ev) >= run.StartedAt.Unix() &&
+			event.FirstSeen(ev) <= run.FinishedAt.Unix()+1 {
 			during = append(during, ev)
 		}
 	}
@@ -50,13 +52,16 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 	}
 }
 
-// isRestartForAChange picks the Event with which the kubelet stops a container in order to resize it, or to give it a new image.
+// isRestartForAChange picks the Event with which the kubelet stops a container in order to resize it,
+// or to give it a new image.
 func isRestartForAChange(ev *corev1.Event) bool {
 	return ev.Reason == "Killing" && containsAny(ev.Message, "resize requires restart", "definition changed")
 }
 
 // fatalProbe returns the Event of the probe for which the kubelet killed the container, or nil.
-func fatalProbe(pod *corev1.Pod, name string, run *corev1.ContainerStateTerminated, events []*corev1.Event) *corev1.Event {
+func fatalProbe(
+	pod *corev1.Pod, name string, run *corev1.ContainerStateTerminated, events []*corev1.Event,
+) *corev1.Event {
 	container, _ := podstate.Spec(&pod.Spec, name)
 	container = cmp.Or(container, &corev1.Container{})
 	killing := event.Latest(events, event.WithReason("Killing"))
@@ -72,7 +77,8 @@ func fatalProbe(pod *corev1.Pod, name string, run *corev1.ContainerStateTerminat
 		if killing != nil && strings.Contains(killing.Message, "failed "+strings.ToLower(probe.name)) {
 			return cmp.Or(last, killing)
 		}
-		// In a Pod that never restarts, the kubelet does not say why it kills. It is the probe if that had just reached its threshold.
+		// In a Pod that never restarts, the kubelet does not say why it kills.
+		// It is the probe if that had just reached its threshold.
 		const defaultThreshold = 3
 		threshold := cmp.Or(ptr.Deref(probe.spec, corev1.Probe{}).FailureThreshold, defaultThreshold)
 		if last != nil && occurrences(events, failed) >= int64(threshold) && killFollowed(pod, last, killing, run) {
@@ -88,7 +94,8 @@ func killFollowed(pod *corev1.Pod, failure, killing *corev1.Event, run *corev1.C
 	}
 	// The Killing Event may be lost. Then the exit has to show the signal.
 	grace := podstate.GraceSeconds(pod)
-	return podstate.IsSignal(run.ExitCode) && run.FinishedAt.Unix()-event.LastSeen(failure)-window.Seconds(window.KubeletStep) <= grace
+	return podstate.IsSignal(run.ExitCode) &&
+		run.FinishedAt.Unix()-event.LastSeen(failure)-window.Seconds(window.KubeletStep) <= grace
 }
 
 // occurrences adds up the counts of the picked Events. Of an Event that is listed twice, it takes the higher.

@@ -9,7 +9,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
-// explainPressure weighs what the evicted Pod used against the size of its Node. A Pod that took half of it would do so on the next node too.
+// explainPressure weighs what the evicted Pod used against the size of its Node.
+// A Pod that took half of it would do so on the next node too.
 func (e Evidence) explainPressure(pod *corev1.Pod, c *Cause) {
 	short, excess := excessUse(c.Message)
 	node := e.nodeAt(pod, c.Since)
@@ -36,7 +37,8 @@ func (e Evidence) explainOOM(pod *corev1.Pod, c *Cause) {
 	if c.Reason != podstate.OOMKilled || !isKnown(at) {
 		return
 	}
-	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM", at.Add(-window.ReportDelay), at.Add(window.ReportDelay)); ev != nil {
+	if ev := e.index().NodeEvent(pod.Spec.NodeName, "SystemOOM",
+		at.Add(-window.ReportDelay), at.Add(window.ReportDelay)); ev != nil {
 		c.Blame = Unknown
 		c.add(event.Text(ev))
 	}

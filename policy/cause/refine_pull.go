@@ -14,10 +14,12 @@ import (
 func (e Evidence) explainPull(pod *corev1.Pod, c *Cause) {
 	if container := c.Container; podstate.IsBareBackOff(c.Reason, c.Message) {
 		image := phrase.Between(c.Message, `"`, `"`)
-		// The kubelet follows each error with an Event that has only the reason. The error of an image volume names no container.
+		// The kubelet follows each error with an Event that has only the reason.
+		// The error of an image volume names no container.
 		if failure := event.Latest(e.eventsOf(pod), func(ev *corev1.Event) bool {
 			return ev.Reason == "Failed" && strings.HasPrefix(event.Text(ev), "Failed to pull image") &&
-				(event.IsAbout(ev, container) || ev.InvolvedObject.FieldPath == "" && phrase.Between(ev.Message, `"`, `"`) == image)
+				(event.IsAbout(ev, container) ||
+					(ev.InvolvedObject.FieldPath == "" && phrase.Between(ev.Message, `"`, `"`) == image))
 		}); failure != nil {
 			c.blameOn(phrase.Read(failure.Message, phrase.Pull))
 			c.add(event.Text(failure))
@@ -32,7 +34,8 @@ func (e Evidence) explainPull(pod *corev1.Pod, c *Cause) {
 	}
 }
 
-// isOfImageVolume reports whether the error names the image of a volume. Another Pod's container says nothing about that.
+// isOfImageVolume reports whether the error names the image of a volume.
+// Another Pod's container says nothing about that.
 func isOfImageVolume(pod *corev1.Pod, message string) bool {
 	for i := range pod.Spec.Volumes {
 		if image := pod.Spec.Volumes[i].Image; image != nil && strings.Contains(message, image.Reference+`"`) {

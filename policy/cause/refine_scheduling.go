@@ -20,19 +20,23 @@ func (e Evidence) explainScheduling(pod *corev1.Pod, c *Cause) {
 	isSchedulers := func(ev *corev1.Event) bool { return ev.Reason == "FailedScheduling" && !isAutoscalers(ev) }
 	// The scheduler does not try a Pod whose claim is yet to be made. The Event that says why can outlive the fault.
 	isOfMissingClaim := func(ev *corev1.Event) bool {
-		return ev.Reason == "FailedResourceClaimCreation" && len(pod.Status.ResourceClaimStatuses) < len(pod.Spec.ResourceClaims)
+		return ev.Reason == "FailedResourceClaimCreation" &&
+			len(pod.Status.ResourceClaimStatuses) < len(pod.Spec.ResourceClaims)
 	}
-	if refusal := cmp.Or(event.Latest(events, isSchedulers), event.Latest(events, isOfMissingClaim)); refusal != nil && c.Message == "" {
+	if refusal := cmp.Or(event.Latest(events, isSchedulers), event.Latest(events, isOfMissingClaim)); refusal != nil &&
+		c.Message == "" {
 		c.tell(refusal, phrase.Read(refusal.Message, phrase.Scheduling))
 	}
 	// An autoscaler's refusal blames nobody, because its limits can pass and other nodes can free up.
-	if scaling := event.Latest(events, isAutoscalers); scaling != nil && c.Blame != Workload && !strings.Contains(c.Message, event.Text(scaling)) {
+	if scaling := event.Latest(events, isAutoscalers); scaling != nil &&
+		c.Blame != Workload && !strings.Contains(c.Message, event.Text(scaling)) {
 		c.Reason = scaling.Reason
 		c.add(event.Text(scaling))
 	}
 }
 
-// isAutoscalers picks the Events of the cluster autoscaler and of Karpenter. Only its opening tells Karpenter's refusal from the scheduler's.
+// isAutoscalers picks the Events of the cluster autoscaler and of Karpenter.
+// Only its opening tells Karpenter's refusal from the scheduler's.
 func isAutoscalers(ev *corev1.Event) bool {
 	switch ev.Reason {
 	case "TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp", "Nominated":

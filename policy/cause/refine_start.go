@@ -38,7 +38,9 @@ func (e Evidence) explainStart(pod *corev1.Pod, c *Cause) {
 
 	if volume, fault := volumeError(events, isCurrent, event.Latest(events, isSandboxError)); volume != nil {
 		c.tell(volume, fault)
-	} else if sandbox, fault := mostTelling(events, phrase.Sandbox, func(ev *corev1.Event) bool { return isSandboxError(ev) && isCurrent(ev) }); sandbox != nil {
+	} else if sandbox, fault := mostTelling(events, phrase.Sandbox, func(ev *corev1.Event) bool {
+		return isSandboxError(ev) && isCurrent(ev)
+	}); sandbox != nil {
 		c.tell(sandbox, fault)
 	}
 }
@@ -48,7 +50,8 @@ func (e Evidence) explainStart(pod *corev1.Pod, c *Cause) {
 func (e Evidence) rebootBeforeStart(pod *corev1.Pod) *corev1.Event {
 	lost := falseSince(pod, corev1.PodReadyToStartContainers)
 	for status := range podstate.Containers(pod) {
-		if status.ContainerID != "" && status.State.Waiting != nil && pod.Spec.RestartPolicy == corev1.RestartPolicyNever && isKnown(lost) {
+		if status.ContainerID != "" && status.State.Waiting != nil &&
+			pod.Spec.RestartPolicy == corev1.RestartPolicyNever && isKnown(lost) {
 			return e.index().NodeEvent(pod.Spec.NodeName, "Rebooted", startTime(pod), lost.Add(window.ReportingReboot))
 		}
 	}
@@ -62,18 +65,24 @@ func isAfter(ev, other *corev1.Event) bool {
 	return other == nil || event.LastSeen(ev) > event.LastSeen(other)
 }
 
-// volumeError returns the error that still keeps a volume from being mounted, or nil. An attempt at the sandbox ends them all.
-func volumeError(events []*corev1.Event, isCurrent event.Filter, sandboxTried *corev1.Event) (*corev1.Event, phrase.Fault) {
+// volumeError returns the error that still keeps a volume from being mounted, or nil.
+// An attempt at the sandbox ends them all.
+func volumeError(
+	events []*corev1.Event, isCurrent event.Filter, sandboxTried *corev1.Event,
+) (*corev1.Event, phrase.Fault) {
 	attached := event.Latest(events, event.WithReason("SuccessfulAttachVolume"))
 	isError := func(ev *corev1.Event) bool {
-		failed := event.WithReason("FailedMount", "FailedMapVolume", "NetworkNotReady")(ev) || ev.Reason == "FailedAttachVolume" && isAfter(ev, attached)
+		failed := event.WithReason("FailedMount", "FailedMapVolume", "NetworkNotReady")(ev) ||
+			(ev.Reason == "FailedAttachVolume" && isAfter(ev, attached))
 		return failed && isCurrent(ev) && isAfter(ev, sandboxTried)
 	}
 	best, fault := mostTelling(events, phrase.Volumes, isError)
 	if fault != phrase.Workload {
 		return best, fault
 	}
-	if outdating := event.Latest(events, func(ev *corev1.Event) bool { return isError(ev) && outdates(ev, best) }); outdating != nil {
+	if outdating := event.Latest(events, func(ev *corev1.Event) bool {
+		return isError(ev) && outdates(ev, best)
+	}); outdating != nil {
 		return mostTelling(events, phrase.Volumes, func(ev *corev1.Event) bool { return isError(ev) && isAfter(ev, best) })
 	}
 	return best, fault
@@ -94,7 +103,9 @@ func outdates(later, earlier *corev1.Event) bool {
 
 // mostTelling returns the latest of the picked errors that proves a blame, or else
 // simply the latest. An error is often followed by others that only say that it lasts.
-func mostTelling(events []*corev1.Event, step phrase.Step, picks event.Filter) (best *corev1.Event, fault phrase.Fault) {
+func mostTelling(
+	events []*corev1.Event, step phrase.Step, picks event.Filter,
+) (best *corev1.Event, fault phrase.Fault) {
 	for _, ev := range events {
 		if !picks(ev) {
 			continue
@@ -103,7 +114,7 @@ func mostTelling(events []*corev1.Event, step phrase.Step, picks event.Filter) (
 		if !isLater && fault != phrase.Unproven {
 			continue
 		}
-		if proven := phrase.Read(ev.Message, step); proven != phrase.Unproven || isLater && fault == phrase.Unproven {
+		if proven := phrase.Read(ev.Message, step); proven != phrase.Unproven || (isLater && fault == phrase.Unproven) {
 			best, fault = ev, proven
 		}
 	}

@@ -23,7 +23,7 @@ func (e Evidence) reorder(pod *corev1.Pod, c Cause) Cause {
 			earlier = own
 		}
 	}
-	if earlier.Kind == "" || c.Kind != "" && earlier.Reason == evicted && precedes(c.Since, earlier.Since) {
+	if earlier.Kind == "" || (c.Kind != "" && earlier.Reason == evicted && precedes(c.Since, earlier.Since)) {
 		return c
 	}
 	earlier.weighResources(pod)

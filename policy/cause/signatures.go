@@ -38,7 +38,8 @@ type MessageSignature struct {
 	Scope Scope `json:"scope,omitempty"`
 }
 
-// NodeSignature blames a node for the failures that follow its report. It has exactly one of conditionType, eventReason and taintKey.
+// NodeSignature blames a node for the failures that follow its report.
+// It has exactly one of conditionType, eventReason and taintKey.
 type NodeSignature struct {
 	// Name becomes the cause's Proof, and rules can select on it. It must be unique in both lists.
 	Name string `json:"name"`
@@ -48,7 +49,8 @@ type NodeSignature struct {
 	Status corev1.ConditionStatus `json:"status,omitempty"`
 	// EventReason is the reason of an Event on the Node.
 	EventReason string `json:"eventReason,omitempty"`
-	// TaintKey is a taint of the Node. One that has no timeAdded explains a stall, but only lowers the blame for an exit to Unknown.
+	// TaintKey is a taint of the Node.
+	// One that has no timeAdded explains a stall, but only lowers the blame for an exit to Unknown.
 	TaintKey string `json:"taintKey,omitempty"`
 	// Resource, if set, limits the signature to the Pods that hold that resource.
 	Resource corev1.ResourceName `json:"resource,omitempty"`
@@ -66,7 +68,9 @@ func (s Signatures) Compile() (*Catalog, error) {
 	}
 	var c signal.Catalog
 	for _, m := range s.Messages {
-		compiled := signal.Message{Name: m.Name, Blame: string(m.Blame), Scope: string(m.Scope), Regex: matcher.Compile(m.MessageRegex)}
+		compiled := signal.Message{
+			Name: m.Name, Blame: string(m.Blame), Scope: string(m.Scope), Regex: matcher.Compile(m.MessageRegex),
+		}
 		for _, kind := range m.Causes {
 			compiled.Causes = append(compiled.Causes, string(kind))
 		}
@@ -78,9 +82,11 @@ func (s Signatures) Compile() (*Catalog, error) {
 	for _, n := range s.Nodes {
 		c.Nodes = append(c.Nodes, signal.Node{
 			Kind: signal.Kind{
-				Name: n.Name, Device: signal.Device(n.Resource), Within: cmp.Or(time.Duration(n.WithinSeconds)*time.Second, window.BlockedOnDevice),
+				Name: n.Name, Device: signal.Device(n.Resource),
+				Within: cmp.Or(time.Duration(n.WithinSeconds)*time.Second, window.BlockedOnDevice),
 			},
-			ConditionType: n.ConditionType, Status: cmp.Or(n.Status, corev1.ConditionTrue), EventReason: n.EventReason, TaintKey: n.TaintKey,
+			ConditionType: n.ConditionType, Status: cmp.Or(n.Status, corev1.ConditionTrue),
+			EventReason: n.EventReason, TaintKey: n.TaintKey,
 		})
 	}
 	return &Catalog{c}, nil

@@ -48,11 +48,14 @@ func (m *MessageSignature) validate(path *field.Path) field.ErrorList {
 		errs = append(errs, matcher.ValidateOneOf(path.Child("symptoms").Index(i), symptom, Symptoms()...)...)
 	}
 	if m.MessageRegex == "" && len(m.Symptoms) == 0 {
-		errs = append(errs, field.Required(path.Child("messageRegex"), "without it or symptoms, the signature would match every message"))
+		errs = append(errs, field.Required(path.Child("messageRegex"),
+			"without it or symptoms, the signature would match every message"))
 	}
-	// Editors put one in when text is pasted, and it would never match. Rules cannot refuse it, because stored ones may have it.
+	// Editors put one in when text is pasted, and it would never match.
+	// Rules cannot refuse it, because stored ones may have it.
 	if strings.ContainsRune(m.MessageRegex, '\u00a0') {
-		errs = append(errs, field.Invalid(path.Child("messageRegex"), m.MessageRegex, `has a no-break space; write a plain one, or \xA0 if it is meant`))
+		errs = append(errs, field.Invalid(path.Child("messageRegex"), m.MessageRegex,
+			`has a no-break space; write a plain one, or \xA0 if it is meant`))
 	}
 	for i, kind := range m.Causes {
 		errs = append(errs, matcher.ValidateOneOf(path.Child("causes").Index(i), kind, Kinds()...)...)
@@ -68,15 +71,19 @@ func (m *MessageSignature) validate(path *field.Path) field.ErrorList {
 }
 
 func (n *NodeSignature) validate(path *field.Path) (errs field.ErrorList) {
-	if len(slices.DeleteFunc([]string{string(n.ConditionType), n.EventReason, n.TaintKey}, func(text string) bool { return text == "" })) != 1 {
-		errs = append(errs, field.Invalid(path, field.OmitValueType{}, "must have exactly one of conditionType, eventReason and taintKey"))
+	if len(slices.DeleteFunc([]string{string(n.ConditionType), n.EventReason, n.TaintKey}, func(text string) bool {
+		return text == ""
+	})) != 1 {
+		errs = append(errs, field.Invalid(path, field.OmitValueType{},
+			"must have exactly one of conditionType, eventReason and taintKey"))
 	}
 	switch {
 	case n.Status == "":
 	case n.ConditionType == "":
 		errs = append(errs, field.Forbidden(path.Child("status"), "needs a conditionType"))
 	default:
-		errs = append(errs, matcher.ValidateOneOf(path.Child("status"), n.Status, corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown)...)
+		errs = append(errs, matcher.ValidateOneOf(path.Child("status"), n.Status,
+			corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown)...)
 	}
 	if complaints := validation.IsQualifiedName(string(n.Resource)); n.Resource != "" && len(complaints) > 0 {
 		errs = append(errs, field.Invalid(path.Child("resource"), n.Resource, complaints[0]))

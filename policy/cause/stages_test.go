@@ -7,7 +7,8 @@ func TestTheOrderOfTheStages(t *testing.T) {
 	const hidden = "exit=137 at=-970 in=helper exit=143 deleted grace=0 generation=2:2"
 	const probeKilled = "exit=137 before waiting=CrashLoopBackOff phase=Running"
 	checkEvidence(t, []evidenceCase{
-		{"reorder comes before refine, which reads the restored exit", hidden, "Killing in=helper at=-989; FailedPostStartHook in=main | x", "",
+		{"reorder comes before refine, which reads the restored exit", hidden,
+			"Killing in=helper at=-989; FailedPostStartHook in=main | x", "",
 			"HookFailed in main (exit 137) Workload FailedPostStartHook: x"},
 		{"and no longer sees a delete", hidden, "Killing in=helper at=-989; Preempted at=-989", "", "ExitCode in main (exit 137) Unknown Error:"},
 		{"reorder comes before attribute", hidden, "Killing in=helper at=-989", "silent", "ExitCode in main (exit 137) Unknown Error:"},

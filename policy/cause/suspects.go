@@ -13,7 +13,8 @@ import (
 // Suspect is a node on which Pods fail far more often than the same workloads do elsewhere.
 type Suspect struct {
 	Node string
-	// Failed and Succeeded count the Pods that were started on it from Since on. A Pod that has run for a while counts as succeeded.
+	// Failed and Succeeded count the Pods that were started on it from Since on.
+	// A Pod that has run for a while counts as succeeded.
 	Failed, Succeeded int
 	Since             time.Time
 	// Message says the same in a sentence.
@@ -50,7 +51,8 @@ func (e Evidence) Suspects(pods []*corev1.Pod) []Suspect {
 		}
 	}
 	slices.SortFunc(found, func(a, b scored) int {
-		return cmp.Or(cmp.Compare(b.Failed-b.Succeeded, a.Failed-a.Succeeded), cmp.Compare(b.score, a.score), cmp.Compare(a.Node, b.Node))
+		return cmp.Or(cmp.Compare(b.Failed-b.Succeeded, a.Failed-a.Succeeded),
+			cmp.Compare(b.score, a.score), cmp.Compare(a.Node, b.Node))
 	})
 	var suspects []Suspect
 	for _, s := range found {
@@ -80,7 +82,7 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 		switch {
 		case t.failsAnywhere:
 			continue
-		case t.isFirstOfItsKind(&trials[0]):
+		case t.isFirstOfItsKind():
 			workloads++
 		case !t.countsAsAnotherIndex():
 			continue
@@ -94,7 +96,8 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 		return s, 0
 	}
 	if score >= suspectScore {
-		s.Message = fmt.Sprintf("Node %s has failed %d of its last %d Pods, of at least %d workloads. That is far more than other nodes do.",
+		s.Message = fmt.Sprintf(
+			"Node %s has failed %d of its last %d Pods, of at least %d workloads. That is far more than other nodes do.",
 			node, s.Failed, s.Failed+s.Succeeded, workloads)
 	}
 	return s, score

@@ -43,7 +43,9 @@ func (e Evidence) trialsByNode(pods []*corev1.Pod) map[string][]trial {
 			return !t.failed && t.began > latest-window.Seconds(window.ProvingNode) && t.pod.Status.Phase == corev1.PodRunning
 		})
 		slices.SortFunc(trials, func(a, b trial) int { return a.compare(&b) })
-		trials = slices.CompactFunc(trials, func(a, b trial) bool { return a.began == b.began && podstate.ByName(a.pod, b.pod) == 0 })
+		trials = slices.CompactFunc(trials, func(a, b trial) bool {
+			return a.began == b.began && podstate.ByName(a.pod, b.pod) == 0
+		})
 		for i := range trials {
 			trials[i].workload.meet(&trials[i])
 		}
@@ -71,7 +73,9 @@ func group(workloads map[types.UID]*workload) {
 		}
 		w.family, w.period = tallyOf(families, family), tallyOf(periods, w.first.began/window.Seconds(window.OnePeriod))
 		w.first.period = w.period
-		w.findFlukes()
+		if len(w.failures) > 0 {
+			w.findFlukes()
+		}
 	}
 }
 
@@ -100,7 +104,8 @@ func workloadKey(pod *corev1.Pod) types.UID {
 	return cmp.Or(pod.UID, types.UID(pod.Name))
 }
 
-// outcome leaves out what says nothing about the node's health, such as a preemption, a lost peer or an image that does not exist.
+// outcome leaves out what says nothing about the node's health, such as a preemption,
+// a lost peer or an image that does not exist.
 func (e Evidence) outcome(pod *corev1.Pod) (failed, isTrial bool) {
 	if pod.Status.Phase == corev1.PodSucceeded {
 		return false, true

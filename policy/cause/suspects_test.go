@@ -31,7 +31,8 @@ func TestSuspects(t *testing.T) {
 	)
 	well := many(40, "well# owner=well# image=well# at=-2000 created succeeded on=good#")
 	// All that is left of other Jobs once succeeded Pods have been deleted.
-	pruned := many(40, "a# owner=broken# image=b# at=-2000 created exit on=good#; b# owner=broken# image=b# at=-1900 created exit on=good#")
+	pruned := many(40,
+		"a# owner=broken# image=b# at=-2000 created exit on=good#; b# owner=broken# image=b# at=-1900 created exit on=good#")
 	for name, c := range map[string]struct {
 		pods [][]*corev1.Pod
 		want []string
@@ -40,20 +41,35 @@ func TestSuspects(t *testing.T) {
 		"three workloads are too few":      {[][]*corev1.Pod{well, many(3, slow+retried)}, nil},
 		"they fail elsewhere too":          {[][]*corev1.Pod{well, many(12, slow+again)}, nil},
 		"one broken Job":                   {[][]*corev1.Pod{well, many(30, "p# owner=one image=app exit on=bad")}, nil},
-		"one broken release in many Jobs":  {[][]*corev1.Pod{well, many(30, "p# owner=w# image=app at=-2000 created exit on=bad")}, nil},
-		"an image that works elsewhere":    {[][]*corev1.Pod{well, many(6, strings.ReplaceAll(slow+retried, "app#", "app"))}, []string{"bad 6 0"}},
-		"an outage":                        {[][]*corev1.Pod{many(12, slow), many(100, "o# owner=o# image=o# at=-2000 created exit on=good#")}, nil},
-		"successes clear it":               {[][]*corev1.Pod{well, many(20, slow+retried), many(2, "s# owner=well# at=-500 created succeeded on=bad")}, nil},
+		"one broken release in many Jobs": {
+			[][]*corev1.Pod{well, many(30, "p# owner=w# image=app at=-2000 created exit on=bad")}, nil,
+		},
+		"an image that works elsewhere": {
+			[][]*corev1.Pod{well, many(6, strings.ReplaceAll(slow+retried, "app#", "app"))}, []string{"bad 6 0"},
+		},
+		"an outage": {
+			[][]*corev1.Pod{many(12, slow), many(100, "o# owner=o# image=o# at=-2000 created exit on=good#")}, nil,
+		},
+		"successes clear it": {
+			[][]*corev1.Pod{well, many(20, slow+retried), many(2, "s# owner=well# at=-500 created succeeded on=bad")}, nil,
+		},
 		"unless it goes on failing": {[][]*corev1.Pod{well, many(20, slow+retried), many(1,
-			"s# owner=well# at=-500 created succeeded on=bad; t# owner=t# image=t at=-400 created exit on=bad")}, []string{"bad 21 1"}},
-		"earlier successes do not clear it": {[][]*corev1.Pod{well, many(5, slow+retried), many(9, "s# owner=s# succeeded on=bad")}, []string{"bad 5 0"}},
+			"s# owner=well# at=-500 created succeeded on=bad; t# owner=t# image=t at=-400 created exit on=bad")},
+			[]string{"bad 21 1"}},
+		"earlier successes do not clear it": {
+			[][]*corev1.Pod{well, many(5, slow+retried), many(9, "s# owner=s# succeeded on=bad")}, []string{"bad 5 0"},
+		},
 		"nor Pods that have only just started": {[][]*corev1.Pod{
 			well, many(5, slow+retried), many(9, "s# owner=s# at=-10 created running on=bad"),
 		}, []string{"bad 5 0"}},
-		"Pods that have run for a while do": {[][]*corev1.Pod{well, many(5, slow+retried), many(2, "s# owner=s# at=-1490 created running on=bad")}, nil},
-		"flukes show without any success":   {[][]*corev1.Pod{pruned, many(5, quick)}, []string{"bad 5 0"}},
-		"slow failures are no flukes":       {[][]*corev1.Pod{pruned, many(12, slow)}, nil},
-		"nor are failures that repeat":      {[][]*corev1.Pod{pruned, many(12, quick+strings.ReplaceAll(again, "good#", "bad"))}, nil},
+		"Pods that have run for a while do": {
+			[][]*corev1.Pod{well, many(5, slow+retried), many(2, "s# owner=s# at=-1490 created running on=bad")}, nil,
+		},
+		"flukes show without any success": {[][]*corev1.Pod{pruned, many(5, quick)}, []string{"bad 5 0"}},
+		"slow failures are no flukes":     {[][]*corev1.Pod{pruned, many(12, slow)}, nil},
+		"nor are failures that repeat": {
+			[][]*corev1.Pod{pruned, many(12, quick+strings.ReplaceAll(again, "good#", "bad"))}, nil,
+		},
 		"a fluke is told by its index": {[][]*corev1.Pod{
 			pruned, many(5, quick+" index=1"+again+" index=0"+strings.ReplaceAll(again, "again", "third")+" index=0"),
 		}, []string{"bad 5 0"}},
@@ -61,22 +77,29 @@ func TestSuspects(t *testing.T) {
 			well, many(3, quick+" index=1; more# owner=w# image=app# index=2 at=-2000 created exit on=bad"+retried),
 		}, []string{"bad 6 0"}},
 		"but not of two": {[][]*corev1.Pod{
-			well, many(2, quick+" index=1; more# owner=w# image=app# index=2 at=-2000 created exit on=bad; most# owner=w# index=3 at=-2000 created exit on=bad"+retried),
+			well, many(2, quick+" index=1; more# owner=w# image=app# index=2 at=-2000 "+
+				"created exit on=bad; most# owner=w# index=3 at=-2000 created exit on=bad"+retried),
 		}, nil},
 		"nor of gangs that ran nowhere else": {[][]*corev1.Pod{
 			well, many(3, quick+" index=1; more# owner=w# image=app# index=2 at=-2000 created exit on=bad"),
 		}, nil},
 		"an index that fails anywhere": {[][]*corev1.Pod{well, many(12,
-			slow+" index=0"+again+" index=0"+retried+strings.ReplaceAll(retried, "retry", "b")+strings.ReplaceAll(retried, "retry", "c"))}, nil},
+			slow+" index=0"+again+" index=0"+retried+strings.ReplaceAll(retried,
+				"retry", "b")+strings.ReplaceAll(retried, "retry", "c"))}, nil},
 		"only two further flukes count": {[][]*corev1.Pod{
 			well, many(9, quick+" owner=w0 index=#"), many(1, retried[1:]), many(2,
-				"x# owner=x# at=-2000 created exit on=bad; y# owner=x# at=-1900 created exit on=good; z# owner=x# at=-1800 created exit on=good"),
+				"x# owner=x# at=-2000 created exit on=bad; y# owner=x# at=-1900 "+
+					"created exit on=good; z# owner=x# at=-1800 created exit on=good"),
 		}, nil},
-		"a sandbox that the node cannot make": {[][]*corev1.Pod{well, many(5, strings.Replace(slow, "exit", noSandbox, 1)+retried)}, nil},
+		"a sandbox that the node cannot make": {
+			[][]*corev1.Pod{well, many(5, strings.Replace(slow, "exit", noSandbox, 1)+retried)}, nil,
+		},
 		"an outage an hour before": {[][]*corev1.Pod{many(9, "well# owner=well# at=-1900 created succeeded on=good#"), many(9,
 			slow), many(100, "o# owner=o# image=o# at=-6000 created exit on=good#")}, []string{"bad 9 0"}},
-		"a gang's flukes are on many nodes":     {[][]*corev1.Pod{pruned, many(12, quick+" index=1"+again+" index=0")}, nil},
-		"a preemption says nothing of the node": {[][]*corev1.Pod{well, many(12, strings.Replace(slow, "exit", "running preempted", 1)+retried)}, nil},
+		"a gang's flukes are on many nodes": {[][]*corev1.Pod{pruned, many(12, quick+" index=1"+again+" index=0")}, nil},
+		"a preemption says nothing of the node": {
+			[][]*corev1.Pod{well, many(12, strings.Replace(slow, "exit", "running preempted", 1)+retried)}, nil,
+		},
 		"nor does an image that does not exist": {[][]*corev1.Pod{
 			well, many(12, strings.Replace(slow, "exit", "waiting=ErrImagePull:manifest_unknown", 1)+retried),
 		}, nil},
@@ -91,7 +114,8 @@ func TestSuspects(t *testing.T) {
 			var got []string
 			for _, s := range (cause.Evidence{}).Suspects(pods) {
 				got = append(got, fmt.Sprint(s.Node, " ", s.Failed, " ", s.Succeeded))
-				if !s.Since.Equal(fixture.In(-2000)) || !strings.Contains(s.Message, fmt.Sprint(s.Failed, " of its last ", s.Failed+s.Succeeded)) {
+				if !s.Since.Equal(fixture.In(-2000)) ||
+					!strings.Contains(s.Message, fmt.Sprint(s.Failed, " of its last ", s.Failed+s.Succeeded)) {
 					t.Errorf("%s: %+v", name, s)
 				}
 			}

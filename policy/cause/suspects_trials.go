@@ -3,15 +3,17 @@ package cause
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
+
+// This file says how likely a Pod was to fail on a healthy node. That is how its workload fares on the other nodes.
 
 // trial is one Pod as a test of its node.
 type trial struct {
@@ -20,39 +22,47 @@ type trial struct {
 	failed   bool
 	workload *workload
 	// failsAnywhere means that the same index has failed on another node too.
-	failsAnywhere, isFluke bool
+	failsAnywhere bool
+	// isFluke means that the Pod failed at once, and that its index has not failed on any other attempt.
+	isFluke bool
 	// period is set on the first trial of each workload. It tallies the workloads that began at about that time.
 	period *period
 }
 
-// period has the workloads that began at about the same time. One tally counts those whose first Pod failed, and the other those with flukes.
+// period has the workloads that began at about the same time.
+// One tally counts those whose first Pod failed, and the other those with flukes.
 type period struct{ firsts, flukes tally }
 
 // tally counts trials.
 type tally struct {
 	failed, all int
-	// chargedTo is the first trial of the node against which a failure of this group was last held.
-	chargedTo *trial
+	// chargedTo is the node against which a failure of this group was last held.
+	chargedTo string
 }
+
+func (t *tally) hasNoSuccess() bool { return t.failed == t.all }
 
 // rate starts from the prior, which counts as that many trials.
 func (t *tally) rate(prior, weight float64) float64 {
 	return (float64(t.failed) + prior*weight) / (float64(t.all) + weight)
 }
 
-// workload is the Pods of one owner. Its family is all that run any build of the same image in its namespace, as the Jobs of one release do.
+// workload is the Pods of one owner.
+// Its family is all that run any build of the same image in its namespace, as the Jobs of one release do.
 type workload struct {
 	tally
-	family   *tally
-	period   *period
-	first    *trial
-	failures []indexFailure
+	family *tally
+	period *period
+	first  *trial
+	// failures has the failed trials by their completion index.
+	failures map[int32][]*trial
 	// flukesOn is the node that has all the workload's flukes, if one does.
 	flukesOn string
 	// furtherFlukes counts those that were held against that node after the first failure.
 	furtherFlukes int
 }
 
+// record adds the trial to all its tallies if n is 1, and takes it out of them again if n is -1.
 func (t *trial) record(n int) {
 	t.workload.add(n, t.failed)
 	t.workload.family.add(n, t.failed)
@@ -75,7 +85,7 @@ func (t *trial) expectedFailureRate() float64 {
 	const usual = 0.3
 	w := t.workload
 	rate := w.period.firsts.rate(usual, 2)
-	if w.family.failed == w.family.all {
+	if w.family.hasNoSuccess() {
 		rate = w.family.rate(rate, 1)
 	}
 	rate = w.rate(rate, 1)
@@ -85,25 +95,28 @@ func (t *trial) expectedFailureRate() float64 {
 	return rate
 }
 
-// isFirstOfItsKind counts related failures once on each node: those of a workload, and those of a family that has succeeded nowhere.
-func (t *trial) isFirstOfItsKind(node *trial) bool {
-	group := &t.workload.tally
-	if family := t.workload.family; family.failed == family.all {
-		group = family
+// isFirstOfItsKind counts related failures once on each node: those of a workload, and those of a family that has
+// succeeded nowhere.
+func (t *trial) isFirstOfItsKind() bool {
+	related := &t.workload.tally
+	if t.workload.family.hasNoSuccess() {
+		related = t.workload.family
 	}
-	isFirst := group.chargedTo != node
-	group.chargedTo = node
+	isFirst := related.chargedTo != t.pod.Spec.NodeName
+	related.chargedTo = t.pod.Spec.NodeName
 	return isFirst
 }
 
-// countsAsAnotherIndex lets two more indexes of a workload count, if they failed on this node alone while others ran elsewhere.
+// countsAsAnotherIndex lets two more indexes of a workload count,
+// if they failed on this node alone while others ran elsewhere.
 func (t *trial) countsAsAnotherIndex() bool {
 	w := t.workload
 	if !t.isFluke || w.flukesOn != t.pod.Spec.NodeName || w.all == 0 {
 		return false
 	}
+	const mostFurtherFlukes = 2
 	w.furtherFlukes++
-	return w.furtherFlukes <= 2
+	return w.furtherFlukes <= mostFurtherFlukes
 }
 
 func (w *workload) meet(t *trial) {
@@ -111,38 +124,33 @@ func (w *workload) meet(t *trial) {
 		w.first = t
 	}
 	if t.failed {
-		w.failures = append(w.failures, indexFailure{jobspec.IndexOf(t.pod), t})
+		if w.failures == nil {
+			w.failures = map[int32][]*trial{}
+		}
+		index := jobspec.IndexOf(t.pod)
+		w.failures[index] = append(w.failures[index], t)
 	}
 }
 
-type indexFailure struct {
-	index int32
-	*trial
-}
-
-// findFlukes compares the failures of each index. A fluke is a Pod that failed at once, and whose index has
-// not failed on any other attempt. It shows even if the attempt that succeeded has been deleted.
+// findFlukes compares the failures of each index. A fluke shows even if the attempt that succeeded has been deleted.
 func (w *workload) findFlukes() {
-	slices.SortFunc(w.failures, func(a, b indexFailure) int { return cmp.Compare(a.index, b.index) })
-	var nodes []string
-	for rest := w.failures; len(rest) > 0; {
-		first := rest[0]
-		n := sort.Search(len(rest), func(i int) bool { return rest[i].index > first.index })
-		isOnOtherNode := func(f indexFailure) bool { return f.pod.Spec.NodeName != first.pod.Spec.NodeName }
-		if first.index != jobspec.NoIndex && slices.ContainsFunc(rest[:n], isOnOtherNode) {
-			for _, f := range rest[:n] {
-				f.failsAnywhere = true
+	nodesWithFlukes := sets.New[string]()
+	for index, failures := range w.failures {
+		first, node := failures[0], failures[0].pod.Spec.NodeName
+		isOnOtherNode := func(t *trial) bool { return t.pod.Spec.NodeName != node }
+		if index != jobspec.NoIndex && slices.ContainsFunc(failures, isOnOtherNode) {
+			for _, t := range failures {
+				t.failsAnywhere = true
 			}
 		}
-		first.isFluke = n == 1 && finishtime.Pod(first.pod).Time.Unix()-first.began < window.Seconds(window.ProvingNode)
+		ranFor := finishtime.Pod(first.pod).Time.Unix() - first.began
+		first.isFluke = len(failures) == 1 && ranFor < window.Seconds(window.ProvingNode)
 		if first.isFluke {
-			nodes = append(nodes, first.pod.Spec.NodeName)
+			nodesWithFlukes.Insert(node)
 		}
-		rest = rest[n:]
 	}
-	nodes = slices.Compact(nodes)
-	if len(nodes) == 1 {
-		w.flukesOn = nodes[0]
+	if nodesWithFlukes.Len() == 1 {
+		w.flukesOn = nodesWithFlukes.UnsortedList()[0]
 	}
 }
 
@@ -150,5 +158,6 @@ func (t *trial) compare(other *trial) int {
 	if t.began != other.began {
 		return cmp.Compare(t.began, other.began)
 	}
-	return cmp.Or(podstate.ByName(t.pod, other.pod), podstate.CompareVersions(other.pod.ResourceVersion, t.pod.ResourceVersion))
+	return cmp.Or(podstate.ByName(t.pod, other.pod),
+		podstate.CompareVersions(other.pod.ResourceVersion, t.pod.ResourceVersion))
 }

@@ -53,7 +53,8 @@ func Symptoms() []Symptom {
 	}
 }
 
-// withOutput adds what the container printed in the run that failed. The log has more of that than the termination message.
+// withOutput adds what the container printed in the run that failed.
+// The log has more of that than the termination message.
 func (e Evidence) withOutput(pod *corev1.Pod, c Cause) Cause {
 	run := failedRun(pod, &c)
 	if run == nil {
@@ -73,7 +74,7 @@ func (e Evidence) withOutput(pod *corev1.Pod, c Cause) Cause {
 
 // failedRun returns the run whose output can explain the cause, or nil. That is a run that the program ended by itself.
 func failedRun(pod *corev1.Pod, c *Cause) *corev1.ContainerStateTerminated {
-	if c.Kind != ExitCode && c.Kind != CrashLoop || c.ExitCode == 0 || c.Reason == podstate.OOMKilled {
+	if (c.Kind != ExitCode && c.Kind != CrashLoop) || c.ExitCode == 0 || c.Reason == podstate.OOMKilled {
 		return nil
 	}
 	if run := podstate.LastRun(pod, c.Container); run != nil && !podstate.CouldNotStart(run) {

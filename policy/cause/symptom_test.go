@@ -22,24 +22,39 @@ func spoken(words string) string { return strings.ReplaceAll(words, "_", " ") }
 
 func TestSymptomAndBlame(t *testing.T) {
 	const mountsSharedMemory = " spec=containers:_[{name:_main,_volumeMounts:_[{name:_shm,_mountPath:_/dev/shm}]}]"
-	site, err := fixture.Decode(&cause.Signatures{}, `messages: [{name: storage, symptoms: [StorageError], blame: Infrastructure},
+	site, err := fixture.Decode(&cause.Signatures{},
+		`messages: [{name: storage, symptoms: [StorageError], blame: Infrastructure},
 		{name: licence, messageRegex: "licence server", blame: Infrastructure}]`).Compile()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct{ pod, log, nodes, want string }{
-		"a bug stays the workload's":         {"exit=1:" + keyError, "", "", "ProgramError ExitCode Workload"},
-		"a broken device only raises doubt":  {"exit=1:" + eccError, "", "", "DeviceFault ExitCode Unknown"},
-		"an agent confirms it":               {"exit=1:" + eccError + oneGPU, "", "ready " + xid, "DeviceFault ExitCode Infrastructure Node xid-79"},
-		"the default /dev/shm is too small":  {"exit=1:" + busError, "", "", "SharedMemory ExitCode Workload"},
-		"a mounted /dev/shm is too small":    {"exit=1:" + busError + mountsSharedMemory, "", "", "SharedMemory ExitCode Unknown"},
-		"the last run of a crash loop":       {"exit=1:" + lostPeer + " before waiting=CrashLoopBackOff", "", "", "PeerLost CrashLoop Unknown"},
-		"an OOM kill comes before the text":  {"holds=memory:1Gi ended=137:OOMKilled:" + lostPeer, "", "", "OutOfMemory Workload"},
-		"the log comes before the message":   {"exit=1:" + lostPeer, keyError, "", "ProgramError ExitCode Workload"},
-		"a log that says nothing":            {"exit=1:" + lostPeer, "bye", "", "PeerLost ExitCode Unknown"},
-		"the kubelet's text in place of one": {"exit", `failed to open log file "0.log": no such file or directory`, "", "ExitCode Workload"},
-		"a signature on a symptom":           {"exit", "OSError: Stale file handle", "", "StorageError ExitCode Infrastructure storage"},
-		"a signature reads the log":          {"exit", "the licence server is down\nbye", "", "ExitCode Infrastructure licence"},
+		"a bug stays the workload's":        {"exit=1:" + keyError, "", "", "ProgramError ExitCode Workload"},
+		"a broken device only raises doubt": {"exit=1:" + eccError, "", "", "DeviceFault ExitCode Unknown"},
+		"an agent confirms it": {
+			"exit=1:" + eccError + oneGPU, "", "ready " + xid, "DeviceFault ExitCode Infrastructure Node xid-79",
+		},
+		"the default /dev/shm is too small": {"exit=1:" + busError, "", "", "SharedMemory ExitCode Workload"},
+		"a mounted /dev/shm is too small": {
+			"exit=1:" + busError + mountsSharedMemory, "", "", "SharedMemory ExitCode Unknown",
+		},
+		"the last run of a crash loop": {
+			"exit=1:" + lostPeer + " before waiting=CrashLoopBackOff", "", "", "PeerLost CrashLoop Unknown",
+		},
+		"an OOM kill comes before the text": {
+			"holds=memory:1Gi ended=137:OOMKilled:" + lostPeer, "", "", "OutOfMemory Workload",
+		},
+		"the log comes before the message": {"exit=1:" + lostPeer, keyError, "", "ProgramError ExitCode Workload"},
+		"a log that says nothing":          {"exit=1:" + lostPeer, "bye", "", "PeerLost ExitCode Unknown"},
+		"the kubelet's text in place of one": {
+			"exit", `failed to open log file "0.log": no such file or directory`, "", "ExitCode Workload",
+		},
+		"a signature on a symptom": {
+			"exit", "OSError: Stale file handle", "", "StorageError ExitCode Infrastructure storage",
+		},
+		"a signature reads the log": {
+			"exit", "the licence server is down\nbye", "", "ExitCode Infrastructure licence",
+		},
 	} {
 		pod := fixture.Pod("p " + c.pod)
 		sources := fixture.Sources("", c.nodes)
@@ -52,9 +67,12 @@ func TestSymptomAndBlame(t *testing.T) {
 }
 
 func TestALogCountsOnlyForItsRun(t *testing.T) {
-	evidence := cause.Gather(cause.Sources{Logs: []cause.Log{{Pod: fixture.Pod("p exit"), Container: "main", Tail: spoken(keyError)}}})
+	evidence := cause.Gather(cause.Sources{
+		Logs: []cause.Log{{Pod: fixture.Pod("p exit"), Container: "main", Tail: spoken(keyError)}},
+	})
 	for words, want := range map[string]cause.Symptom{
-		"exit": cause.ProgramError, "exit before waiting=CrashLoopBackOff": cause.ProgramError, "at=-5 exit": "", "exit uid=another": "",
+		"exit": cause.ProgramError, "exit before waiting=CrashLoopBackOff": cause.ProgramError,
+		"at=-5 exit": "", "exit uid=another": "",
 	} {
 		if got := evidence.Of(fixture.Pod("p " + words)).Symptom; got != want {
 			t.Errorf("%s: %q, want %q", words, got, want)
@@ -63,13 +81,16 @@ func TestALogCountsOnlyForItsRun(t *testing.T) {
 }
 
 func TestWantedLogs(t *testing.T) {
-	pods := fixture.Pods("told at=-2000 exit=1:" + keyError + "; late at=-5 exit; early exit; looping at=-9 exit before waiting=CrashLoopBackOff;" +
+	pods := fixture.Pods("told at=-2000 exit=1:" + keyError +
+		"; late at=-5 exit; early exit; looping at=-9 exit before waiting=CrashLoopBackOff;" +
 		"fetched exit; well running; done succeeded; killed oom; preempted preempted exit=137")
 	var got []string
-	for _, log := range cause.Gather(cause.Sources{Logs: []cause.Log{{Pod: pods[4], Container: "main"}}}).WantedLogs(append(pods, pods[1], nil)) {
+	for _, log := range cause.Gather(cause.Sources{Logs: []cause.Log{{Pod: pods[4], Container: "main"}}}).WantedLogs(
+		append(pods, pods[1], nil)) {
 		got = append(got, fmt.Sprint(log.Pod.Name, " ", log.Container, " ", log.Previous))
 	}
-	if diff := cmp.Diff([]string{"early main false", "looping main true", "late main false", "told main false"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"early main false", "looping main true", "late main false", "told main false"},
+		got); diff != "" {
 		t.Error(diff)
 	}
 }

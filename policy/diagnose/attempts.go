@@ -48,6 +48,8 @@ func Attempts(evidence cause.Evidence, job *batchv1.Job, pods []*corev1.Pod) (at
 		}
 		attempts = append(attempts, attempt)
 	}
-	slices.SortStableFunc(attempts, func(a, b Attempt) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(attempts, func(a, b Attempt) int {
+		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Name, b.Name))
+	})
 	return attempts
 }

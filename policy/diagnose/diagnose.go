@@ -43,7 +43,8 @@ type Diagnosis struct {
 	// Warnings tell of results that Kubernetes accepted but that may be wrong, such
 	// as a success under a drain or an OOM kill. For a Job they include those of [Lint].
 	Warnings []string
-	// Healthy is True if all is well, False if something has failed or is stuck, and Unknown while the work is queued or starting.
+	// Healthy is True if all is well, False if something has failed or is stuck,
+	// and Unknown while the work is queued or starting.
 	Healthy metav1.ConditionStatus
 	// Verdict is the verdict that the summary of a Job tells of. It is zero for the Pods of any other owner.
 	// If no Pod was given, its counts of active and terminating Pods are those in the Job's status.
@@ -56,7 +57,8 @@ type Diagnosis struct {
 // Its message is that of [Diagnosis.Redacted], so it has no text from a log.
 func (d Diagnosis) Condition(conditionType string) metav1.Condition {
 	d = d.Redacted()
-	c := metav1.Condition{Type: conditionType, Status: d.Healthy, Reason: "AllIsWell", Message: oneline.ForCondition(oneline.Whole(d.Summary + " " + d.Advice))}
+	c := metav1.Condition{Type: conditionType, Status: d.Healthy, Reason: "AllIsWell", Message: oneline.ForCondition(
+		oneline.Whole(d.Summary + " " + d.Advice))}
 	switch d.Healthy {
 	case metav1.ConditionTrue:
 	case metav1.ConditionFalse:
@@ -68,9 +70,11 @@ func (d Diagnosis) Condition(conditionType string) metav1.Condition {
 	return c
 }
 
-// Pods explains the Pods of any owner but a Job, such as one attempt of a training run. It never speaks of a Job's fields.
+// Pods explains the Pods of any owner but a Job, such as one attempt of a training run.
+// It never speaks of a Job's fields.
 //
-// It tells of the Pod that [cause.Evidence.First] finds. If none has failed, it tells of the one that is most clearly stuck.
+// It tells of the Pod that [cause.Evidence.First] finds.
+// If none has failed, it tells of the one that is most clearly stuck.
 func Pods(e policy.Evaluator, pods []*corev1.Pod, now time.Time) Diagnosis {
 	members := incident.Open(judge.Evaluator(e).Evidence()).Members(podstate.Distinct(pods))
 	return Diagnosis(words.Attempt(e, members, owner.MayBeGang, now))

@@ -46,9 +46,11 @@ func EventOf(e policy.Evaluator, job *batchv1.Job, pod *corev1.Pod, taken policy
 	case taken == policy.ForceFail:
 		ev.Reason = note.ForceFailed
 	case taken == policy.Wait && pod.DeletionTimestamp != nil:
-		ev.Reason, what = note.HeldBack, "Its time is up, but the Pod is left alone, because most Nodes of its zone are not ready."
+		ev.Reason, what = note.HeldBack,
+			"Its time is up, but the Pod is left alone, because most Nodes of its zone are not ready."
 	case taken == policy.Wait:
-		ev.Reason, what = note.HeldBack, "Its time is up, but the Pod is left alone, because giving up on it would cost the Job too much."
+		ev.Reason, what = note.HeldBack,
+			"Its time is up, but the Pod is left alone, because giving up on it would cost the Job too much."
 	default:
 		return Event{}
 	}

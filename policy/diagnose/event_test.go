@@ -20,7 +20,8 @@ func TestAnEventOutlastsItsPod(t *testing.T) {
 		readBack  cause.Kind
 	}{
 		{"a mark", badImage, policy.MarkPendingFailed, "PendingTimeout", ""},
-		{"a stuck Pod", badImage + " true=PendingTimeout:ImagePull", policy.MarkPendingFailed, "DeletedStuckPod", cause.ImagePull},
+		{"a stuck Pod", badImage +
+			" true=PendingTimeout:ImagePull", policy.MarkPendingFailed, "DeletedStuckPod", cause.ImagePull},
 		{"a doomed Pod", " exit in=helper running", policy.Stop, "StoppedPod", cause.ExitCode},
 		{"a preempted Pod on a dead node", " running preempted on=dead", policy.ForceFail, "ForceFailedPod", cause.Preempted},
 		{"a Pod in a zone that is down", " running preempted on=dead", policy.Wait, "HeldBack", ""},
@@ -42,7 +43,11 @@ func TestAnEventOutlastsItsPod(t *testing.T) {
 func TestAGonePodIsFoundThroughAnyControllersEvent(t *testing.T) {
 	const want = "False Preempted Infrastructure"
 	checkJobs(t, map[string]scene{
-		"its creation":       {status: "failed: 1", events: "SuccessfulCreate job=p | Created 3 Pod(s); Preempted", want: want},
-		"a note of no cause": {status: "failed: 1", events: "ForceFailedPod job=p | Pod p is past its timeout; Preempted", want: want},
+		"its creation": {
+			status: "failed: 1", events: "SuccessfulCreate job=p | Created 3 Pod(s); Preempted", want: want,
+		},
+		"a note of no cause": {
+			status: "failed: 1", events: "ForceFailedPod job=p | Pod p is past its timeout; Preempted", want: want,
+		},
 	})
 }

@@ -16,7 +16,8 @@ func Mask(text string) string { return secret.Mask(text) }
 // Redacted returns the diagnosis without any text from a log. It tells the symptom in this package's own words instead.
 //
 // Use it for whatever you store or send on, such as a status, an Event or your controller's log. Whoever may read those
-// need not be allowed to read logs. An excerpt of a termination message stays, because the Pod's status has that already.
+// need not be allowed to read logs.
+// An excerpt of a termination message stays, because the Pod's status has that already.
 func (d Diagnosis) Redacted() Diagnosis {
 	if isFromLog(&d.Cause) {
 		d.Summary = strings.ReplaceAll(d.Summary, words.QuoteExcerpt(&d.Cause), words.DescribeSymptom(d.Cause.Symptom))

@@ -20,12 +20,14 @@ func BenchmarkHealthyGang(b *testing.B) {
 		uid := fmt.Sprintf("%020x%016x", random.Uint64(), random.Uint64())
 		sources.Pods[position] = fixture.Pod(fmt.Sprintf("rank-%d uid=%s index=%[1]d holds=nvidia.com/gpu:1 %[3]s on=node-%d",
 			i, uid, fixture.Healthy, i/8)).DeepCopy()
-		sources.Events = append(sources.Events, fixture.Events(fmt.Sprintf("Scheduled of=%s; Pulled of=%[1]s; Created of=%[1]s; Started of=%[1]s", uid))...)
+		sources.Events = append(sources.Events,
+			fixture.Events(fmt.Sprintf("Scheduled of=%s; Pulled of=%[1]s; Created of=%[1]s; Started of=%[1]s", uid))...)
 		if i%8 == 0 {
 			sources.Nodes = append(sources.Nodes, fixture.Node(fmt.Sprint("ready name=node-", i/8)))
 		}
 	}
-	in := gang.Input{Evaluator: fixture.Evaluator("recommended").WithEvidence(cause.Gather(sources)), Size: size, Pods: sources.Pods, Now: fixture.Now}
+	in := gang.Input{Evaluator: fixture.Evaluator("recommended").WithEvidence(
+		cause.Gather(sources)), Size: size, Pods: sources.Pods, Now: fixture.Now}
 	job := fixture.Job("completionMode: Indexed", "")
 	times := fixture.Medians(b, func() { fixture.BarePass(job, in.Pods) }, func() {
 		v, err := gang.Next(in)

@@ -58,7 +58,7 @@ func (l *look) decidedByRule(first *incident.Finding) *incident.Finding {
 		if !mayHaveBeenFirst(f, first) {
 			continue
 		}
-		if p := position(f); p < bestPosition || p == bestPosition && best != first && f.Compare(&best.Identity) < 0 {
+		if p := position(f); p < bestPosition || (p == bestPosition && best != first && f.Compare(&best.Identity) < 0) {
 			best, bestPosition = f, p
 		}
 	}
@@ -70,7 +70,8 @@ func (l *look) decidedByRule(first *incident.Finding) *incident.Finding {
 func mayHaveBeenFirst(f, first *incident.Finding) bool {
 	c, lag := &f.Cause, f.ShowedAt.Sub(first.ShowedAt)
 	isChosen := c.ExitCode != 1 && !podstate.IsSignal(c.ExitCode)
-	return f.HasFailed() && c.Kind == cause.ExitCode && c.Symptom != cause.PeerLost && (lag == 0 || isChosen && lag.Abs() <= window.ClockSkew)
+	return f.HasFailed() && c.Kind == cause.ExitCode && c.Symptom != cause.PeerLost &&
+		(lag == 0 || (isChosen && lag.Abs() <= window.ClockSkew))
 }
 
 // checkDevices ends the attempt if a failure rule asks for that on a Pod that still runs on a failed device.

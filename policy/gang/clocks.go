@@ -16,7 +16,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// mostClocks keeps the State small. One stall is enough to end the attempt, so only those that are due first need a clock.
+// mostClocks keeps the State small.
+// One stall is enough to end the attempt, so only those that are due first need a clock.
 const mostClocks = 16
 
 // stall is a Pending or crash-looping Pod under the pending rules.
@@ -37,7 +38,8 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 		s := &stall{Subject: l.judge.Subject(f.Pod), found: *f}
 		// Between two crashes an init container is Starting, and the clock of its loop goes on.
 		s.ruling = l.ruleOn(s, nil)
-		if s.ruling.Action != judge.None || s.Cause().Kind == cause.Starting && s.Cause().Ran || isRunning && l.mayBeBetweenCrashes(f.Pod) {
+		if s.ruling.Action != judge.None || (s.Cause().Kind == cause.Starting && s.Cause().Ran) ||
+			(isRunning && l.mayBeBetweenCrashes(f.Pod)) {
 			stalls = append(stalls, s)
 		}
 	}
@@ -50,7 +52,8 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 		*d = l.diagnose([]*incident.Finding{&s.found})
 		add(d, "The rule "+s.ruling.Rule.String()+" has given up on it.")
 		ifWorkloads := fatal
-		if l.known.Spec.HasRun { // The spec has worked before, so what looks like its fault may pass, as a registry's refusal does.
+		// The spec has worked before, so what looks like its fault may pass, as a registry's refusal does.
+		if l.known.Spec.HasRun {
 			ifWorkloads = counted
 		}
 		l.setCulprit(&s.found, d, l.chargeFor(l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod, &s.found.Cause, ifWorkloads))
@@ -87,7 +90,8 @@ func (l *look) mayBeBetweenCrashes(pod *corev1.Pod) bool {
 	return false
 }
 
-// rank puts first the stalls that are given up on, and of those the ones with a blame. Then come the ones whose clock runs.
+// rank puts first the stalls that are given up on, and of those the ones with a blame.
+// Then come the ones whose clock runs.
 func (s *stall) rank() int {
 	switch {
 	case s.ruling.Action == judge.MarkPendingFailed:

@@ -23,7 +23,8 @@ type view struct {
 	events []*corev1.Event
 }
 
-// cluster plays the kubelets, the scheduler, the programs and the gang's owner. Each Pod has a node of its own, named as its UID is.
+// cluster plays the kubelets, the scheduler, the programs and the gang's owner.
+// Each Pod has a node of its own, named as its UID is.
 type cluster struct {
 	scenario
 	view
@@ -99,8 +100,10 @@ func (c *cluster) replace(uid types.UID, pod *corev1.Pod) {
 // change dates the end of a container by its node's clock, which may be two seconds off either way.
 func (c *cluster) change(uid types.UID, words string) {
 	pod, at := c.pod(uid).DeepCopy(), c.at
-	isEnd := slices.ContainsFunc([]string{"exit", "oom", "succeeded", "ended"}, func(word string) bool { return strings.HasPrefix(words, word) })
-	if pod == nil || isEnd && (condition.HasEnded(pod) || pod.Status.Phase == corev1.PodPending) {
+	isEnd := slices.ContainsFunc([]string{"exit", "oom", "succeeded", "ended"}, func(word string) bool {
+		return strings.HasPrefix(words, word)
+	})
+	if pod == nil || (isEnd && (condition.HasEnded(pod) || pod.Status.Phase == corev1.PodPending)) {
 		return
 	}
 	if isEnd {
@@ -138,7 +141,8 @@ func (c *cluster) delete(uid types.UID) {
 	if pod == nil || pod.DeletionTimestamp != nil {
 		return
 	}
-	c.replace(uid, fixture.Change(pod, fmt.Sprint("at=", c.at, " deleted grace=", *pod.Spec.TerminationGracePeriodSeconds)))
+	c.replace(uid,
+		fixture.Change(pod, fmt.Sprint("at=", c.at, " deleted grace=", *pod.Spec.TerminationGracePeriodSeconds)))
 	if !c.stuck[uid] {
 		c.after(8, func() { c.change(uid, "exit=143") })
 		c.after(10, func() { c.replace(uid, nil); c.setNode(uid, "") })
@@ -197,7 +201,8 @@ func (c *cluster) strike(attempt int32, t trouble, step string) {
 		c.setNode(uid, words)
 	case "event":
 		if !t.losesEvents {
-			reason, rest, _ := strings.Cut(strings.NewReplacer("of=V", "of="+string(uid), "node=N", "node="+string(uid)).Replace(words), " ")
+			reason, rest, _ := strings.Cut(strings.NewReplacer("of=V",
+				"of="+string(uid), "node=N", "node="+string(uid)).Replace(words), " ")
 			ev := fixture.Events(fmt.Sprint(reason, " at=", c.at, " ", rest))[0]
 			if ev.InvolvedObject.Kind == "Pod" {
 				ev.InvolvedObject.Name, ev.Source.Host = c.nameOf(attempt, t.victim), string(uid)

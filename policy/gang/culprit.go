@@ -93,7 +93,9 @@ func (l *look) hasLostTheCulpritsLog() bool {
 
 // setCulprit remembers that Pod as the culprit, with its diagnosis and the advice that follows from it.
 func (l *look) setCulprit(f *incident.Finding, d *diagnose.Diagnosis, charge charge) {
-	next := &culprit{Pod: memory.KeyOf(&f.Identity), Name: f.Name, Charge: charge, Advice: l.adviceAfter(f), SeenAt: storedTime{l.Now}}
+	next := &culprit{
+		Pod: memory.KeyOf(&f.Identity), Name: f.Name, Charge: charge, Advice: l.adviceAfter(f), SeenAt: storedTime{l.Now},
+	}
 	if before := l.known.Culprit; before != nil && before.Pod == next.Pod && !before.SeenAt.IsZero() {
 		next.SeenAt = before.SeenAt
 	}

@@ -16,7 +16,9 @@ func Example() {
 	now, cluster := time.Date(2026, 1, 10, 12, 0, 0, 0, time.UTC), map[int32][]*corev1.Pod{}
 	var stored gang.State
 	for look := range 5 {
-		v, err := gang.Next(gang.Input{Size: size, Pods: cluster[stored.Attempt], MaxCounted: 3, MaxFree: 100, State: stored, Now: now})
+		v, err := gang.Next(gang.Input{
+			Size: size, Pods: cluster[stored.Attempt], MaxCounted: 3, MaxFree: 100, State: stored, Now: now,
+		})
 		if err != nil {
 			panic(err)
 		}

@@ -26,7 +26,8 @@ func (l *look) beginGoodTime() {
 	good.Since.Time = podstate.Earliest(good.Since.Time, l.Now)
 }
 
-// forgive gives back the counted restarts that the gang has earned by that time. It returns when the next one is earned, or zero.
+// forgive gives back the counted restarts that the gang has earned by that time.
+// It returns when the next one is earned, or zero.
 func (l *look) forgive(until time.Time) (next time.Time) {
 	good := &l.known.Good
 	if good.Since.IsZero() || l.ForgiveAfter <= 0 {

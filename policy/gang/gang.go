@@ -32,8 +32,8 @@ import (
 
 // Input is all that [Next] goes by.
 type Input struct {
-	// Evaluator has the rules and the evidence. Its pending rules, failure rules, backoff and startSeconds apply, and FailIndex
-	// acts as Count. These do not apply: maxIgnored, freeRetries, whenJobWouldFail, waitForProof, doomedSeconds,
+	// Evaluator has the rules and the evidence. Its pending rules, failure rules, backoff and startSeconds apply, and
+	// FailIndex acts as Count. These do not apply: maxIgnored, freeRetries, whenJobWouldFail, waitForProof, doomedSeconds,
 	// terminatingSeconds, and a Memory that it was given. A gang has its own way for each of those.
 	Evaluator policy.Evaluator
 	// Size is how many Pods an attempt has. A change ends the attempt, at no cost.
@@ -51,10 +51,12 @@ type Input struct {
 	// Revision is any text that stands for the spec, such as a hash of the template. A change
 	// ends the attempt, at no cost. An empty Revision is no change, and a State that has none adopts it.
 	Revision string
-	// MaxCounted is how many restarts may be at the workload's cost, and MaxFree how many may be free. Past MaxFree, a restart is counted.
+	// MaxCounted is how many restarts may be at the workload's cost, and MaxFree how many may be free.
+	// Past MaxFree, a restart is counted.
 	MaxCounted, MaxFree int32
 	// ForgiveAfter gives one counted restart back for each such span that the gang has run without one, so that
-	// a long run does not fail of a few crashes that are far apart. Only time in which all the Pods had started counts. Zero means never.
+	// a long run does not fail of a few crashes that are far apart. Only time in which all the Pods had started counts.
+	// Zero means never.
 	ForgiveAfter time.Duration
 	// Limits says how far State.Advice may go.
 	Limits retry.Limits
@@ -63,7 +65,8 @@ type Input struct {
 	// CacheBehind says that Pods may lack some that exist, so that a missing Pod proves nothing.
 	// No attempt begins while it is set, because Earlier may lack some too.
 	CacheBehind bool
-	// Refusal is the API server's error, if the caller's last try to create a Pod of this attempt failed. The diagnosis tells of it.
+	// Refusal is the API server's error, if the caller's last try to create a Pod of this attempt failed.
+	// The diagnosis tells of it.
 	Refusal string
 	Now     time.Time
 }
@@ -105,11 +108,13 @@ const (
 	Start Action = "Start"
 	// Run means leave the Pods alone. Create none, so that a Pod which has vanished is never replaced alone.
 	Run Action = "Run"
-	// Wait means the attempt has failed and late proof of the cause may still arrive, or the next attempt cannot start yet.
+	// Wait means the attempt has failed and late proof of the cause may still arrive,
+	// or the next attempt cannot start yet.
 	Wait Action = "Wait"
 	// Restart means the attempt is over. It comes once, with State.Attempt raised.
 	Restart Action = "Restart"
-	// Suspend means create nothing, because the gang is suspended. An attempt that had begun is first ended by one Restart.
+	// Suspend means create nothing, because the gang is suspended.
+	// An attempt that had begun is first ended by one Restart.
 	Suspend Action = "Suspend"
 	// Fail means the gang has failed for good.
 	Fail Action = "Fail"
@@ -122,8 +127,8 @@ type Verdict struct {
 	Action Action
 	// State must be stored before anything is deleted or created.
 	State State
-	// Delete has the Pods of Earlier. On Restart, Fail and Succeed, and while the gang is suspended, it also has those of Pods that have
-	// not ended. It is in the order of names, and leaves out the Pods that are being deleted already.
+	// Delete has the Pods of Earlier. On Restart, Fail and Succeed, and while the gang is suspended, it also has those of
+	// Pods that have not ended. It is in the order of names, and leaves out the Pods that are being deleted already.
 	Delete []*corev1.Pod
 	// RecheckAt is when time alone changes the verdict. It is zero if that never happens, and is always set on Wait.
 	RecheckAt time.Time

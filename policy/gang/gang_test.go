@@ -24,7 +24,8 @@ const (
 	`
 )
 
-// play reads lines such as "30: a exit; b exit > Wait until=65". Each has a second, steps, and the verdict that follows.
+// play reads lines such as "30: a exit; b exit > Wait until=65".
+// Each has a second, steps, and the verdict that follows.
 // The gang has two Pods, each on a node of its own name, and may be restarted once of each sort.
 func play(t *testing.T, rules, story string) (last gang.Verdict) {
 	t.Helper()
@@ -65,7 +66,8 @@ func TestStories(t *testing.T) {
 			40: +a exit > Wait until=75
 			75: > Fail ExitCode counted=1 free=0
 			80: -a > Fail ExitCode counted=1 free=0`,
-		"free restarts run out, and the delay doubles": running + `0: a preempted > Restart until=10 Preempted counted=0 free=1
+		"free restarts run out, and the delay doubles": running +
+			`0: a preempted > Restart until=10 Preempted counted=0 free=1
 			9: > Wait until=10
 			10: +a running; +b running > Run
 			609: a preempted > Restart until=629 Preempted counted=1 free=1`,
@@ -73,8 +75,10 @@ func TestStories(t *testing.T) {
 			10: +a running; +b running > Run
 			610: a preempted > Restart until=620 Preempted counted=1 free=1`,
 		"an OOM kill needs no lost node": running + `0: a oom > Wait until=35`,
-		"a long grace period":            "-9: +a running spec=terminationGracePeriodSeconds:_300; +b running > Run\n0: b exit > Wait until=335",
-		"too long a one":                 "-9: +a running spec=terminationGracePeriodSeconds:_9999; +b running > Run\n0: b exit > Wait until=635",
+		"a long grace period": "-9: +a running spec=terminationGracePeriodSeconds:_300; " +
+			"+b running > Run\n0: b exit > Wait until=335",
+		"too long a one": "-9: +a running spec=terminationGracePeriodSeconds:_9999; " +
+			"+b running > Run\n0: b exit > Wait until=635",
 		"late proof": running + `0: a exit > Wait until=120
 			50: node name=b silent > Restart until=51 NodeLost counted=0 free=1 avoid=b`,
 		"a culprit that is gone keeps its place": running + `0: a exit > Wait until=120
@@ -86,7 +90,8 @@ func TestStories(t *testing.T) {
 			50: node name=b silent > Restart until=51 NodeLost counted=0 free=1 avoid=b`,
 		"an OOM kill does not yield": running + `0: a oom > Wait until=35
 			5: -a; node name=b silent > Wait until=35`,
-		"a drain answered with 0": running + `0: a ` + drained + ` succeeded; b succeeded > Restart until=10 Drained counted=0 free=1`,
+		"a drain answered with 0": running + `0: a ` + drained +
+			` succeeded; b succeeded > Restart until=10 Drained counted=0 free=1`,
 		"a drain just after the work": running + `0: a succeeded > Run
 			2: a ` + drained + ` > Run
 			3: -a; b succeeded > Succeed`,
@@ -142,7 +147,8 @@ func TestStories(t *testing.T) {
 			20: a ` + badImage + ` phase=Pending > Run until=320`,
 		"a silent node is due first": `0: +a ` + outage + `; +b running; node name=b silent > Run until=300`,
 		"or a stall is":              `0: +a waiting=InvalidImageName; +b running; node name=b silent > Run until=60`,
-		"a zone comes back": "-9: grow; +a running; +b running; +c running > Run\n" + `0: node name=a silent; node name=b silent; node name=c silent > Run
+		"a zone comes back": "-9: grow; +a running; +b running; +c running > Run\n" +
+			`0: node name=a silent; node name=b silent; node name=c silent > Run
 			1200: node name=c ready > Run until=1500
 			1201: node name=a ready; node name=b ready > Run`,
 		"a second silence, with no look between": running + `0: node name=a silent; node name=b ready > Run until=300
@@ -179,25 +185,34 @@ func TestStories(t *testing.T) {
 func TestRules(t *testing.T) {
 	const on42 = "exitCodes: {operator: In, values: [42]}, action: "
 	for rules, story := range map[string]string{
-		"failures: [{causes: [Preempted], action: Count}]":     "0: a preempted > Restart until=10 Preempted counted=1 free=0",
-		"failures: [{causes: [OutOfMemory], action: FailJob}]": "0: a oom > Wait until=35\n35: > Fail OutOfMemory counted=0 free=0",
+		"failures: [{causes: [Preempted], action: Count}]": "0: a preempted " +
+			"> Restart until=10 Preempted counted=1 free=0",
+		"failures: [{causes: [OutOfMemory], " +
+			"action: FailJob}]": "0: a oom > Wait until=35\n35: > Fail OutOfMemory counted=0 free=0",
 		"failures: [{exitCodes: {operator: In, values: [42]}, action: Ignore}]": `0: a deleted > Wait until=120
 			9: a exit=42; b exit > Wait until=35
 			35: > Restart until=36 Deleted counted=0 free=1`,
 		"failures: [{exitCodes: {operator: In, values: [9]}, action: Count}]": "0: a preempted > Wait until=120\n5: " +
 			"a exit=9 > Restart until=10 Preempted counted=1 free=0",
-		"failures: [{causes: [NodeFault], action: Ignore}]":    "0: a device=d:Unhealthy > Restart until=10 NodeFault counted=0 free=1 avoid=a",
-		"failures: [{name: same-second, " + on42 + "FailJob}]": "0: a exit; b exit=42 > Wait until=35\n9: -b > Wait until=35\n35: > Fail ExitCode counted=0 free=0",
-		"failures: [{name: within-skew, " + on42 + "FailJob}]": "0: a at=-5 exit; b exit=42 > Wait until=35\n35: > Fail ExitCode counted=0 free=0",
-		"failures: [{name: past-skew, " + on42 + "FailJob}]":   "0: a at=-6 exit; b exit=42 > Wait until=35\n35: > Restart until=36 ExitCode counted=1 free=0",
+		"failures: [{causes: [NodeFault], action: Ignore}]": "0: a device=d:Unhealthy " +
+			"> Restart until=10 NodeFault counted=0 free=1 avoid=a",
+		"failures: [{name: same-second, " + on42 +
+			"FailJob}]": "0: a exit; b exit=42 > Wait until=35\n9: -b > Wait until=35\n35: > Fail ExitCode counted=0 free=0",
+		"failures: [{name: within-skew, " + on42 +
+			"FailJob}]": "0: a at=-5 exit; b exit=42 > Wait until=35\n35: > Fail ExitCode counted=0 free=0",
+		"failures: [{name: past-skew, " + on42 +
+			"FailJob}]": "0: a at=-6 exit; b exit=42 > Wait until=35\n35: > Restart until=36 ExitCode counted=1 free=0",
 		"failures: [{" + on42 + "Ignore}, {causes: [ExitCode], action: FailJob}]": `0: a exit; b exit=42 > Wait until=35
 			35: > Restart until=36 ExitCode counted=0 free=1`,
-		"pending: [{causes: [Unschedulable], afterSeconds: 60}]": "0: -a; +a > Run until=60\n60: > Restart until=70 Unschedulable counted=0 free=0",
-		"pending: [{causes: [CrashLoop], afterSeconds: 90}]": `0: a at=-100 exit before waiting=CrashLoopBackOff phase=Running restarts=1 > Run until=90
+		"pending: [{causes: [Unschedulable], afterSeconds: 60}]": "0: -a; +a > Run " +
+			"until=60\n60: > Restart until=70 Unschedulable counted=0 free=0",
+		"pending: [{causes: [CrashLoop], " +
+			"afterSeconds: 90}]": `0: a at=-100 exit before waiting=CrashLoopBackOff phase=Running restarts=1 > Run until=90
 			30: a running > Run
 			40: a waiting=CrashLoopBackOff phase=Running > Run until=90
 			90: > Restart until=100 CrashLoop counted=1 free=0`,
-		"pending: [{causes: [CrashLoop], afterSeconds: 99}]": `0: a at=-100 exit before waiting=CrashLoopBackOff phase=Running restarts=1 > Run until=99
+		"pending: [{causes: [CrashLoop], " +
+			"afterSeconds: 99}]": `0: a at=-100 exit before waiting=CrashLoopBackOff phase=Running restarts=1 > Run until=99
 			30: a running > Run
 			630: > Run
 			640: a waiting=CrashLoopBackOff phase=Running > Run until=739`,
@@ -209,7 +224,8 @@ func TestRules(t *testing.T) {
 		"backoff: {baseSeconds: 99}":   "0: a preempted > Restart until=99 Preempted counted=0 free=1",
 		"timeouts: {startSeconds: 50}": "0: -a; +a waiting=ContainerCreating > Run until=50\n50: " +
 			"> Restart until=60 Starting counted=1 free=0",
-		"pending: [{causes: [CrashLoop], afterSeconds: 60}]": `0: -a; +a in=setup exit before waiting=CrashLoopBackOff phase=Pending > Run until=60
+		"pending: [{causes: [CrashLoop], " +
+			"afterSeconds: 60}]": `0: -a; +a in=setup exit before waiting=CrashLoopBackOff phase=Pending > Run until=60
 			30: a in=setup running phase=Pending > Run
 			40: a in=setup waiting=CrashLoopBackOff > Run until=60`,
 	} {
@@ -220,19 +236,29 @@ func TestRules(t *testing.T) {
 func TestDiagnosisAndAdvice(t *testing.T) {
 	for story, want := range map[string]string{
 		"0: +a running > Start": "Unknown [] [] The Pods are being created.",
-		running + "0: a succeeded in=helper running > Run\n30: > Run":                                      "True [] [] Nothing is wrong with the Pods. 1",
-		running + "0: b succeeded in=helper running > Run\n30: > Run":                                      "True [] [] Nothing is wrong with the Pods. 1",
-		running + "0: a succeeded; b ended=0:OOMKilled phase=Succeeded > Succeed":                          "True [] [] Every Pod has finished its work. 1",
-		running + "0: a succeeded; b succeeded > Succeed\n1: > Succeed":                                    "True [] [] Every Pod has finished its work.",
-		running + "0: -a > Wait until=120":                                                                 "False [] [] A Pod has vanished and left no trace",
-		running + "0: -a; event Preempted of=a; b at=2 exit > Restart until=10 Preempted counted=0 free=1": "False [] [b] Pod a, which is gone,",
+		running + "0: a succeeded in=helper running > " +
+			"Run\n30: > Run": "True [] [] Nothing is wrong with the Pods. 1",
+		running + "0: b succeeded in=helper running > " +
+			"Run\n30: > Run": "True [] [] Nothing is wrong with the Pods. 1",
+		running + "0: a succeeded; b ended=0:OOMKilled " +
+			"phase=Succeeded > Succeed": "True [] [] Every Pod has finished its work. 1",
+		running + "0: a succeeded; b succeeded > " +
+			"Succeed\n1: > Succeed": "True [] [] Every Pod has finished its work.",
+		running +
+			"0: -a > Wait until=120": "False [] [] A Pod has vanished and left no trace",
+		running + "0: -a; event Preempted of=a; b at=2 exit > Restart " +
+			"until=10 Preempted counted=0 free=1": "False [] [b] Pod a, which is gone,",
 		running + "0: -a; event Killing of=a in=main at=-9 | Stopping container main; " +
 			"b exit > Wait until=35\n1: > Wait until=35": "False [] [] Pod a, which is gone, " +
-			"failed because it was deleted, and nothing proves whose fault that is. Pod b failed too, but is probably only a follower.",
-		"0: old running > Wait until=15":                                                                                           "Unknown [] [] The next attempt waits for Pod old of an earlier attempt to end.",
-		running + "0: a oom; b at=9 exit > Wait until=35":                                                                          "False [a] [b] Pod a failed because the container main ran out of memory",
-		running + "0: a preempted > Restart until=10 Preempted counted=0 free=1\n1: > Wait until=10":                               "False [] [] Pod a is ending because it was preempted",
-		"0: +a " + badImage + " > Start until=300\n300: > Fail ImagePull counted=0 free=0\n301: > Fail ImagePull counted=0 free=0": "False [a] [] Pod a is stuck",
+			"failed because it was deleted, and nothing proves whose fault that is. " +
+			"Pod b failed too, but is probably only a follower.",
+		"0: old running > Wait until=15": "Unknown [] [] The next attempt waits for Pod old of an earlier attempt to end.",
+		running +
+			"0: a oom; b at=9 exit > Wait until=35": "False [a] [b] Pod a failed because the container main ran out of memory",
+		running + "0: a preempted > Restart until=10 Preempted counted=0 free=1\n1: > " +
+			"Wait until=10": "False [] [] Pod a is ending because it was preempted",
+		"0: +a " + badImage + " > Start until=300\n300: > Fail ImagePull counted=0 " +
+			"free=0\n301: > Fail ImagePull counted=0 free=0": "False [a] [] Pod a is stuck",
 	} {
 		d := play(t, "recommended", story).Diagnosis
 		if got := fmt.Sprint(d.Healthy, " ", fixture.Names(d.Pod), " ", fixture.Names(d.Followers...),
@@ -240,7 +266,8 @@ func TestDiagnosisAndAdvice(t *testing.T) {
 			t.Errorf("%s\ngot %s", story, got)
 		}
 	}
-	v := play(t, "", running+"0: a holds=memory:2Gi oom > Wait until=35\n1: -a > Wait until=35\n35: > Restart until=36 OutOfMemory counted=1 free=0")
+	v := play(t, "", running+"0: a holds=memory:2Gi oom > Wait until=35\n1: "+
+		"-a > Wait until=35\n35: > Restart until=36 OutOfMemory counted=1 free=0")
 	if got := v.State.Advice.Memory["main"]; got.String() != "3Gi" || v.RequeueAfter(fixture.In(30)).Seconds() != 6 {
 		t.Errorf("%+v", v)
 	}
@@ -259,7 +286,8 @@ func TestALargeGang(t *testing.T) {
 		}
 	}
 	each(0, 0, size, "+p%d "+outage, "Run until=900")
-	each(10, size-1, size, "p%d "+badImage, "Run until=310") // The stall that is due first gets a clock, whatever the others hold.
+	// The stall that is due first gets a clock, whatever the others hold.
+	each(10, size-1, size, "p%d "+badImage, "Run until=310")
 	each(20, 0, 0, "", "Run until=310")
 	each(30, 0, size, "p%d running", "Run")
 	each(40, 0, 10, "p%d succeeded", "Run")
@@ -273,7 +301,8 @@ func TestALargeGang(t *testing.T) {
 	each(60, 21, size, "p%d succeeded", "Succeed")
 }
 
-// Two Pods finish in one second, and the first is removed as the second is seen. Then another Pod is preempted and gone between two looks.
+// Two Pods finish in one second, and the first is removed as the second is seen.
+// Then another Pod is preempted and gone between two looks.
 func TestEverySizeBehavesAlike(t *testing.T) {
 	for _, size := range []int{3, 129, 2000} {
 		w := &world{in: gang.Input{Size: size, MaxFree: 1}}

@@ -43,10 +43,13 @@ func (p *pool) change(pod *corev1.Pod, words string) {
 
 func (p *pool) strike() {
 	node, length := rapid.SampledFrom(p.nodes).Draw(p.t, "node"), rapid.IntRange(tick, 1500).Draw(p.t, "length")
-	trouble := rapid.SampledFrom([]string{"reboot", "preemption", "silence", "death", "zone", "401", "quota", "busy", "suspension", "edit"}).Draw(p.t, "trouble")
+	trouble := rapid.SampledFrom([]string{
+		"reboot", "preemption", "silence", "death", "zone", "401", "quota", "busy", "suspension", "edit",
+	}).Draw(p.t, "trouble")
 	p.until[trouble], p.hasChanged = p.now+length, true
 	for _, pod := range p.pods {
-		if words := map[string]string{"reboot": "ended=255:Unknown", "preemption": "preempted"}[trouble]; words != "" && pod.Spec.NodeName == node {
+		if words := map[string]string{"reboot": "ended=255:Unknown", "preemption": "preempted"}[trouble]; words != "" &&
+			pod.Spec.NodeName == node {
 			p.change(pod, words)
 		}
 	}
@@ -97,7 +100,9 @@ func (p *pool) runKubelets() {
 func (p *pool) schedule(pod *corev1.Pod) {
 	advice := p.verdict.State.Advice
 	for i, node := range p.nodes {
-		isTaken := slices.ContainsFunc(p.pods, func(other *corev1.Pod) bool { return other.Spec.NodeName == node && !condition.HasEnded(other) })
+		isTaken := slices.ContainsFunc(p.pods, func(other *corev1.Pod) bool {
+			return other.Spec.NodeName == node && !condition.HasEnded(other)
+		})
 		isAvoided := !advice.SoftAvoidance && slices.Contains(advice.AvoidNodes, node)
 		if !isTaken && !isAvoided && !p.isSilent(node) && (i > 1 || !p.suffers("busy")) {
 			pod.Spec.NodeName = node
@@ -114,7 +119,8 @@ func (p *pool) ofThisAttempt(pod *corev1.Pod) bool {
 func (p *pool) isRunning() bool {
 	running := 0
 	for _, pod := range p.pods {
-		if p.ofThisAttempt(pod) && pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil && p.until[pod.Spec.NodeName] < math.MaxInt {
+		if p.ofThisAttempt(pod) && pod.Status.Phase == corev1.PodRunning &&
+			pod.DeletionTimestamp == nil && p.until[pod.Spec.NodeName] < math.MaxInt {
 			running++
 		}
 	}
@@ -146,13 +152,16 @@ func (p *pool) reconcile() {
 	p.hasChanged = true // A refused create is tried again.
 }
 
-// TestAGangRunsAgain holds that once the faults have stopped and there is room, the gang runs again within half an hour.
+// TestAGangRunsAgain holds that once the faults have stopped and there is room,
+// the gang runs again within half an hour.
 func TestAGangRunsAgain(t *testing.T) {
 	const firstFault, lastFault, calm, bound = 100, 3600, 3600 + 1500, 1800
 	e := fixture.Evaluator("recommended")
 	rapid.Check(t, func(t *rapid.T) {
 		p := &pool{t: t, until: map[string]int{}, hasChanged: true}
-		p.in = gang.Input{Evaluator: e, Size: rapid.IntRange(2, 4).Draw(t, "size"), MaxCounted: 100, MaxFree: 100, Revision: "first"}
+		p.in = gang.Input{
+			Evaluator: e, Size: rapid.IntRange(2, 4).Draw(t, "size"), MaxCounted: 100, MaxFree: 100, Revision: "first",
+		}
 		for i := range p.in.Size + rapid.IntRange(0, 1).Draw(t, "spare nodes") {
 			p.nodes = append(p.nodes, fmt.Sprint("n", i))
 			p.do(0, "node ready name="+p.nodes[i])
@@ -168,7 +177,8 @@ func TestAGangRunsAgain(t *testing.T) {
 			if p.hasChanged || isDue || p.in.Suspended != p.suffers("suspension") {
 				p.reconcile()
 			}
-			if p.verdict.Action == gang.Fail && p.in.Revision != "first" { // A new revision that cannot pull its image fails, as it should.
+			// A new revision that cannot pull its image fails, as it should.
+			if p.verdict.Action == gang.Fail && p.in.Revision != "first" {
 				return
 			}
 			if p.now > calm+bound {

@@ -36,7 +36,8 @@ func (s *stored) scrub() {
 
 // earlierRoll has the fields that such a State has in place of roll.Unfinished.
 type earlierRoll struct {
-	// Members has a short key for each Pod, whose lowest bit is set if the Pod has finished. A gang of over 128 Pods has none.
+	// Members has a short key for each Pod, whose lowest bit is set if the Pod has finished.
+	// A gang of over 128 Pods has none.
 	Members []uint32 `json:"members,omitempty"`
 	// Present counts the finished Pods that were there at the last look, and LastFinish is the latest of their ends.
 	Present    int        `json:"present,omitempty"`
@@ -65,7 +66,9 @@ func (l *look) adoptEarlierState() {
 
 // notYetCounted takes the Pods that succeeded first for those that the last look counted.
 func (r *earlierRoll) notYetCounted(pods []*corev1.Pod) (keys keySet) {
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return finishtime.Pod(a).Time.Compare(finishtime.Pod(b).Time) })
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
+		return finishtime.Pod(a).Time.Compare(finishtime.Pod(b).Time)
+	})
 	left := r.Present
 	for _, pod := range pods {
 		if left > 0 && pod.Status.Phase == corev1.PodSucceeded && !finishtime.Pod(pod).Time.After(r.LastFinish.Time) {

@@ -28,11 +28,14 @@ import (
 // attempt after five minutes, or after the Pod's own longer toleration, or as soon as another Pod fails.
 // A failed device under a Pod that still runs ends the attempt only if a failure rule names NodeFault.
 //
-// The culprit is the Pod that [cause.Evidence.First] finds. The restart is free if infrastructure is to blame, and counted otherwise.
+// The culprit is the Pod that [cause.Evidence.First] finds.
+// The restart is free if infrastructure is to blame, and counted otherwise.
 // Before it counts one, Next waits 35 seconds for late proof. While other Pods still seem to run, it waits for
 // their grace period and those 35 seconds, which it keeps between 120 and 635 seconds.
-// A failure rule that matches the culprit decides instead: Ignore is free, Count is counted, and FailJob fails the gang.
-// If a pending rule gives up on a stall that is the workload's fault, the gang fails at once, unless this revision has run before.
+// A failure rule that matches the culprit decides instead: Ignore is free, Count is counted,
+// and FailJob fails the gang.
+// If a pending rule gives up on a stall that is the workload's fault, the gang fails at once,
+// unless this revision has run before.
 //
 // A suspension deletes the Pods at once, also during that wait.
 //
@@ -138,7 +141,9 @@ func (l *look) start(d diagnose.Diagnosis, nextDue time.Time) Verdict {
 // A clock that has run out makes its Pod the culprit.
 func (l *look) checkWhetherEnded(d *diagnose.Diagnosis) (nextDue time.Time) {
 	hasEnded := l.hasFailed()
-	for _, clock := range []func(*diagnose.Diagnosis) (bool, time.Time){l.timeSilence, l.runClocks, l.checkDevices, l.timeAdvice, l.timeCreation} {
+	for _, clock := range []func(*diagnose.Diagnosis) (bool, time.Time){
+		l.timeSilence, l.runClocks, l.checkDevices, l.timeAdvice, l.timeCreation,
+	} {
 		if !hasEnded {
 			var due time.Time
 			hasEnded, due = clock(d)
@@ -152,7 +157,9 @@ func (l *look) checkWhetherEnded(d *diagnose.Diagnosis) (nextDue time.Time) {
 }
 
 func (l *look) hasFailed() bool {
-	return l.pods.isShort || slices.ContainsFunc(l.pods.troubled, func(f *incident.Finding) bool { return f.HasFailed() && !incident.IsOnlyOutOfReach(f) })
+	return l.pods.isShort || slices.ContainsFunc(l.pods.troubled, func(f *incident.Finding) bool {
+		return f.HasFailed() && !incident.IsOnlyOutOfReach(f)
+	})
 }
 
 func (l *look) toDelete(action Action) []*corev1.Pod {

@@ -34,7 +34,8 @@ const (
 	storesNoLog      = "no stored text comes from a log"
 )
 
-// operator runs one gang from a cache that lags. It crashes at any step, is sometimes away, and fetches 32 logs at each look.
+// operator runs one gang from a cache that lags.
+// It crashes at any step, is sometimes away, and fetches 32 logs at each look.
 type operator struct {
 	cluster
 	rules policy.Evaluator
@@ -58,7 +59,8 @@ const maxCounted, maxFree = 4, 3
 
 var recommended, withExitCodes = fixture.Evaluator("recommended"), func() policy.Evaluator {
 	rules := policy.RecommendedRules()
-	rules.Failures = append(rules.Failures, *fixture.Decode(&policy.FailureRule{}, "exitCodes: {operator: In, values: [42]}, action: FailJob"))
+	rules.Failures = append(rules.Failures,
+		*fixture.Decode(&policy.FailureRule{}, "exitCodes: {operator: In, values: [42]}, action: FailJob"))
 	e, err := policy.New(rules)
 	must(err)
 	return e
@@ -66,7 +68,9 @@ var recommended, withExitCodes = fixture.Evaluator("recommended"), func() policy
 
 func playScenario(s scenario) *operator {
 	o := &operator{rules: recommended, wroteAt: -99, broken: map[string]string{}}
-	o.cluster = cluster{scenario: s, history: []view{{at: -99}}, printed: map[types.UID]string{}, stuck: map[types.UID]bool{}}
+	o.cluster = cluster{scenario: s, history: []view{
+		{at: -99},
+	}, printed: map[types.UID]string{}, stuck: map[types.UID]bool{}}
 	if s.hasRuleOnExitCodes {
 		o.rules = withExitCodes
 	}
@@ -163,7 +167,8 @@ func (o *operator) reconcile() (_ gang.Verdict, isBusy bool) {
 	return v, hasFetched || in.CacheBehind || o.wroteAt == o.at || v.Action == gang.Restart
 }
 
-// sleep goes on until the cache shows a change, or until RecheckAt. It is false if nothing would ever wake the operator.
+// sleep goes on until the cache shows a change, or until RecheckAt.
+// It is false if nothing would ever wake the operator.
 func (o *operator) sleep(v *gang.Verdict, isBusy bool) bool {
 	next := math.MaxInt
 	if !v.RecheckAt.IsZero() {
@@ -172,7 +177,8 @@ func (o *operator) sleep(v *gang.Verdict, isBusy bool) bool {
 	if len(o.due) > 0 {
 		next = min(next, o.due[0].at)
 	}
-	if isBusy || !slices.Equal(o.cached().pods, o.pods) || !slices.Equal(o.cached().nodes, o.nodes) || len(o.cached().events) < len(o.events) {
+	if isBusy || !slices.Equal(o.cached().pods, o.pods) || !slices.Equal(o.cached().nodes, o.nodes) ||
+		len(o.cached().events) < len(o.events) {
 		next = o.at + 1
 	}
 	if next <= o.at || next == math.MaxInt {
@@ -204,7 +210,8 @@ func (o *operator) check(in *gang.Input, v *gang.Verdict) {
 	}
 	rise := after.Counted + after.Free - before.Counted - before.Free
 	o.require(after.Attempt == before.Attempt+restarts && 0 <= rise && rise <= restarts, keepsItsBudgets, told)
-	o.require(after.Counted <= maxCounted && after.Free <= maxFree && (v.Action != gang.Fail || after.Counted == maxCounted), keepsItsBudgets, told)
+	o.require(after.Counted <= maxCounted && after.Free <= maxFree &&
+		(v.Action != gang.Fail || after.Counted == maxCounted), keepsItsBudgets, told)
 	o.require(v.Action != gang.Succeed || t.cost == "", finishesItsWork, told)
 	o.require(v.Action != gang.Wait || v.RecheckAt.After(in.Now), endsEveryWait, told)
 	o.require(!strings.Contains(after.Memory+v.Diagnosis.Condition("Healthy").Message, private), storesNoLog, after.Memory)
@@ -220,16 +227,18 @@ func (o *operator) check(in *gang.Input, v *gang.Verdict) {
 		return
 	}
 	for _, node := range after.Advice.AvoidNodes {
-		o.require(slices.Contains(before.Advice.AvoidNodes, node) || t.harmsNode && node == string(victim), blamesOnlyFaulty, told)
+		o.require(slices.Contains(before.Advice.AvoidNodes, node) ||
+			(t.harmsNode && node == string(victim)), blamesOnlyFaulty, told)
 	}
 	for rank := range o.size {
 		if spec := o.specOf(rank); o.hasGPU(rank) != o.hasGPU(t.victim) {
-			o.require(equality.Semantic.DeepEqual(before.Advice.Apply(&spec).Containers, after.Advice.Apply(&spec).Containers), sparesOtherRoles, told)
+			o.require(equality.Semantic.DeepEqual(before.Advice.Apply(&spec).Containers,
+				after.Advice.Apply(&spec).Containers), sparesOtherRoles, told)
 		}
 	}
 	got := costOf(before, after)
 	// Proof can be lost, so any restart may be counted. An attempt with no fault has none.
-	o.require(v.Action != gang.Restart || got == t.cost || got == counted && t.cost != "", chargesNoGuilty, told)
+	o.require(v.Action != gang.Restart || got == t.cost || (got == counted && t.cost != ""), chargesNoGuilty, told)
 	o.results = append(o.results, result{v.Action, got, c.Blame, after.Advice.AvoidNodes})
 }
 

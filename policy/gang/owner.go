@@ -9,7 +9,8 @@ import (
 
 // This file follows what the gang's owner asks for: a revision, a size and a suspension.
 
-// mostRevisions is how many revisions are remembered to have run. A queue moves a gang between two: as written, and as admitted.
+// mostRevisions is how many revisions are remembered to have run.
+// A queue moves a gang between two: as written, and as admitted.
 const mostRevisions = 8
 
 // spec is what is remembered of the revision that the attempt is made from.
@@ -27,10 +28,11 @@ func keyOfText(text string) memory.Key { return memory.KeyOf(&finding.Identity{N
 
 func (l *look) isRevised() bool {
 	known := &l.known.Spec
-	return l.Size != known.Size || l.Revision != "" && keyOfText(l.Revision) != known.Revision
+	return l.Size != known.Size || (l.Revision != "" && keyOfText(l.Revision) != known.Revision)
 }
 
-// adoptRevision takes a new revision between two attempts. That ends the backoff, because the fault may have been mended.
+// adoptRevision takes a new revision between two attempts.
+// That ends the backoff, because the fault may have been mended.
 func (l *look) adoptRevision() {
 	k := &l.known
 	if !k.HasBegun && l.isRevised() && (k.Spec.Revision != 0 || l.Size != k.Spec.Size) {

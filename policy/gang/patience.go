@@ -28,7 +28,8 @@ func (l *look) patience() time.Duration {
 	return incident.Patience(culprit, window.LateProof)
 }
 
-// longestGraceLeft goes by the Pods that have not ended. While the cache is behind, a Pod of any role may be one of those.
+// longestGraceLeft goes by the Pods that have not ended.
+// While the cache is behind, a Pod of any role may be one of those.
 func (l *look) longestGraceLeft() (seconds int64, anyRuns bool) {
 	for _, pod := range l.pods.byKey {
 		if !condition.HasEnded(pod) {

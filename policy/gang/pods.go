@@ -72,7 +72,8 @@ func (l *look) hasFinished(f *incident.Finding, key memory.Key) bool {
 	switch k := &l.known; {
 	case f.State != finding.Finished && f.State != finding.Interrupted:
 		return false
-	case k.Roll.Seen > 0 && !k.Roll.Unfinished.has(key): // A Pod that was seen to have finished stays so, even if it is drained afterwards.
+	case k.Roll.Seen > 0 && !k.Roll.Unfinished.has(key):
+		// A Pod that was seen to have finished stays so, even if it is drained afterwards.
 		return true
 	case f.State == finding.Interrupted:
 		return false
@@ -81,7 +82,8 @@ func (l *look) hasFinished(f *incident.Finding, key memory.Key) bool {
 	}
 }
 
-// mayHaveAnsweredADelete is true of a succeeded Pod whose delete came as soon after its end as the kubelet's final delete does.
+// mayHaveAnsweredADelete is true of a succeeded Pod whose delete came as soon after its end as the
+// kubelet's final delete does.
 // A kubelet that reports the generation which it has seen leaves no such doubt.
 func mayHaveAnsweredADelete(pod *corev1.Pod) bool {
 	delay := finishtime.DeletionRequestedAt(pod).Sub(finishtime.Pod(pod).Time)
@@ -98,10 +100,12 @@ func asDeleted(pod *corev1.Pod) incident.Finding {
 
 func hasPartlyEnded(pod *corev1.Pod) bool {
 	statuses := pod.Status.ContainerStatuses
-	return len(statuses) > 1 && slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil })
+	return len(statuses) > 1 && slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool {
+		return s.State.Terminated != nil
+	})
 }
 
 // hasStarted is false of a Pod that failed before its program ran.
 func hasStarted(f *incident.Finding) bool {
-	return f.Pod.Status.Phase == corev1.PodRunning || podstate.HasAppRun(f.Pod) && !podstate.IsPending(f.Pod)
+	return f.Pod.Status.Phase == corev1.PodRunning || (podstate.HasAppRun(f.Pod) && !podstate.IsPending(f.Pod))
 }

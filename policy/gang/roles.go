@@ -78,7 +78,9 @@ func outlineOfResources(all *corev1.ResourceRequirements) corev1.ResourceRequire
 	maps.DeleteFunc(limits, func(name corev1.ResourceName, _ resource.Quantity) bool {
 		return name != corev1.ResourceMemory && !signal.IsDeviceName(name)
 	})
-	maps.DeleteFunc(requests, func(name corev1.ResourceName, _ resource.Quantity) bool { return name != corev1.ResourceMemory })
+	maps.DeleteFunc(requests, func(name corev1.ResourceName, _ resource.Quantity) bool {
+		return name != corev1.ResourceMemory
+	})
 	return corev1.ResourceRequirements{Limits: limits, Requests: requests}
 }
 

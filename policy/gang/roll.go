@@ -10,7 +10,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/incident"
 )
 
-// roll is what is remembered of an attempt's Pods. It tells a Pod that has vanished from one that was removed after it had finished.
+// roll is what is remembered of an attempt's Pods.
+// It tells a Pod that has vanished from one that was removed after it had finished.
 type roll struct {
 	// Seen is how many Pods there were when all had been seen, and Since is when that was.
 	Seen  int        `json:"seen,omitempty"`

@@ -41,7 +41,9 @@ func (l *look) adviceAfter(f *incident.Finding) retry.Advice {
 }
 
 func (l *look) avoidsOnlyFaultyNodes() bool {
-	return !slices.ContainsFunc(l.State.Advice.AvoidNodes, func(node string) bool { return l.judge.Evidence.OfNode(node).Kind == "" })
+	return !slices.ContainsFunc(l.State.Advice.AvoidNodes, func(node string) bool {
+		return l.judge.Evidence.OfNode(node).Kind == ""
+	})
 }
 
 // timeAdvice ends the attempt once a Pod has been unschedulable for long under advice that can be relaxed.
@@ -63,7 +65,8 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 	case f == nil:
 		return false, due
 	case l.avoidsOnlyFaultyNodes():
-		add(d, "The gang stays away from "+strings.Join(l.State.Advice.AvoidNodes, ", ")+" for as long as each of those nodes reports a fault.")
+		add(d, "The gang stays away from "+strings.Join(l.State.Advice.AvoidNodes,
+			", ")+" for as long as each of those nodes reports a fault.")
 		return false, l.Now.Add(window.Recheck)
 	}
 	*d = l.diagnose([]*incident.Finding{f})
@@ -72,7 +75,8 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 	return true, time.Time{}
 }
 
-// uncreated returns one finding for all the Pods that have not been created while others have. It is empty if there are none.
+// uncreated returns one finding for all the Pods that have not been created while others have.
+// It is empty if there are none.
 func (l *look) uncreated() []*incident.Finding {
 	if l.known.Roll.Seen >= l.known.Spec.Size || l.CacheBehind {
 		return nil

@@ -43,7 +43,9 @@ var faults = []fault{
 	{name: "an edit at once", cost: nothing, peersEndAt: never, steps: []timed{{atCreation, "edit"}}},
 	{name: "a bug", cost: counted, steps: []timed{{0, "print KeyError: 'lr'"}, {0, "V exit=3"}}},
 	{name: "a bug, then a drain", cost: counted, steps: []timed{{0, "V exit=3"}, {20, "V " + drained}, {21, "-V"}}},
-	{name: "a bug, then a suspension", cost: counted, peersEndAt: never, steps: []timed{{0, "V exit=3"}, {9, "suspend"}, {900, "resume"}}},
+	{name: "a bug, then a suspension", cost: counted, peersEndAt: never, steps: []timed{
+		{0, "V exit=3"}, {9, "suspend"}, {900, "resume"},
+	}},
 	{name: "an OOM kill", cost: counted, steps: []timed{{0, "V oom"}}},
 	{name: "a hang", cost: counted, peersEndAt: 600},
 	{name: "a forced delete", cost: counted, steps: []timed{{0, "-V"}}},
@@ -54,7 +56,9 @@ var faults = []fault{
 		{0, "V preempted"}, {0, "event Preempted of=V"}, {10, "V exit=143"}, {12, "-V"},
 	}},
 	{name: "a drain answered at once", cost: free, steps: []timed{{0, "V " + drained}, {0, "V exit=143"}, {30, "-V"}}},
-	{name: "a drain answered with 0", cost: free, peersEndAt: 10, steps: []timed{{0, "V " + drained}, {10, "V succeeded"}, {12, "-V"}}},
+	{name: "a drain answered with 0", cost: free, peersEndAt: 10, steps: []timed{
+		{0, "V " + drained}, {10, "V succeeded"}, {12, "-V"},
+	}},
 	{name: "a drain, and all checkpoint", cost: free, peersCheckpoint: true, steps: []timed{
 		{0, "V " + drained}, {8, "V succeeded"}, {40, "-V"},
 	}},
@@ -72,18 +76,23 @@ var faults = []fault{
 	{name: "a failed GPU", cost: free, harmsNode: true, needsGPU: true, peersEndAt: 2, steps: []timed{
 		{2, "V exit"}, {15, "event XIDError node=N | XID=79"},
 	}},
-	{name: "a failed GPU, and the Pod is gone", cost: free, harmsNode: true, needsGPU: true, peersEndAt: 12, steps: []timed{
-		{0, "node ready true=XIDError:XID=79"}, {10, "event Unhealthy of=V in=main | Liveness probe failed: timeout"},
-		{10, "event Killing of=V in=main | Container main failed liveness probe"}, {10, "-V"},
-	}},
+	{name: "a failed GPU, and the Pod is gone", cost: free,
+		harmsNode: true, needsGPU: true, peersEndAt: 12, steps: []timed{
+			{0, "node ready true=XIDError:XID=79"}, {10, "event Unhealthy of=V in=main | Liveness probe failed: timeout"},
+			{10, "event Killing of=V in=main | Container main failed liveness probe"}, {10, "-V"},
+		}},
 	{name: "a GPU that only the log reports", cost: counted, harmsNode: true, needsGPU: true, steps: []timed{
 		{0, "print RuntimeError: CUDA error: uncorrectable ECC error encountered"}, {19, "V exit"},
 	}},
 	{name: "a hang on a GPU, beyond killing", cost: free, harmsNode: true, needsGPU: true, peersEndAt: 600, steps: []timed{
 		{0, "stick"}, {0, "V device=d:Unhealthy"},
 	}},
-	{name: "a pull that fails on one node", cost: free, harmsNode: true, peersEndAt: 100, steps: []timed{{atCreation, "V " + outage + " phase=Pending"}}},
-	{name: "no room until a peer ends", cost: nothing, peersEndAt: 300, steps: []timed{{atCreation, "unplace"}, {302, "place"}}},
+	{name: "a pull that fails on one node", cost: free, harmsNode: true, peersEndAt: 100, steps: []timed{
+		{atCreation, "V " + outage + " phase=Pending"},
+	}},
+	{name: "no room until a peer ends", cost: nothing, peersEndAt: 300, steps: []timed{
+		{atCreation, "unplace"}, {302, "place"},
+	}},
 }
 
 // scenario is all that is drawn, so that the same story can be played again under other names.
@@ -114,7 +123,8 @@ type trouble struct {
 	losesEvents    bool
 }
 
-// drawScenario takes a function that picks a number below its argument, so that both rapid and a plain generator can draw.
+// drawScenario takes a function that picks a number below its argument,
+// so that both rapid and a plain generator can draw.
 func drawScenario(pick func(int) int, kinds ...*fault) scenario {
 	s := scenario{
 		size: []int{2, 3, 4, 4, 5, 6, 8, 64}[pick(8)], hasLauncher: pick(2) == 1,
@@ -152,7 +162,9 @@ func (s *scenario) hasGPU(rank int) bool {
 func (s *scenario) specOf(rank int) corev1.PodSpec {
 	limits, grace := corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("512Mi")}, int64(30)
 	if s.hasGPU(rank) {
-		limits, grace = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("64Gi"), "nvidia.com/gpu": resource.MustParse("8")}, 120
+		limits, grace = corev1.ResourceList{
+			corev1.ResourceMemory: resource.MustParse("64Gi"), "nvidia.com/gpu": resource.MustParse("8"),
+		}, 120
 	}
 	return corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever, TerminationGracePeriodSeconds: &grace,

@@ -33,11 +33,13 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 		add(&d, "The gang gives its nodes back, and is restarted at no cost.")
 	case isFree:
 		s.Free++
-		add(&d, fmt.Sprintf("The gang is restarted for free, which has happened %d of the %d times that are allowed.", s.Free, l.MaxFree))
+		add(&d, fmt.Sprintf("The gang is restarted for free, which has happened %d of the %d times that are allowed.",
+			s.Free, l.MaxFree))
 	case s.Counted < l.MaxCounted:
 		s.Counted++
 		good = goodTime{}
-		add(&d, fmt.Sprintf("The gang is restarted at its own cost, which has happened %d of the %d times that are allowed.", s.Counted, l.MaxCounted))
+		add(&d, fmt.Sprintf("The gang is restarted at its own cost, "+
+			"which has happened %d of the %d times that are allowed.", s.Counted, l.MaxCounted))
 	default:
 		add(&d, "The gang has failed, because it has no restarts left.")
 		return l.end(Fail, d)
@@ -53,7 +55,9 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 
 // interrupt ends an attempt that has not failed.
 func (l *look) interrupt(why string) Verdict {
-	d := diagnose.Diagnosis{Summary: why + " So its Pods are stopped, which costs no restart.", Healthy: metav1.ConditionUnknown}
+	d := diagnose.Diagnosis{
+		Summary: why + " So its Pods are stopped, which costs no restart.", Healthy: metav1.ConditionUnknown,
+	}
 	return l.restart(stored{Streak: l.streak(), Good: l.endGoodTime(l.Now)}, d)
 }
 
@@ -62,10 +66,13 @@ func (l *look) restart(next stored, d diagnose.Diagnosis) Verdict {
 	l.known = next
 	l.adoptRevision()
 	l.State.Attempt++
-	return Verdict{Action: Restart, RecheckAt: podstate.Later(l.known.NotBefore.Time, l.Now.Add(time.Second)), Diagnosis: d}
+	return Verdict{
+		Action: Restart, RecheckAt: podstate.Later(l.known.NotBefore.Time, l.Now.Add(time.Second)), Diagnosis: d,
+	}
 }
 
-// streak returns the failures in a row before this attempt. As in the kubelet, ten good minutes end a streak. Waiting for room is not good.
+// streak returns the failures in a row before this attempt. As in the kubelet, ten good minutes end a streak.
+// Waiting for room is not good.
 func (l *look) streak() int32 {
 	k := &l.known
 	hadNoRoom := k.Culprit != nil && k.Culprit.Charge == nothing

@@ -45,7 +45,9 @@ func (l *look) timeSilence(d *diagnose.Diagnosis) (hasEnded bool, due time.Time)
 
 // silenceLimit follows the toleration that Kubernetes goes by, which is the first that fits.
 func silenceLimit(x index.Index, pod *corev1.Pod) (_ time.Duration, isLimited bool) {
-	tolerations := podstate.TolerationsOf(&pod.Spec, &corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute})
+	tolerations := podstate.TolerationsOf(&pod.Spec, &corev1.Taint{
+		Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute,
+	})
 	switch {
 	case x.HasLostItsNode(pod):
 		return window.LateProof, true
@@ -54,5 +56,6 @@ func silenceLimit(x index.Index, pod *corev1.Pod) (_ time.Duration, isLimited bo
 	case tolerations[0].TolerationSeconds == nil:
 		return 0, false
 	}
-	return max(window.ToleratingSilence, window.OfSeconds(*tolerations[0].TolerationSeconds, window.LongestToleration)), true
+	return max(window.ToleratingSilence,
+		window.OfSeconds(*tolerations[0].TolerationSeconds, window.LongestToleration)), true
 }

@@ -52,12 +52,14 @@ func (l *look) awaitEarlier(d *diagnose.Diagnosis) (recheckAt time.Time) {
 		}
 	}
 	if last != nil {
-		add(d, "The next attempt waits for Pod "+last.Name+" of an earlier attempt to end, but no longer than until "+clockTime(recheckAt)+".")
+		add(d, "The next attempt waits for Pod "+last.Name+
+			" of an earlier attempt to end, but no longer than until "+clockTime(recheckAt)+".")
 	}
 	return recheckAt
 }
 
-// timeToStop is how long past its grace period a deleted Pod holds up the start. It is short if something shows that the Pod cannot be stopped.
+// timeToStop is how long past its grace period a deleted Pod holds up the start.
+// It is short if something shows that the Pod cannot be stopped.
 func (l *look) timeToStop(pod *corev1.Pod) time.Duration {
 	x, node := l.facts.Index, pod.Spec.NodeName
 	cannotBeKilled := slices.ContainsFunc(x.Events(pod.Namespace, pod.UID), event.WithReason("FailedKillPod"))

@@ -54,11 +54,13 @@ func (s *stored) parse(text string) error {
 	case text == "":
 		return nil
 	case version != formatVersion:
-		return fmt.Errorf("the gang's memory begins with %.20q, and this release reads only %s; a later release may have written it", version, formatVersion)
+		return fmt.Errorf("the gang's memory begins with %.20q, "+
+			"and this release reads only %s; a later release may have written it", version, formatVersion)
 	}
 	err := json.Unmarshal([]byte(body), s)
-	if err == nil && (s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed || !s.EndedAt.IsZero() && s.Culprit == nil ||
-		s.Culprit != nil && s.Diagnosis == nil || s.Spec.Size < 0) {
+	if err == nil && ((s.Outcome != "" && s.Outcome != Fail && s.Outcome != Succeed) ||
+		(!s.EndedAt.IsZero() && s.Culprit == nil) ||
+		(s.Culprit != nil && s.Diagnosis == nil) || s.Spec.Size < 0) {
 		err = errors.New("its parts do not fit together")
 	}
 	if err != nil {
@@ -107,7 +109,8 @@ func remember(told *diagnose.Diagnosis) *storedDiagnosis {
 	short := func(text string) string { return strings.TrimPrefix(oneline.Detail(text), ": ") }
 	c := &d.Cause
 	t := &storedDiagnosis{
-		Summary: strings.ToValidUTF8(d.Summary[:min(len(d.Summary), longestSummary)], ""), Advice: short(d.Advice), IsHealthy: d.Healthy == metav1.ConditionTrue,
+		Summary: strings.ToValidUTF8(d.Summary[:min(len(d.Summary), longestSummary)], ""),
+		Advice:  short(d.Advice), IsHealthy: d.Healthy == metav1.ConditionTrue,
 		Kind: c.Kind, Blame: c.Blame, Scope: c.Scope, Proof: c.Proof, Container: short(c.Container),
 		Reason: short(c.Reason), Message: short(c.Message), ExitCode: c.ExitCode, Ran: c.Ran, Since: storedTime{c.Since},
 		Symptom: c.Symptom,
@@ -135,7 +138,9 @@ func (t *storedDiagnosis) diagnosis(pods []*corev1.Pod) diagnose.Diagnosis {
 	if t.IsHealthy {
 		d.Healthy = metav1.ConditionTrue
 	}
-	if i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return pod != nil && memory.PodKey(pod) == t.Pod }); i >= 0 {
+	if i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool {
+		return pod != nil && memory.PodKey(pod) == t.Pod
+	}); i >= 0 {
 		d.Pod = pods[i]
 	}
 	return d

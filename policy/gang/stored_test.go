@@ -12,7 +12,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
 
-// Each line of the files has a State as version 1 stored it, then the Pods of a later look at noon, and the verdict. The lines must never change.
+// Each line of the files has a State as version 1 stored it, then the Pods of a later look at noon, and the verdict.
+// The lines must never change.
 func TestStoredStatesOpenWhole(t *testing.T) {
 	text, err := os.ReadFile("testdata/states-v1.txt")
 	must(err)
@@ -22,7 +23,8 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 		parts := strings.Split(strings.TrimSpace(line), " | ")
 		w := &world{
 			in: gang.Input{
-				Evaluator: fixture.Evaluator("recommended"), Size: 2, MaxCounted: 9, MaxFree: 9, Pods: fixture.Pods(strings.TrimPrefix(parts[1], "none")),
+				Evaluator: fixture.Evaluator("recommended"), Size: 2, MaxCounted: 9,
+				MaxFree: 9, Pods: fixture.Pods(strings.TrimPrefix(parts[1], "none")),
 			}, stored: []byte(parts[0]),
 		}
 		var state gang.State
@@ -36,7 +38,8 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 	}
 }
 
-// These memories were stored in the middle of an attempt, with and without a list of members. In the second, a has been seen to finish.
+// These memories were stored in the middle of an attempt, with and without a list of members.
+// In the second, a has been seen to finish.
 func TestAnEarlierRollGoesOn(t *testing.T) {
 	const (
 		small = `v1:{"roll":{"seen":2,"since":1768046300000,"namespace":"ns","members":[2248273036,2248274340]}}`
@@ -47,7 +50,9 @@ func TestAnEarlierRollGoesOn(t *testing.T) {
 		size        int
 		steps, want string
 	}{
-		"a member is preempted and gone":    {small, 2, "+b running; event Preempted of=a", "Restart until=10 Preempted counted=0 free=1"},
+		"a member is preempted and gone": {
+			small, 2, "+b running; event Preempted of=a", "Restart until=10 Preempted counted=0 free=1",
+		},
 		"the size has changed":              {small, 3, "+a running; +b running", "Restart until=1 - counted=0 free=0"},
 		"a Pod finishes in the same second": {large, 3, "+a succeeded; +b succeeded; +c running", "Run"},
 		"the finished Pod is removed":       {large, 3, "+b at=5 succeeded; +c at=5 succeeded", "Succeed"},

@@ -67,12 +67,14 @@ func (l *look) endsAttemptBeforeLeaders(f *incident.Finding) bool {
 		return true
 	case incident.IsOnlyOutOfReach(f):
 		return end.Sub(f.ShowedAt) >= window.ToleratingSilence
-	case f.Cause.Kind == cause.Deleted && f.Pod != nil && ptr.Deref(f.Pod.DeletionGracePeriodSeconds, 1) == 0: // The kubelet's final delete may hide one that is a grace period older.
+	case f.Cause.Kind == cause.Deleted && f.Pod != nil && ptr.Deref(f.Pod.DeletionGracePeriodSeconds, 1) == 0:
+		// The kubelet's final delete may hide one that is a grace period older.
 		return f.ShowedAt.Sub(end) <= window.OfSeconds(grace, window.LongestStop)+window.ClockSkew
 	case f.Cause.Blame == cause.Infrastructure, f.Cause.Kind == cause.Deleted, f.Cause.Kind == cause.Disrupted:
 		return !podstate.Earliest(f.Earliest, f.ShowedAt.Add(-window.ClockSkew)).After(end)
 	}
-	// Workers often fail when they lose a leader that is finishing. The leader has as long as the wait for late proof lasts.
+	// Workers often fail when they lose a leader that is finishing.
+	// The leader has as long as the wait for late proof lasts.
 	allowed := window.LateProof
 	if f.IsPlain {
 		allowed = incident.PatienceWhileRunning(grace)

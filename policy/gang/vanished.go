@@ -19,11 +19,14 @@ func (l *look) gonePods() (findings []*incident.Finding, recalled *incident.Find
 	k, nameless := &l.known, memory.KeyOf(&finding.Identity{})
 	findings = l.vanishedWithEvents()
 	someLeftNoTrace := l.pods.isShort && len(findings) < k.Spec.Size-k.Roll.Done-len(l.pods.unfinished)
-	culpritIsGone := k.Culprit != nil && l.pods.byKey[k.Culprit.Pod] == nil && (l.pods.isShort || l.CacheBehind || !k.EndedAt.IsZero())
+	culpritIsGone := k.Culprit != nil && l.pods.byKey[k.Culprit.Pod] == nil &&
+		(l.pods.isShort || l.CacheBehind || !k.EndedAt.IsZero())
 	switch {
 	case culpritIsGone && (k.Culprit.Pod != nameless || someLeftNoTrace || len(findings) == 0):
 		recalled = l.recallCulprit()
-		findings = slices.DeleteFunc(findings, func(f *incident.Finding) bool { return f.IsPlain && memory.KeyOf(&f.Identity) == k.Culprit.Pod })
+		findings = slices.DeleteFunc(findings, func(f *incident.Finding) bool {
+			return f.IsPlain && memory.KeyOf(&f.Identity) == k.Culprit.Pod
+		})
 		return append(findings, recalled), recalled
 	case someLeftNoTrace:
 		return append(findings, l.untraced()), nil
@@ -57,7 +60,8 @@ func (l *look) vanishedWithEvents() (findings []*incident.Finding) {
 	return findings
 }
 
-// untraced returns the finding on a Pod of which nothing shows why or when it went. That may have been at any time since the last look.
+// untraced returns the finding on a Pod of which nothing shows why or when it went.
+// That may have been at any time since the last look.
 // So it comes before the exits that are new in this look and say nothing, because those may only have followed.
 func (l *look) untraced() *incident.Finding {
 	k, finder, since := &l.known, l.facts, l.Now
@@ -68,7 +72,8 @@ func (l *look) untraced() *incident.Finding {
 	} else if first := finder.Culprit(l.pods.troubled); first != nil && first.IsPlain && first.Cause.Symptom == "" {
 		since = podstate.Earliest(since, first.ShowedAt)
 	}
-	return ptr.To(incident.Recall(finding.Identity{}, cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: since}))
+	return ptr.To(incident.Recall(finding.Identity{},
+		cause.Cause{Kind: cause.Deleted, Blame: cause.Unknown, Since: since}))
 }
 
 func (l *look) recallCulprit() *incident.Finding {

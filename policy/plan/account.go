@@ -40,7 +40,8 @@ func (p *pass) account() error {
 	return nil
 }
 
-// releasable returns the Pods that may be released, by index or else by name. If a plan has no room for all, the first ones go.
+// releasable returns the Pods that may be released, by index or else by name.
+// If a plan has no room for all, the first ones go.
 func (p *pass) releasable() (pods []census.Pod) {
 	for _, pod := range p.census.Pods {
 		if pod.Is(census.Tracked) && p.mayRelease(pod) {

@@ -24,7 +24,8 @@ const (
 // crashedWithOutput has a termination message of 2 KiB, as FallbackToLogsOnError leaves it.
 func crashedWithOutput() string {
 	const frame = "  File \"/app/model.py\", line 120, in forward\n    return self.layer(hidden)\n"
-	return crashed + "=1:" + strings.NewReplacer(" ", "_", "\n", `\n`).Replace(strings.Repeat(frame, 27)+"RuntimeError: CUDA error: out of memory")
+	return crashed + "=1:" + strings.NewReplacer(" ", "_", "\n",
+		`\n`).Replace(strings.Repeat(frame, 27)+"RuntimeError: CUDA error: out of memory")
 }
 
 // bigJob has n Pods with random UIDs, in no order, as an informer lists them.
@@ -35,7 +36,8 @@ func bigJob(n int, indexed bool, words func(i int) string) (*batchv1.Job, []*cor
 	}
 	random, pods := rand.New(rand.NewPCG(1, 1)), make([]*corev1.Pod, n)
 	for i := range pods {
-		pods[i] = fixture.Pod(fmt.Sprintf("job-%d-abcde uid=%020x%016x index=%[1]d counted=0 %[4]s", i, random.Uint64(), random.Uint64(), words(i))).DeepCopy()
+		pods[i] = fixture.Pod(fmt.Sprintf("job-%d-abcde uid=%020x%016x index=%[1]d counted=0 %[4]s",
+			i, random.Uint64(), random.Uint64(), words(i))).DeepCopy()
 	}
 	random.Shuffle(n, func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
 	return fixture.Job(fmt.Sprintf("parallelism: %d, completions: %[1]d, %s, %s", n, mode, benchPolicy), ""), pods
@@ -56,7 +58,9 @@ func BenchmarkAgainstFloor(b *testing.B) {
 						return crashedWithOutput()
 					})
 					verdict := func() { _, _ = policy.EvaluateJob(job, pods, fixture.Now) }
-					times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, verdict, func() { next(b, plan.Input{Job: job, Pods: pods}) })
+					times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, verdict, func() {
+						next(b, plan.Input{Job: job, Pods: pods})
+					})
 					b.ReportMetric(times[1]/times[0], "verdict/floor")
 					b.ReportMetric(times[2]/times[0], "plan/floor")
 					b.ReportMetric(testing.AllocsPerRun(2, verdict), "allocs/verdict")
@@ -71,13 +75,15 @@ func BenchmarkAgainstFloor(b *testing.B) {
 func BenchmarkWithRules(b *testing.B) {
 	const (
 		image     = `"registry.example.com/team/trainer:1.4"`
-		pullError = "rpc error: code = NotFound desc = failed to pull and unpack image " + image + ": failed to resolve reference " + image +
+		pullError = "rpc error: code = NotFound desc = failed to pull and unpack image " +
+			image + ": failed to resolve reference " + image +
 			": registry.example.com/team/trainer:1.4: not found"
 		ofStall = "Scheduled; Pulling in=main; Failed in=main | Failed to pull image " + image + ": " + pullError +
 			"; Failed in=main | Error: ErrImagePull; BackOff in=main"
 		ofCrash = "Scheduled; Pulled in=main; Created in=main; Started in=main"
 	)
-	stuck := "true=PodScheduled true=PodReadyToStartContainers true=Initialized false=Ready false=ContainersReady waiting=ImagePullBackOff:" +
+	stuck := "true=PodScheduled true=PodReadyToStartContainers true=Initialized " +
+		"false=Ready false=ContainersReady waiting=ImagePullBackOff:" +
 		strings.ReplaceAll("Back-off pulling image "+image+": ErrImagePull: "+pullError, " ", "_")
 	e := fixture.Evaluator("recommended")
 	for _, c := range []struct {
@@ -97,10 +103,14 @@ func BenchmarkWithRules(b *testing.B) {
 						sources.Events = append(sources.Events, event)
 					}
 				}
-				in := plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: e.Observe(policy.Memory{}, job, pods, fixture.In(-c.seenAgo))}
+				in := plan.Input{
+					Evaluator: e, Job: job, Pods: pods, Memory: e.Observe(policy.Memory{}, job, pods, fixture.In(-c.seenAgo)),
+				}
 				informed := in
 				informed.Evaluator = e.WithEvidence(cause.Gather(sources))
-				times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, func() { next(b, in) }, func() { next(b, informed) })
+				times := fixture.Medians(b, func() { fixture.BarePass(job, pods) }, func() {
+					next(b, in)
+				}, func() { next(b, informed) })
 				b.ReportMetric(times[1]/times[0], "plan/floor")
 				b.ReportMetric(times[2]/times[1], "with-evidence/plan")
 				text, _ := in.Memory.MarshalText()
@@ -110,12 +120,15 @@ func BenchmarkWithRules(b *testing.B) {
 	}
 }
 
-// BenchmarkVanishedIndexes has a stand-in lose every second index at once. Ten times the Pods should take about ten times as long.
+// BenchmarkVanishedIndexes has a stand-in lose every second index at once.
+// Ten times the Pods should take about ten times as long.
 func BenchmarkVanishedIndexes(b *testing.B) {
 	e := fixture.Evaluator("recommended")
 	for _, n := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint("pods=", n), func(b *testing.B) {
-			job, pods := bigJob(n, true, func(i int) string { return []string{"counted=2 waiting=InvalidImageName", "succeeded"}[i%2] })
+			job, pods := bigJob(n, true, func(i int) string {
+				return []string{"counted=2 waiting=InvalidImageName", "succeeded"}[i%2]
+			})
 			job.UID = ""
 			memory := e.Observe(e.Observe(policy.Memory{}, job, pods, fixture.In(-900)), job, pods, fixture.Now)
 			for b.Loop() {

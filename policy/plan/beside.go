@@ -42,7 +42,8 @@ func Beside(in Input) (Plan, error) {
 	return p.plan, nil
 }
 
-// withdrawMarks is for a decided Job. The stock controller deletes its Pods, and a mark would give those a cause that they no longer have.
+// withdrawMarks is for a decided Job.
+// The stock controller deletes its Pods, and a mark would give those a cause that they no longer have.
 func (p *pass) withdrawMarks() {
 	j := &p.census.Judge
 	for _, pod := range slices.SortedFunc(slices.Values(p.activePods()), podstate.ByName) {

@@ -27,20 +27,27 @@ func TestBeside(t *testing.T) {
 		"a stuck Pod is marked first":   {rules: "defaults", pods: "a" + stuck, want: writes{Mark: []string{"a"}}},
 		"and deleted once it is marked": {rules: "defaults", pods: "a" + stuck + marked, want: writes{Delete: []string{"a"}}},
 		"a Pod that starts is unmarked": {rules: "defaults", pods: "a running" + marked, want: writes{Mark: []string{"a"}}},
-		"so is that of a decided Job":   {rules: "defaults", status: failed, pods: "a" + stuck + marked + "; b" + stuck, want: writes{Mark: []string{"a"}}},
-		"a surplus Pod is left alone":   {rules: "defaults", pods: "a running; b running; c exit"},
-		"a doomed Pod is stopped":       {rules: "timeouts: {doomedSeconds: 9}", pods: "a exit in=helper running", want: writes{Stop: []string{"a"}}},
+		"so is that of a decided Job": {
+			rules: "defaults", status: failed, pods: "a" + stuck + marked + "; b" + stuck, want: writes{Mark: []string{"a"}},
+		},
+		"a surplus Pod is left alone": {rules: "defaults", pods: "a running; b running; c exit"},
+		"a doomed Pod is stopped": {
+			rules: "timeouts: {doomedSeconds: 9}", pods: "a exit in=helper running", want: writes{Stop: []string{"a"}},
+		},
 		"a Pod on a dead node is failed": {
-			rules: "timeouts: {terminatingSeconds: 9}", pods: "a running deleted", nodes: "silent", want: writes{ForceFail: []string{"a"}},
+			rules: "timeouts: {terminatingSeconds: 9}", pods: "a running deleted",
+			nodes: "silent", want: writes{ForceFail: []string{"a"}},
 		},
 		"the guard counts what the stock controller counts": {
-			rules: "recommended", spec: "parallelism: 3, completions: 3, backoffLimit: 2", pods: "a running; b preempted exit; c" + outage,
+			rules: "recommended", spec: "parallelism: 3, completions: 3, backoffLimit: 2",
+			pods: "a running; b preempted exit; c" + outage,
 			want: writes{HeldBack: []string{"c"}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			pods := fixture.Pods(c.pods)
-			in := plan.Input{Evaluator: fixture.Evaluator(c.rules).WithEvidence(fixture.Evidence("", c.nodes)), Job: fixture.Job(c.spec, c.status), Pods: pods}
+			in := plan.Input{Evaluator: fixture.Evaluator(c.rules).WithEvidence(fixture.Evidence("",
+				c.nodes)), Job: fixture.Job(c.spec, c.status), Pods: pods}
 			var p plan.Plan
 			for _, in.Now = range []time.Time{fixture.Now, fixture.In(900)} {
 				var err error
@@ -49,7 +56,9 @@ func TestBeside(t *testing.T) {
 					t.Fatalf("%+v, %v", p, err)
 				}
 			}
-			got := writes{Delete: fixture.Names(p.Delete...), Stop: fixture.Names(p.Stop...), HeldBack: fixture.Names(p.Verdict.HeldBack...)}
+			got := writes{
+				Delete: fixture.Names(p.Delete...), Stop: fixture.Names(p.Stop...), HeldBack: fixture.Names(p.Verdict.HeldBack...),
+			}
 			for _, mark := range p.Mark {
 				got.Mark = append(got.Mark, mark.Pod.Name)
 			}
@@ -65,7 +74,9 @@ func TestBeside(t *testing.T) {
 
 // The stock controller counts and replaces each deleted Pod, but the cached Job never shows that.
 func TestTheGuardHoldsWhileTheCachedJobIsBehind(t *testing.T) {
-	in := plan.Input{Evaluator: fixture.Evaluator("recommended"), Job: fixture.Job("parallelism: 2, completions: 2, backoffLimit: 2", "")}
+	in := plan.Input{
+		Evaluator: fixture.Evaluator("recommended"), Job: fixture.Job("parallelism: 2, completions: 2, backoffLimit: 2", ""),
+	}
 	deleted := 0
 	for look := range 60 {
 		in.Now = fixture.In(60 * look)
@@ -93,7 +104,8 @@ func TestTheGuardHoldsWhileTheCachedJobIsBehind(t *testing.T) {
 }
 
 func TestBesideLeavesTheJobOfAnotherController(t *testing.T) {
-	if _, err := plan.Beside(plan.Input{Job: fixture.Job("managedBy: example.com/farm", "")}); !errors.Is(err, plan.ErrNotManaged) {
+	if _, err := plan.Beside(plan.Input{Job: fixture.Job("managedBy: example.com/farm", "")}); !errors.Is(err,
+		plan.ErrNotManaged) {
 		t.Error(err)
 	}
 }

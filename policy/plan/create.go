@@ -30,12 +30,14 @@ func (p *pass) newPod(opening census.Opening) *corev1.Pod {
 	template := p.job.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			GenerateName:    p.job.Name + "-",
-			Namespace:       p.job.Namespace,
-			Labels:          template.Labels,
-			Annotations:     template.Annotations,
-			Finalizers:      template.Finalizers,
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(p.job, batchv1.SchemeGroupVersion.WithKind("Job"))},
+			GenerateName: p.job.Name + "-",
+			Namespace:    p.job.Namespace,
+			Labels:       template.Labels,
+			Annotations:  template.Annotations,
+			Finalizers:   template.Finalizers,
+			OwnerReferences: []metav1.OwnerReference{
+				*metav1.NewControllerRef(p.job, batchv1.SchemeGroupVersion.WithKind("Job")),
+			},
 		},
 		Spec: template.Spec,
 	}

@@ -30,7 +30,8 @@ func (p *pass) surplus() []*corev1.Pod {
 
 // removeSurplus releases and deletes the Pods, and returns them as a set. Released first, a Pod is never counted.
 //
-// A FailJob rule still matches such a Pod once it has failed. So a marked Pod is only unmarked now, and the next plan deletes it.
+// A FailJob rule still matches such a Pod once it has failed.
+// So a marked Pod is only unmarked now, and the next plan deletes it.
 func (p *pass) removeSurplus(surplus []*corev1.Pod) (leaving map[*corev1.Pod]bool) {
 	leaving = make(map[*corev1.Pod]bool, len(surplus))
 	for _, pod := range surplus {

@@ -15,7 +15,8 @@ func ExampleNext() {
 		ObjectMeta: metav1.ObjectMeta{Name: "render", UID: "6f1c2a9e"},
 		Spec: batchv1.JobSpec{
 			ManagedBy:      ptr.To("example.com/farm"),
-			CompletionMode: ptr.To(batchv1.IndexedCompletion), Completions: ptr.To[int32](2_000_000_000), Parallelism: ptr.To[int32](2),
+			CompletionMode: ptr.To(batchv1.IndexedCompletion),
+			Completions:    ptr.To[int32](2_000_000_000), Parallelism: ptr.To[int32](2),
 		},
 		Status: batchv1.JobStatus{CompletedIndexes: "0-41,43"},
 	}

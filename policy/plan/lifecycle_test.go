@@ -118,7 +118,8 @@ func (l *life) changeAPod(t *rapid.T) {
 		return
 	}
 	pod := l.pods[len(l.pods)-1-rapid.IntRange(0, len(l.pods)-1).Draw(t, "pod")]
-	words := []string{"exit", "succeeded", "ready", "preempted", "exit=42", "deleted", "oom", "waiting=ErrImagePull:manifest_unknown", "deleted lost",
+	words := []string{"exit", "succeeded", "ready", "preempted", "exit=42",
+		"deleted", "oom", "waiting=ErrImagePull:manifest_unknown", "deleted lost",
 		"waiting=ContainerCreating false=PodReadyToStartContainers", "exit in=helper running", "ready deleted"}
 	if isFinished(pod) {
 		words = []string{"deleted"}
@@ -165,7 +166,7 @@ func (l *life) reconcile(t *rapid.T, succeeds func() bool) plan.Plan {
 		}
 	}
 	for _, pod := range p.Delete {
-		if ok, inRelease := released[pod]; (ok || !inRelease && l.pod(pod.Name) == pod) && succeeds() {
+		if ok, inRelease := released[pod]; (ok || (!inRelease && l.pod(pod.Name) == pod)) && succeeds() {
 			l.delete(pod.Name, l.now)
 			l.lastWrite = len(l.history)
 		}
@@ -179,7 +180,8 @@ func (l *life) reconcile(t *rapid.T, succeeds func() bool) plan.Plan {
 	return p
 }
 
-// stopAndForceFail may stop between failing a Pod and deleting it, and may do nothing at all, like a caller that is older than these fields.
+// stopAndForceFail may stop between failing a Pod and deleting it, and may do nothing at all, like a caller that is
+// older than these fields.
 func (l *life) stopAndForceFail(p plan.Plan, succeeds func() bool) {
 	for _, pod := range p.Stop {
 		if l.pod(pod.Name) == pod && succeeds() {
@@ -213,7 +215,8 @@ func (l *life) checkCounters(t *rapid.T, before *batchv1.Job, metrics plan.Metri
 	l.reported.PodsSucceeded += metrics.PodsSucceeded
 	l.reported.PodsFailed += metrics.PodsFailed
 	if int(status.Failed) != counted["failed"] || l.reported.PodsFailed != counted["failed"] ||
-		l.job.Spec.CompletionMode == nil && (int(status.Succeeded) != counted["succeeded"] || l.reported.PodsSucceeded != counted["succeeded"]) {
+		(l.job.Spec.CompletionMode == nil && (int(status.Succeeded) != counted["succeeded"] ||
+			l.reported.PodsSucceeded != counted["succeeded"])) {
 		t.Fatalf("the ledger has %v, the metrics %+v, the status %+v", counted, l.reported, status)
 	}
 }
@@ -231,7 +234,9 @@ func (l *life) checkRecorded(t *rapid.T, pod *corev1.Pod, p plan.Plan) {
 			recorded = recorded || set.Has(int32(index))
 		}
 	case action == policy.FailJob:
-		recorded = recorded && slices.ContainsFunc(l.job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type != batchv1.JobSuspended })
+		recorded = recorded && slices.ContainsFunc(l.job.Status.Conditions, func(c batchv1.JobCondition) bool {
+			return c.Type != batchv1.JobSuspended
+		})
 	case action == policy.ForceFail: // It was counted when it began to terminate, or its Job has ended.
 		recorded = recorded || p.Verdict.Decided()
 	case pod.Status.Phase == corev1.PodSucceeded, action == policy.Count, action == policy.FailIndex:
@@ -247,7 +252,7 @@ func (l *life) checkParallelism(t *rapid.T, created *corev1.Pod) {
 	spec, running := &l.job.Spec, int32(0)
 	waits := spec.PodFailurePolicy != nil || spec.PodReplacementPolicy != nil
 	for _, pod := range l.pods {
-		if isActive(pod) || waits && !isFinished(pod) {
+		if isActive(pod) || (waits && !isFinished(pod)) {
 			running++
 			if pod != created && spec.CompletionMode != nil && pod.Spec.Hostname == created.Spec.Hostname {
 				t.Fatalf("%s and %s share an index", pod.Name, created.Name)

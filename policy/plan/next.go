@@ -57,7 +57,10 @@ func newPass(in Input) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{census: c, job: in.Job, spec: &c.Judge.Spec, now: in.Now, cacheBehind: in.CacheBehind, actsOn: c.Outcome.Kind, status: in.Job.Status.DeepCopy()}
+	p := &pass{
+		census: c, job: in.Job, spec: &c.Judge.Spec, now: in.Now, cacheBehind: in.CacheBehind,
+		actsOn: c.Outcome.Kind, status: in.Job.Status.DeepCopy(),
+	}
 	if in.CacheBehind {
 		p.actsOn = census.Undecided
 	}
@@ -69,7 +72,8 @@ func checkOwner(job *batchv1.Job, caller string) error {
 	if job == nil {
 		return census.ErrNilJob
 	}
-	if owner := cmp.Or(ptr.Deref(job.Spec.ManagedBy, ""), batchv1.JobControllerName); owner != cmp.Or(caller, batchv1.JobControllerName) {
+	if owner := cmp.Or(ptr.Deref(job.Spec.ManagedBy, ""),
+		batchv1.JobControllerName); owner != cmp.Or(caller, batchv1.JobControllerName) {
 		return fmt.Errorf("job %s/%s: %w, but by %s", job.Namespace, job.Name, ErrNotManaged, owner)
 	}
 	if job.UID == "" {
@@ -93,7 +97,8 @@ func (p *pass) run() error {
 		p.updateConditions()
 	}
 	plan := &p.plan
-	if len(plan.Mark)+len(plan.Release)+len(plan.Delete)+len(plan.Create) > 0 || !equality.Semantic.DeepEqual(p.status, &p.job.Status) {
+	if len(plan.Mark)+len(plan.Release)+len(plan.Delete)+len(plan.Create) > 0 ||
+		!equality.Semantic.DeepEqual(p.status, &p.job.Status) {
 		plan.Status = p.status
 	}
 	if p.actsOn == census.Undecided {

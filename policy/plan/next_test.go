@@ -54,22 +54,27 @@ func TestLimitsOfAPass(t *testing.T) {
 		{"with some listed already", large, "uncountedTerminatedPods: {succeeded: [b0, gone], failed: [a0, a1]}",
 			slices.Concat(many(300, "a", "exit"), many(300, "b", "succeeded")), sizes{500, 500, 0, 500}},
 		{"completing indexes", large + indexed, "", many(600, "a", "index=%[1]d succeeded"), sizes{0, 500, 0, 500}},
-		{"those recorded need no room", large + indexed, "completedIndexes: 0-599", many(600, "a", "index=%[1]d succeeded"), sizes{0, 600, 0, 500}},
+		{"those recorded need no room", large + indexed, "completedIndexes: 0-599", many(600,
+			"a", "index=%[1]d succeeded"), sizes{0, 600, 0, 500}},
 		{"failing", "backoffLimit: 0", "failed: 1", many(600, "a", "ready"), sizes{500, 500, 600, 0}},
 		{"giving up", large, "", many(600, "a", overdue), sizes{Delete: 500}},
 	}
 	for _, c := range cases {
 		p := next(t, plan.Input{Evaluator: fixture.Evaluator("defaults"), Job: fixture.Job(c.spec, c.status), Pods: c.pods})
 		lists := p.Status.UncountedTerminatedPods
-		if diff := cmp.Diff(c.want, sizes{len(lists.Succeeded) + len(lists.Failed), len(p.Release), len(p.Delete), len(p.Create)}); diff != "" {
+		if diff := cmp.Diff(c.want,
+			sizes{len(lists.Succeeded) + len(lists.Failed), len(p.Release), len(p.Delete), len(p.Create)}); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}
 	}
 }
 
 func TestTheRoomGoesByIndexOrByName(t *testing.T) {
-	for spec, last := range map[string]string{"completions: 600": "a548", "completions: 600, completionMode: Indexed": "a499"} {
-		if p := next(t, plan.Input{Job: fixture.Job(spec, ""), Pods: many(600, "a", "index=%[1]d succeeded")}); p.Release[499].Name != last {
+	for spec, last := range map[string]string{
+		"completions: 600": "a548", "completions: 600, completionMode: Indexed": "a499",
+	} {
+		if p := next(t,
+			plan.Input{Job: fixture.Job(spec, ""), Pods: many(600, "a", "index=%[1]d succeeded")}); p.Release[499].Name != last {
 			t.Errorf("%s: the last is %s", spec, p.Release[499].Name)
 		}
 	}
@@ -78,7 +83,9 @@ func TestTheRoomGoesByIndexOrByName(t *testing.T) {
 func TestAZeroTimeIsTheNewest(t *testing.T) {
 	pods := fixture.Pods("a at=0 created; b; c at=-5 created")
 	pods[1].CreationTimestamp = metav1.Time{}
-	if got := fixture.Names(next(t, plan.Input{Job: fixture.Job("suspend: true", ""), Pods: pods}).Delete...); !slices.Equal(got, []string{"b", "a", "c"}) {
+	if got := fixture.Names(next(t, plan.Input{
+		Job: fixture.Job("suspend: true", ""), Pods: pods,
+	}).Delete...); !slices.Equal(got, []string{"b", "a", "c"}) {
 		t.Error(got)
 	}
 }
@@ -104,8 +111,10 @@ func TestNewPod(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
-	plain := next(t, plan.Input{Job: fixture.Job("template: {metadata: {finalizers: [batch.kubernetes.io/job-tracking]}}", "")}).Create[0]
-	if plain.GenerateName != "job-" || len(plain.Finalizers) != 1 || plain.Spec.Hostname != "" || len(plain.Annotations) > 0 {
+	plain := next(t,
+		plan.Input{Job: fixture.Job("template: {metadata: {finalizers: [batch.kubernetes.io/job-tracking]}}", "")}).Create[0]
+	if plain.GenerateName != "job-" || len(plain.Finalizers) != 1 ||
+		plain.Spec.Hostname != "" || len(plain.Annotations) > 0 {
 		t.Errorf("%+v", plain)
 	}
 }
@@ -121,11 +130,16 @@ func TestErrors(t *testing.T) {
 		{plan.Input{Job: managed, ManagedBy: "example.com/x"}, "<nil>"},
 		{plan.Input{Job: fixture.Job("managedBy: kubernetes.io/job-controller", "")}, "<nil>"},
 		{plan.Input{Job: managed}, "job ns/job: not managed by this controller, but by example.com/x"},
-		{plan.Input{Job: fixture.Job("", ""), ManagedBy: "example.com/x"}, "job ns/job: not managed by this controller, but by kubernetes.io/job-controller"},
+		{plan.Input{Job: fixture.Job("",
+			""), ManagedBy: "example.com/x"}, "job ns/job: not managed by this controller, but by kubernetes.io/job-controller"},
 		{plan.Input{}, "the Job is nil"},
 		{plan.Input{Job: standIn}, "job ns/job: a plan needs a stored Job, and this one has no UID"},
-		{plan.Input{Job: fixture.Job("completionMode: Indexed", "")}, "job ns/job: spec.completions is required for an Indexed Job"},
-		{plan.Input{Job: fixture.Job("", ""), Pods: fixture.Pods("a uid= exit")}, "pod ns/a cannot be counted: it has no UID"},
+		{plan.Input{
+			Job: fixture.Job("completionMode: Indexed", ""),
+		}, "job ns/job: spec.completions is required for an Indexed Job"},
+		{plan.Input{
+			Job: fixture.Job("", ""), Pods: fixture.Pods("a uid= exit"),
+		}, "pod ns/a cannot be counted: it has no UID"},
 	}
 	for _, c := range cases {
 		c.in.Memory = memory
@@ -151,9 +165,13 @@ func TestOrphans(t *testing.T) {
 	pods := fixture.Pods("own; earlier foreign; released foreign untracked; ownerless; other-job foreign; " +
 		"other-kind foreign; other-group foreign; elsewhere foreign")
 	pods[3].OwnerReferences, pods[7].Namespace = nil, "other"
-	pods[4].OwnerReferences[0].Name, pods[5].OwnerReferences[0].Kind, pods[6].OwnerReferences[0].APIVersion = "other", "CronJob", "example.com/v1"
-	for current, want := range map[*batchv1.Job][]string{nil: {"earlier", "own", "ownerless"}, fixture.Job("", ""): {"earlier", "ownerless"}} {
-		got := plan.Orphans(policy.Evaluator{}, types.NamespacedName{Namespace: "ns", Name: "job"}, current, slices.Concat(pods, pods, []*corev1.Pod{nil}))
+	pods[4].OwnerReferences[0].Name, pods[5].OwnerReferences[0].Kind, pods[6].OwnerReferences[0].APIVersion = "other",
+		"CronJob", "example.com/v1"
+	for current, want := range map[*batchv1.Job][]string{
+		nil: {"earlier", "own", "ownerless"}, fixture.Job("", ""): {"earlier", "ownerless"},
+	} {
+		got := plan.Orphans(policy.Evaluator{}, types.NamespacedName{Namespace: "ns", Name: "job"},
+			current, slices.Concat(pods, pods, []*corev1.Pod{nil}))
 		if diff := cmp.Diff(want, fixture.Names(got...)); diff != "" {
 			t.Error(diff)
 		}
@@ -216,7 +234,8 @@ func TestLimitsOfMarksAndStops(t *testing.T) {
 	job := fixture.Job("parallelism: 1200, completions: 1200", "")
 	pods := slices.Concat(many(600, "a", "waiting=InvalidImageName"), many(600, "b", "at=-60 exit=3 in=helper running"))
 	seen := e.Observe(policy.Memory{}, job, pods, fixture.In(-60))
-	if p := next(t, plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: seen}); len(p.Mark) != 500 || len(p.Stop) != 500 {
+	if p := next(t, plan.Input{Evaluator: e, Job: job, Pods: pods, Memory: seen}); len(p.Mark) != 500 ||
+		len(p.Stop) != 500 {
 		t.Errorf("%d marks and %d stops", len(p.Mark), len(p.Stop))
 	}
 }

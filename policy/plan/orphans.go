@@ -19,15 +19,17 @@ import (
 // current is the Job that has the name now, or nil if there is none. A cache can
 // show a new Job's Pods before the Job, so when the result is not empty, ask again
 // with a Job read from the API server.
-func Orphans(e policy.Evaluator, name types.NamespacedName, current *batchv1.Job, pods []*corev1.Pod) (orphans []*corev1.Pod) {
+func Orphans(
+	e policy.Evaluator, name types.NamespacedName, current *batchv1.Job, pods []*corev1.Pod,
+) (orphans []*corev1.Pod) {
 	finalizer := judge.Evaluator(e).Finalizer()
 	for _, pod := range pods {
 		if pod == nil {
 			continue
 		}
 		owner := metav1.GetControllerOfNoCopy(pod)
-		orphaned := owner == nil || (current == nil || owner.UID != current.UID) &&
-			owner.Name == name.Name && owner.Kind == "Job" && owner.APIVersion == batchv1.SchemeGroupVersion.String()
+		orphaned := owner == nil || ((current == nil || owner.UID != current.UID) &&
+			owner.Name == name.Name && owner.Kind == "Job" && owner.APIVersion == batchv1.SchemeGroupVersion.String())
 		if orphaned && pod.Namespace == name.Namespace && slices.Contains(pod.Finalizers, finalizer) {
 			orphans = append(orphans, pod)
 		}

@@ -17,10 +17,13 @@ import (
 // workload's fault. The presets may spend half of the retries, so real failures get the other half.
 func TestThePresetsKeepAJobThatKubernetesWouldKeep(t *testing.T) {
 	stalls := []string{
-		"waiting=ErrImagePull:503_Service_Unavailable", "waiting=ImagePullBackOff", "waiting=CreateContainerError:odd", "waiting=Provisioning",
+		"waiting=ErrImagePull:503_Service_Unavailable", "waiting=ImagePullBackOff",
+		"waiting=CreateContainerError:odd", "waiting=Provisioning",
 		"running phase=Pending in=helper waiting=ErrImagePull:EOF",
 	}
-	failures := []string{"running preempted", "running preempted exit=143", "running deleted", "lost reason=OutOfcpu", "ended=255:Unknown"}
+	failures := []string{
+		"running preempted", "running preempted exit=143", "running deleted", "lost reason=OutOfcpu", "ended=255:Unknown",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		e := fixture.Evaluator(rapid.SampledFrom([]string{"defaults", "recommended"}).Draw(t, "preset"))
 		size, retries := rapid.IntRange(2, 12).Draw(t, "size"), rapid.IntRange(0, 6).Draw(t, "retries")
@@ -51,7 +54,7 @@ func TestThePresetsKeepAJobThatKubernetesWouldKeep(t *testing.T) {
 				case isActive(pod) && rapid.IntRange(0, 9).Draw(t, "harm") == 0:
 					words = fmt.Sprintf("at=%d %s", now, rapid.SampledFrom(failures).Draw(t, "failure"))
 					alone := policy.EvaluatePod(c.job, fixture.Change(pod.DeepCopy(), words), fixture.In(now)).Action
-					if alone == policy.FailJob || alone != policy.Ignore && counted >= retries-retries/2 {
+					if alone == policy.FailJob || (alone != policy.Ignore && counted >= retries-retries/2) {
 						words = ""
 					} else if alone != policy.Ignore {
 						counted++
@@ -64,10 +67,13 @@ func TestThePresetsKeepAJobThatKubernetesWouldKeep(t *testing.T) {
 }
 
 func TestNoRuleDelaysAReplacement(t *testing.T) {
-	for _, rules := range []string{"recommended", "failures: [{exitCodes: {operator: In, values: [143]}, action: Ignore}]"} {
+	for _, rules := range []string{
+		"recommended", "failures: [{exitCodes: {operator: In, values: [143]}, action: Ignore}]",
+	} {
 		for _, spec := range []string{"", "completionMode: Indexed, completions: 1, backoffLimitPerIndex: 3"} {
 			next, err := plan.Next(plan.Input{
-				Evaluator: fixture.Evaluator(rules), Job: fixture.Job(spec, ""), Pods: fixture.Pods("a index=0 running preempted"), Now: fixture.Now,
+				Evaluator: fixture.Evaluator(rules), Job: fixture.Job(spec, ""),
+				Pods: fixture.Pods("a index=0 running preempted"), Now: fixture.Now,
 			})
 			if err != nil || len(next.Create) != 1 {
 				t.Errorf("%s with %q: %d Pods, %v", rules, spec, len(next.Create), err)

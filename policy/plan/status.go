@@ -15,7 +15,9 @@ import (
 func (p *pass) updateCounters() {
 	s, verdict, metrics := p.status, &p.plan.Verdict, &p.plan.Metrics
 	s.Active, s.Ready, s.Terminating = p.census.Active, ptr.To(p.census.Ready), ptr.To(p.census.Terminating)
-	s.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{Succeeded: p.census.Uncounted.Succeeded.Tracked, Failed: p.census.Uncounted.Failed.Tracked}
+	s.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{
+		Succeeded: p.census.Uncounted.Succeeded.Tracked, Failed: p.census.Uncounted.Failed.Tracked,
+	}
 	s.Failed = jobspec.Saturate(int64(s.Failed) + p.census.Uncounted.Failed.Released)
 	metrics.PodsFailed = int(p.census.Uncounted.Failed.Released)
 
@@ -37,7 +39,8 @@ func (p *pass) updateCounters() {
 
 func (p *pass) updateConditions() {
 	// A resume that has to wait sets no startTime yet: older API servers would not let it be reset.
-	if p.status.StartTime == nil && !p.spec.Suspended && (!p.cacheBehind || !condition.JobHas(p.job, batchv1.JobSuspended)) {
+	if p.status.StartTime == nil && !p.spec.Suspended &&
+		(!p.cacheBehind || !condition.JobHas(p.job, batchv1.JobSuspended)) {
 		p.status.StartTime = p.timestamp()
 	}
 	switch {
@@ -59,7 +62,9 @@ func (p *pass) updateConditions() {
 // conclude stores the outcome at once, and finishes the Job when no Pod is left to stop or to count.
 func (p *pass) conclude(interim, terminal batchv1.JobConditionType) {
 	p.set(interim, corev1.ConditionTrue, p.census.Outcome.Reason, p.census.Outcome.Message)
-	if slices.ContainsFunc(p.census.Pods, func(pod census.Pod) bool { return pod.IsAny(census.Active | census.Terminating | census.Tracked) }) {
+	if slices.ContainsFunc(p.census.Pods, func(pod census.Pod) bool {
+		return pod.IsAny(census.Active | census.Terminating | census.Tracked)
+	}) {
 		return
 	}
 	p.set(terminal, corev1.ConditionTrue, p.census.Outcome.Reason, p.census.Outcome.Message)
@@ -74,7 +79,9 @@ func (p *pass) conclude(interim, terminal batchv1.JobConditionType) {
 	}
 }
 
-func (p *pass) set(conditionType batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string) (changed bool) {
+func (p *pass) set(
+	conditionType batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string,
+) (changed bool) {
 	c := batchv1.JobCondition{Type: conditionType, Status: status, Reason: reason, Message: message}
 	p.status.Conditions, changed = condition.SetForJob(p.status.Conditions, c, p.now)
 	return changed

@@ -79,7 +79,8 @@ func (s *story) play(t *testing.T, line string) {
 	switch command, rest, _ := strings.Cut(line, " "); command {
 	case "", "#":
 	case "job":
-		s.cluster, s.evaluator, s.memory, s.elapsed = cluster{job: fixture.Job(rest, "startTime: null")}, policy.Evaluator{}, policy.Memory{}, 0
+		s.cluster, s.evaluator, s.memory, s.elapsed = cluster{job: fixture.Job(rest, "startTime: null")},
+			policy.Evaluator{}, policy.Memory{}, 0
 	case "spec":
 		fixture.Decode(&s.job.Spec, rest)
 	case "status":
@@ -105,7 +106,9 @@ func (s *story) play(t *testing.T, line string) {
 	case "forget":
 		s.memory = policy.Memory{}
 	case "next", "behind", "crash":
-		p, err := plan.Next(plan.Input{Evaluator: s.evaluator, Job: s.job, Pods: s.pods, Now: now, Memory: s.memory, CacheBehind: command == "behind"})
+		p, err := plan.Next(plan.Input{
+			Evaluator: s.evaluator, Job: s.job, Pods: s.pods, Now: now, Memory: s.memory, CacheBehind: command == "behind",
+		})
 		s.memory = p.Memory
 		if err == nil && command != "crash" {
 			err = s.carryOut(p, now)
@@ -160,8 +163,10 @@ func (s *story) describe(p plan.Plan, now time.Time) {
 func describeStatus(s *batchv1.JobStatus) []string {
 	lists := s.UncountedTerminatedPods
 	words := slices.Concat(
-		pair("active", s.Active), pair("ready", *s.Ready), pair("terminating", *s.Terminating), pair("succeeded", s.Succeeded), pair("failed", s.Failed),
-		pair("uncounted.succeeded", lists.Succeeded), pair("uncounted.failed", lists.Failed), pair("completedIndexes", s.CompletedIndexes))
+		pair("active", s.Active), pair("ready", *s.Ready), pair("terminating",
+			*s.Terminating), pair("succeeded", s.Succeeded), pair("failed", s.Failed),
+		pair("uncounted.succeeded", lists.Succeeded), pair("uncounted.failed", lists.Failed),
+		pair("completedIndexes", s.CompletedIndexes))
 	if s.FailedIndexes != nil {
 		words = append(words, fmt.Sprintf("failedIndexes=%q", *s.FailedIndexes))
 	}

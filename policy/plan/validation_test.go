@@ -30,7 +30,8 @@ func refused(old *batchv1.Job, s *batchv1.JobStatus) string {
 		return "a UID is empty or listed twice"
 	case s.Failed < old.Status.Failed, s.Succeeded < old.Status.Succeeded && !elastic:
 		return "a counter fell"
-	case lost(batchv1.JobComplete), lost(batchv1.JobFailed), lost(batchv1.JobFailureTarget), lost(batchv1.JobSuccessCriteriaMet):
+	case lost(batchv1.JobComplete), lost(batchv1.JobFailed),
+		lost(batchv1.JobFailureTarget), lost(batchv1.JobSuccessCriteriaMet):
 		return "an outcome was taken back"
 	case has(batchv1.JobSuccessCriteriaMet) && has(batchv1.JobFailureTarget):
 		return "there are two outcomes"
@@ -41,7 +42,8 @@ func refused(old *batchv1.Job, s *batchv1.JobStatus) string {
 		return "completionTime is wrong"
 	case (complete || failed) && (s.Active > 0 || ptr.Deref(s.Terminating, 0) > 0 || len(uids) > 0 || s.StartTime == nil):
 		return "it finished too soon, or without startTime"
-	case old.Status.StartTime != nil && !old.Status.StartTime.Equal(s.StartTime) && !ptr.Deref(spec.Suspend, false) && !lost(batchv1.JobSuspended):
+	case old.Status.StartTime != nil && !old.Status.StartTime.Equal(s.StartTime) &&
+		!ptr.Deref(spec.Suspend, false) && !lost(batchv1.JobSuspended):
 		return "startTime changed"
 	case ptr.Deref(s.Ready, 0) > s.Active:
 		return "ready exceeds active"

@@ -35,7 +35,8 @@ func Event(pod *corev1.Pod, now time.Time) *rapid.Generator[*corev1.Event] {
 			{"Evicted", "", lowOnMemory},
 			{"Evict", "", "Pod is evicted, because of preempt"},
 			{"NotTriggerScaleUp", "", "pod didn't trigger scale-up: 1 max node group size reached"},
-			{"FailedPrepareDynamicResources", "", "Failed to prepare dynamic resources: DRA driver gpu.example.com is not registered"},
+			{"FailedPrepareDynamicResources", "", "Failed to prepare " +
+				"dynamic resources: DRA driver gpu.example.com is not registered"},
 		}...)
 		event := eventAbout(t, "Pod", pod, now)
 		event.Reason, event.InvolvedObject.FieldPath, event.Message = told.reason, told.fieldPath, told.message
@@ -46,14 +47,18 @@ func Event(pod *corev1.Pod, now time.Time) *rapid.Generator[*corev1.Event] {
 func jobEvent(t *rapid.T, job *batchv1.Job, now time.Time) *corev1.Event {
 	event := eventAbout(t, "Job", job, now)
 	event.Reason, event.Message, _ = strings.Cut(oneOf(t, "event",
-		"FailedCreate exceeded quota: q", `FailedCreate violates PodSecurity "restricted:latest"`, `FailedCreate failed calling webhook "w"`,
-		"SuccessfulCreate Created pod: "+job.Name+"-1", "Stopped Preempted to accommodate a workload", "Stopped The workload is deactivated",
+		"FailedCreate exceeded quota: q", `FailedCreate violates PodSecurity "restricted:latest"`,
+		`FailedCreate failed calling webhook "w"`,
+		"SuccessfulCreate Created pod: "+job.Name+
+			"-1", "Stopped Preempted to accommodate a workload", "Stopped The workload is deactivated",
 	), " ")
 	return event
 }
 
 func nodeEvent(t *rapid.T, now time.Time) *corev1.Event {
-	event := eventAbout(t, "Node", &metav1.ObjectMeta{Name: "node", CreationTimestamp: metav1.NewTime(now.Add(-30 * time.Minute))}, now)
+	event := eventAbout(t, "Node", &metav1.ObjectMeta{
+		Name: "node", CreationTimestamp: metav1.NewTime(now.Add(-30 * time.Minute)),
+	}, now)
 	event.Namespace = metav1.NamespaceDefault
 	event.Reason, event.Message, _ = strings.Cut(oneOf(t, "event",
 		"XIDError Caught XID error, XID=79", "XIDError Caught XID error, XID=13", "SystemOOM System OOM encountered",
@@ -65,8 +70,10 @@ func nodeEvent(t *rapid.T, now time.Time) *corev1.Event {
 // catalog has the signatures that [Rules] select on.
 func catalog() *cause.Catalog {
 	compiled, _ := cause.Signatures{ // They are valid.
-		Messages: []cause.MessageSignature{{Name: "throttled", MessageRegex: "429", Blame: cause.Infrastructure, Scope: cause.SharedScope}},
-		Nodes:    []cause.NodeSignature{{Name: "bad-dimm", EventReason: "DimmFailed", WithinSeconds: 900}},
+		Messages: []cause.MessageSignature{
+			{Name: "throttled", MessageRegex: "429", Blame: cause.Infrastructure, Scope: cause.SharedScope},
+		},
+		Nodes: []cause.NodeSignature{{Name: "bad-dimm", EventReason: "DimmFailed", WithinSeconds: 900}},
 	}.Compile()
 	return compiled
 }
@@ -77,11 +84,16 @@ func eventAbout(t *rapid.T, kind string, object metav1.Object, now time.Time) *c
 	firstAgo := rapid.IntRange(lastAgo, age).Draw(t, "first seen")
 	first, last := now.Add(-time.Duration(firstAgo)*time.Second), now.Add(-time.Duration(lastAgo)*time.Second)
 	event := &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{Namespace: object.GetNamespace(), Name: fmt.Sprintf("%s.%x", object.GetName(), first.UnixNano())},
-		InvolvedObject: corev1.ObjectReference{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID()},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: object.GetNamespace(), Name: fmt.Sprintf("%s.%x", object.GetName(), first.UnixNano()),
+		},
+		InvolvedObject: corev1.ObjectReference{
+			Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
+		},
 	}
 	if count := rapid.Int32Range(1, 5).Draw(t, "count"); rapid.Bool().Draw(t, "series") {
-		event.EventTime, event.Series = metav1.NewMicroTime(first), &corev1.EventSeries{Count: count, LastObservedTime: metav1.NewMicroTime(last)}
+		event.EventTime, event.Series = metav1.NewMicroTime(first),
+			&corev1.EventSeries{Count: count, LastObservedTime: metav1.NewMicroTime(last)}
 	} else {
 		event.FirstTimestamp, event.LastTimestamp, event.Count = metav1.NewTime(first), metav1.NewTime(last), count
 	}
@@ -94,15 +106,20 @@ func Node(now time.Time) *rapid.Generator[*corev1.Node] {
 	return rapid.Custom(func(t *rapid.T) *corev1.Node {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node", UID: "node-uid"}}
 		node.Status.Conditions = []corev1.NodeCondition{{
-			Type: corev1.NodeReady, Status: oneOf(t, "ready", corev1.ConditionTrue, corev1.ConditionUnknown, corev1.ConditionFalse),
+			Type: corev1.NodeReady, Status: oneOf(t, "ready", corev1.ConditionTrue,
+				corev1.ConditionUnknown, corev1.ConditionFalse),
 			LastTransitionTime: metav1.NewTime(now.Add(-time.Duration(rapid.IntRange(0, 1800).Draw(t, "since")) * time.Second)),
 		}}
 		if rarely(t, "fault") {
-			fault := oneOf(t, "fault", []corev1.NodeCondition{{Type: "XidCriticalError", Reason: `{"79":true}`}, {Type: "ReadonlyFilesystem"}}...)
+			fault := oneOf(t, "fault", []corev1.NodeCondition{
+				{Type: "XidCriticalError", Reason: `{"79":true}`}, {Type: "ReadonlyFilesystem"},
+			}...)
 			fault.Status, fault.LastTransitionTime = corev1.ConditionTrue, node.Status.Conditions[0].LastTransitionTime
 			node.Status.Conditions = append(node.Status.Conditions, fault)
 		}
-		node.Status.Capacity = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("16Gi"), gpu: resource.MustParse("8")}
+		node.Status.Capacity = corev1.ResourceList{
+			corev1.ResourceMemory: resource.MustParse("16Gi"), gpu: resource.MustParse("8"),
+		}
 		node.Status.Allocatable = node.Status.Capacity.DeepCopy()
 		if rarely(t, "being removed") {
 			node.Spec.Taints = []corev1.Taint{{Key: "ToBeDeletedByClusterAutoscaler", Effect: corev1.TaintEffectNoSchedule}}
@@ -145,7 +162,9 @@ func HostileSources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.
 				func() { event.Message = strings.Repeat("%s\x1b[2J\"", 500) + event.Message },
 				func() { event.FirstTimestamp, event.LastTimestamp = oddTime(t), oddTime(t) },
 				func() {
-					event.Series = &corev1.EventSeries{Count: ptr.Deref(extreme32(t), 0), LastObservedTime: metav1.MicroTime(oddTime(t))}
+					event.Series = &corev1.EventSeries{
+						Count: ptr.Deref(extreme32(t), 0), LastObservedTime: metav1.MicroTime(oddTime(t)),
+					}
 				},
 				func() { event.InvolvedObject.FieldPath = garbage(t) },
 				func() { event.InvolvedObject.UID = "" },
@@ -154,7 +173,9 @@ func HostileSources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.
 		for _, node := range sources.Nodes {
 			damage(t,
 				func() {
-					node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastTransitionTime: oddTime(t)}}
+					node.Status.Conditions = []corev1.NodeCondition{
+						{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastTransitionTime: oddTime(t)},
+					}
 				},
 				func() {
 					node.Status, node.Spec.Taints = corev1.NodeStatus{}, []corev1.Taint{{}, {Key: corev1.TaintNodeUnreachable}}
@@ -166,7 +187,8 @@ func HostileSources(job *batchv1.Job, pods []*corev1.Pod, now time.Time) *rapid.
 		for i := range sources.Logs {
 			sources.Logs[i].Tail += garbage(t)
 		}
-		sources.Events, sources.Nodes, sources.Logs = append(sources.Events, nil), append(sources.Nodes, nil), append(sources.Logs, cause.Log{})
+		sources.Events, sources.Nodes, sources.Logs = append(sources.Events, nil),
+			append(sources.Nodes, nil), append(sources.Logs, cause.Log{})
 		return sources
 	})
 }

@@ -19,7 +19,9 @@ func live(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 	case "doomed":
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "helper", Image: "app"})
 		run(t, pod, pod.CreationTimestamp)
-		pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: at}}
+		pod.Status.ContainerStatuses[0].State = corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: at},
+		}
 	case "marked": // It has started after all, before it could be deleted.
 		run(t, pod, at)
 		setCondition(pod, condition.PendingTimeout, corev1.ConditionTrue, "ImagePull", at)
@@ -28,13 +30,15 @@ func live(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 	case "succeeded":
 		exit(t, pod, 0, "Completed", at)
 	case "disrupted":
-		reason := oneOf(t, "reason", condition.PreemptionByScheduler, condition.EvictionByEvictionAPI, condition.DeletionByTaintManager)
+		reason := oneOf(t, "reason", condition.PreemptionByScheduler,
+			condition.EvictionByEvictionAPI, condition.DeletionByTaintManager)
 		setCondition(pod, corev1.DisruptionTarget, corev1.ConditionTrue, reason, at)
 		fallthrough
 	case "deleted":
 		remove(t, pod, at, 143, 137, 0)
 	case "stuck":
-		suffer(t, pod, oneOf(t, "kind", cause.ImagePull, cause.SandboxNotReady, cause.ConfigError, cause.InvalidImageName, cause.RuntimeError), at)
+		suffer(t, pod, oneOf(t, "kind", cause.ImagePull, cause.SandboxNotReady,
+			cause.ConfigError, cause.InvalidImageName, cause.RuntimeError), at)
 	case "any":
 		suffer(t, pod, oneOf(t, "kind", podKinds()...), at)
 	default:
@@ -67,7 +71,8 @@ func start(pod *corev1.Pod, state corev1.ContainerState) {
 		pod.Status.InitContainerStatuses = append(pod.Status.InitContainerStatuses, status)
 	}
 	for _, c := range pod.Spec.Containers {
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name, State: *state.DeepCopy()})
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses,
+			corev1.ContainerStatus{Name: c.Name, State: *state.DeepCopy()})
 	}
 }
 
@@ -81,7 +86,9 @@ func run(t *rapid.T, pod *corev1.Pod, at metav1.Time) {
 }
 
 func exit(t *rapid.T, pod *corev1.Pod, code int32, reason string, at metav1.Time) {
-	start(pod, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: at}})
+	start(pod, corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: at},
+	})
 	pod.Status.Phase = corev1.PodFailed
 	if code == 0 {
 		pod.Status.Phase = corev1.PodSucceeded
@@ -97,6 +104,8 @@ func exit(t *rapid.T, pod *corev1.Pod, code int32, reason string, at metav1.Time
 	}
 }
 
-func setCondition(pod *corev1.Pod, conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason string, at metav1.Time) {
-	pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions, corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, at.Time)
+func setCondition(pod *corev1.Pod, conditionType corev1.PodConditionType,
+	status corev1.ConditionStatus, reason string, at metav1.Time) {
+	pod.Status.Conditions, _ = condition.SetForPod(pod.Status.Conditions,
+		corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, at.Time)
 }

@@ -40,7 +40,8 @@ func HostileJob() *rapid.Generator[*batchv1.Job] {
 			},
 			func() {
 				status.Conditions = append(status.Conditions, batchv1.JobCondition{
-					Type:   oneOf[batchv1.JobConditionType](t, "type", "Suspended", "FailureTarget", "SuccessCriteriaMet", "Failed", "Complete"),
+					Type: oneOf[batchv1.JobConditionType](t, "type", "Suspended",
+						"FailureTarget", "SuccessCriteriaMet", "Failed", "Complete"),
 					Status: oneOf[corev1.ConditionStatus](t, "status", "True", "False", ""), LastTransitionTime: oddTime(t),
 				})
 			},
@@ -57,7 +58,9 @@ func hostileRules() []batchv1.PodFailurePolicyRule {
 		{},
 		{Action: "Other", OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: "NotIn"}},
 		{Action: "FailJob", OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{}},
-		{Action: "FailIndex", OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{}, {Type: corev1.DisruptionTarget}}},
+		{Action: "FailIndex", OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{
+			{}, {Type: corev1.DisruptionTarget},
+		}},
 	}
 }
 
@@ -126,9 +129,11 @@ func extreme64(t *rapid.T) *int64 {
 }
 
 func oddTime(t *rapid.T) metav1.Time {
-	return metav1.NewTime(oneOf(t, "time", time.Time{}, time.Unix(0, 0).UTC(), time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)))
+	return metav1.NewTime(oneOf(t, "time", time.Time{}, time.Unix(0, 0).UTC(),
+		time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)))
 }
 
 func garbage(t *rapid.T) string {
-	return oneOf(t, "text", "", "0", "0-2", "-1", "2147483646", "2147483647", "0-2147483646", "99999999999999999999", "2,1", "1-", "x", "\x1b[2J\x00\xff")
+	return oneOf(t, "text", "", "0", "0-2", "-1", "2147483646", "2147483647",
+		"0-2147483646", "99999999999999999999", "2,1", "1-", "x", "\x1b[2J\x00\xff")
 }

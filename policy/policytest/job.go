@@ -53,12 +53,16 @@ func Job() *rapid.Generator[*batchv1.Job] {
 }
 
 func podSpec(t *rapid.T) corev1.PodSpec {
-	spec := corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Image: "app"}}}
+	spec := corev1.PodSpec{
+		RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Image: "app"}},
+	}
 	if rarely(t, "init") {
 		spec.InitContainers = append(spec.InitContainers, corev1.Container{Name: "setup", Image: "app"})
 	}
 	if rapid.Bool().Draw(t, "sidecar") {
-		spec.InitContainers = append(spec.InitContainers, corev1.Container{Name: "proxy", Image: "app", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways)})
+		spec.InitContainers = append(spec.InitContainers, corev1.Container{
+			Name: "proxy", Image: "app", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways),
+		})
 	}
 	return spec
 }
@@ -71,7 +75,9 @@ func policyRule(spec *batchv1.JobSpec) *rapid.Generator[batchv1.PodFailurePolicy
 		}
 		if rapid.Bool().Draw(t, "onConditions") {
 			conditionType := oneOf(t, "type", corev1.DisruptionTarget, corev1.DisruptionTarget, condition.ConfigIssue)
-			rule.OnPodConditions = []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: conditionType, Status: corev1.ConditionTrue}}
+			rule.OnPodConditions = []batchv1.PodFailurePolicyOnPodConditionsPattern{
+				{Type: conditionType, Status: corev1.ConditionTrue},
+			}
 			return rule
 		}
 		codes := exitCodes(t)
@@ -87,7 +93,8 @@ func successPolicy(t *rapid.T, completions int32) *batchv1.SuccessPolicy {
 		return nil
 	}
 	last := rapid.Int32Range(1, completions-1).Draw(t, "last")
-	rule := batchv1.SuccessPolicyRule{SucceededIndexes: ptr.To(fmt.Sprintf("0-%d", last)), SucceededCount: ptr.To(rapid.Int32Range(1, last).Draw(t, "count"))}
+	rule := batchv1.SuccessPolicyRule{SucceededIndexes: ptr.To(fmt.Sprintf("0-%d",
+		last)), SucceededCount: ptr.To(rapid.Int32Range(1, last).Draw(t, "count"))}
 	switch oneOf(t, "rule", "count", "indexes", "both") {
 	case "count":
 		rule.SucceededIndexes = nil

@@ -16,7 +16,8 @@ import (
 
 const (
 	gpu         = "nvidia.com/gpu"
-	lowOnMemory = "The node was low on resource: memory. Container main was using 9Gi, request is 0, has larger consumption of memory. "
+	lowOnMemory = "The node was low on resource: memory. " +
+		"Container main was using 9Gi, request is 0, has larger consumption of memory. "
 )
 
 // Case is a Pod with the Events that its cause rests on. Most kinds need none.
@@ -26,7 +27,8 @@ type Case struct {
 }
 
 // PodOfKind generates one of the Job's Pods whose cause has that kind, given the Events that come with it.
-// It panics for a kind that no Pod has by itself, which are CreateRefused and Unresponsive. The Job's template must have a container.
+// It panics for a kind that no Pod has by itself, which are CreateRefused and Unresponsive.
+// The Job's template must have a container.
 func PodOfKind(job *batchv1.Job, kind cause.Kind, now time.Time) *rapid.Generator[Case] {
 	if !slices.Contains(podKinds(), kind) {
 		panic(fmt.Sprintf("policytest: no Pod has a cause of the kind %q", kind))
@@ -38,7 +40,8 @@ func PodOfKind(job *batchv1.Job, kind cause.Kind, now time.Time) *rapid.Generato
 			return Case{Pod: pod}
 		}
 		ev := eventAbout(t, "Pod", pod, at.Time)
-		ev.Reason, ev.Message, ev.InvolvedObject.FieldPath = "FailedPostStartHook", "PostStartHook failed", "spec.containers{"+pod.Spec.Containers[0].Name+"}"
+		ev.Reason, ev.Message, ev.InvolvedObject.FieldPath = "FailedPostStartHook",
+			"PostStartHook failed", "spec.containers{"+pod.Spec.Containers[0].Name+"}"
 		if kind == cause.ProbeFailed {
 			ev.Reason, ev.Message = "Killing", "Container main failed liveness probe"
 		}
@@ -47,7 +50,9 @@ func PodOfKind(job *batchv1.Job, kind cause.Kind, now time.Time) *rapid.Generato
 }
 
 func podKinds() []cause.Kind {
-	return slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool { return kind == cause.CreateRefused || kind == cause.Unresponsive })
+	return slices.DeleteFunc(cause.Kinds(), func(kind cause.Kind) bool {
+		return kind == cause.CreateRefused || kind == cause.Unresponsive
+	})
 }
 
 // suffer gives a new Pod a status of that kind, which it reached at the time given.
@@ -84,7 +89,9 @@ func suffer(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 		stop("Terminated", "Pod was terminated in response to imminent node shutdown.")
 	case cause.AdmissionRejected:
 		pod.Spec.NodeName = "node"
-		pod.Status = corev1.PodStatus{Phase: corev1.PodFailed, Reason: "OutOfcpu", Message: "Pod was rejected: Node didn't have enough resource: cpu"}
+		pod.Status = corev1.PodStatus{
+			Phase: corev1.PodFailed, Reason: "OutOfcpu", Message: "Pod was rejected: Node didn't have enough resource: cpu",
+		}
 	case cause.NodeFault:
 		run(t, pod, at)
 		for i := range pod.Status.ContainerStatuses {
@@ -96,7 +103,8 @@ func suffer(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 		pod.Status.Phase = corev1.PodFailed
 	default:
 		if reason, isDisruption := map[cause.Kind]string{
-			cause.NodeLost: condition.DeletionByPodGC, cause.Preempted: condition.PreemptionByScheduler, cause.Drained: condition.EvictionByEvictionAPI,
+			cause.NodeLost: condition.DeletionByPodGC, cause.Preempted: condition.PreemptionByScheduler,
+			cause.Drained:       condition.EvictionByEvictionAPI,
 			cause.TaintEviction: condition.DeletionByTaintManager, cause.Disrupted: "SomethingNew",
 		}[kind]; isDisruption {
 			setCondition(pod, corev1.DisruptionTarget, corev1.ConditionTrue, reason, at)
@@ -107,7 +115,9 @@ func suffer(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 
 func stall(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 	wait := func(reason string, messages ...string) {
-		start(pod, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: oneOf(t, "message", messages...)}})
+		start(pod, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{
+			Reason: reason, Message: oneOf(t, "message", messages...),
+		}})
 	}
 	switch kind {
 	case cause.SchedulingGated:
@@ -136,7 +146,8 @@ func stall(t *rapid.T, pod *corev1.Pod, kind cause.Kind, at metav1.Time) {
 		pod.Status.Phase, pod.Spec.RestartPolicy = corev1.PodRunning, corev1.RestartPolicyOnFailure
 		for i := range pod.Status.ContainerStatuses {
 			status := &pod.Status.ContainerStatuses[i]
-			status.RestartCount, status.LastTerminationState.Terminated = 1, &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: at}
+			status.RestartCount, status.LastTerminationState.Terminated = 1,
+				&corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: at}
 		}
 		leaveLastWords(t, pod)
 	default:

@@ -33,7 +33,9 @@ func newPod(t *rapid.T, job *batchv1.Job, now time.Time) (_ *corev1.Pod, changed
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: job.Namespace, Name: name, UID: types.UID(name + "-uid"),
 			CreationTimestamp: metav1.NewTime(now.Add(-time.Duration(age) * time.Second)),
-			OwnerReferences:   []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))},
+			OwnerReferences: []metav1.OwnerReference{
+				*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job")),
+			},
 		},
 		Spec: *job.Spec.Template.Spec.DeepCopy(),
 	}
@@ -45,7 +47,8 @@ func newPod(t *rapid.T, job *batchv1.Job, now time.Time) (_ *corev1.Pod, changed
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
 	}
 	if job.Spec.BackoffLimitPerIndex != nil {
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobIndexFailureCountAnnotation, oneOf(t, "failures", "0", "1", "2"))
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobIndexFailureCountAnnotation,
+			oneOf(t, "failures", "0", "1", "2"))
 		if rarely(t, "ignored") {
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobIndexIgnoredFailureCountAnnotation, "1")
 		}

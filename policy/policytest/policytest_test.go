@@ -52,7 +52,8 @@ func TestEveryVerdictIsReached(t *testing.T) {
 			seen[string(e.Pod(job, pod, now.Add(time.Hour)).Action)] = true
 			verdict := e.Pod(job, pod, now)
 			seen[string(verdict.Cause.Kind)], seen[verdict.Cause.Reason], seen[verdict.Cause.Proof] = true, true, true
-			seen[string(verdict.Action)], seen[string(verdict.Rule.Source)], seen[string(verdict.Cause.Symptom)] = true, true, true
+			seen[string(verdict.Action)], seen[string(verdict.Rule.Source)], seen[string(verdict.Cause.Symptom)] = true,
+				true, true
 		}
 		_, first := evidence.First(pods)
 		seen[string(first.Kind)] = true
@@ -71,10 +72,13 @@ func TestEveryVerdictIsReached(t *testing.T) {
 		}
 	}
 	for _, want := range []string{
-		"throttled", "bad-dimm", "builtin/xid-79", "builtin/ReadonlyFilesystem", "builtin/own-use", "builtin/node-deleted", "builtin/device-health", "Stopped",
-		"None", "Wait", "Count", "Ignore", "FailIndex", "FailJob", "MarkPendingFailed", "Unmark", "Stop", "ForceFail", "FailureRules", "PendingRules", "TimeoutRules",
+		"throttled", "bad-dimm", "builtin/xid-79", "builtin/ReadonlyFilesystem",
+		"builtin/own-use", "builtin/node-deleted", "builtin/device-health", "Stopped",
+		"None", "Wait", "Count", "Ignore", "FailIndex", "FailJob", "MarkPendingFailed",
+		"Unmark", "Stop", "ForceFail", "FailureRules", "PendingRules", "TimeoutRules",
 		"FailedMount", "Pulling", "DeadlineExceeded",
-		"PodFailurePolicy", "BackoffLimitExceeded", "MaxIgnoredExceeded", "MaxFailedIndexesExceeded", "FailedIndexes", "SuccessPolicy", "CompletionsReached",
+		"PodFailurePolicy", "BackoffLimitExceeded", "MaxIgnoredExceeded",
+		"MaxFailedIndexesExceeded", "FailedIndexes", "SuccessPolicy", "CompletionsReached",
 		"hostile is an error: true", "hostile is an error: false",
 	} {
 		if !seen[want] {

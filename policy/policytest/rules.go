@@ -31,7 +31,9 @@ func Rules() *rapid.Generator[policy.Rules] {
 		}
 		rules.MaxIgnored = sometimes(t, "maxIgnored", rapid.Int32Range(0, 4))
 		if rarely(t, "freeRetries") {
-			rules.FreeRetries = &policy.FreeRetries{Base: rapid.Int32Range(0, 2).Draw(t, "base"), PerPod: rapid.Int32Range(0, 1).Draw(t, "perPod")}
+			rules.FreeRetries = &policy.FreeRetries{
+				Base: rapid.Int32Range(0, 2).Draw(t, "base"), PerPod: rapid.Int32Range(0, 1).Draw(t, "perPod"),
+			}
 		}
 		rules.WaitForProof = rarely(t, "waitForProof")
 		rules.WhenJobWouldFail = oneOf(t, "whenJobWouldFail", "", policy.Proceed, "", policy.HoldBack)
@@ -75,8 +77,12 @@ func pendingRule(t *rapid.T, name string) policy.PendingRule {
 }
 
 func failureRule(t *rapid.T, name string) policy.FailureRule {
-	rule := policy.FailureRule{Name: name, Action: oneOf(t, "action", policy.Ignore, policy.FailJob, policy.Count, policy.FailIndex)}
-	matchers := []string{"causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons", "signatures", "symptoms"}
+	rule := policy.FailureRule{
+		Name: name, Action: oneOf(t, "action", policy.Ignore, policy.FailJob, policy.Count, policy.FailIndex),
+	}
+	matchers := []string{
+		"causes", "blame", "exitCodes", "containers", "podConditions", "messageRegex", "reasons", "signatures", "symptoms",
+	}
 	for _, matcher := range someOf(t, "matchers", 1, matchers...) {
 		switch matcher {
 		case "symptoms":
@@ -91,7 +97,9 @@ func failureRule(t *rapid.T, name string) policy.FailureRule {
 		case "containers":
 			rule.Containers = someOf(t, matcher, 1, "main", "proxy")
 		case "podConditions":
-			rule.PodConditions = []policy.PodConditionPattern{{Type: corev1.DisruptionTarget, Reason: oneOf(t, "reason", "", condition.PreemptionByScheduler)}}
+			rule.PodConditions = []policy.PodConditionPattern{
+				{Type: corev1.DisruptionTarget, Reason: oneOf(t, "reason", "", condition.PreemptionByScheduler)},
+			}
 		case "reasons":
 			rule.Reasons = someOf(t, matcher, 1, "Error", "OutOfcpu", "OOMKilled")
 		case "signatures":

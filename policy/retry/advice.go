@@ -1,7 +1,8 @@
 // Package retry says how the next attempt should differ from a Pod that has failed.
 //
 // [Advice.After] takes the failed Pod and its cause. It advises avoiding the node if
-// the fault was the node's own or the program reported a broken device, and giving a container more memory after an OOM kill.
+// the fault was the node's own or the program reported a broken device,
+// and giving a container more memory after an OOM kill.
 // [Advice.Apply] then changes a copy of the spec that you make your Pods from.
 //
 // Advice never keeps work from running. So pass After also a Pod that stays unschedulable. The avoidance
@@ -62,7 +63,8 @@ type Limits struct {
 	MaxMemory resource.Quantity
 	// MemoryFactor is what a container's memory is multiplied by after an OOM kill. It is 1.5 unless it is more than 1.
 	MemoryFactor float64
-	// MaxAvoidedNodes is how many nodes are avoided at once. The oldest is forgotten first. It is 10 unless it is more than 0.
+	// MaxAvoidedNodes is how many nodes are avoided at once. The oldest is forgotten first.
+	// It is 10 unless it is more than 0.
 	MaxAvoidedNodes int
 	// SoftAvoidance asks for a preferred node affinity from the start, and not only once a Pod has been unschedulable.
 	// The scheduler may then pick a node that is to be avoided, if no other has room.
@@ -101,7 +103,8 @@ func foundNoRoom(pod *corev1.Pod, c *cause.Cause) bool {
 // isNodesOwnFault is false of a fault that another node would meet too, such as a registry's,
 // and of a disruption that says nothing about the node's health, such as a preemption.
 func isNodesOwnFault(c *cause.Cause) bool {
-	if c.Symptom == cause.DeviceFault && c.Blame == cause.Unknown { // Leaving the node costs little, even if the program is wrong.
+	// Leaving the node costs little, even if the program is wrong.
+	if c.Symptom == cause.DeviceFault && c.Blame == cause.Unknown {
 		return true
 	}
 	if c.Blame != cause.Infrastructure || c.Scope != "" {

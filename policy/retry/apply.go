@@ -12,8 +12,8 @@ import (
 // each time, and not that of the last attempt, so that forgotten nodes are allowed again.
 //
 // The nodes to avoid are added to every term of the required node affinity, so the
-// affinity that the spec already has still holds. Under SoftAvoidance they go into a preferred term instead. A spec with a nodeName is pinned to
-// that node, and gets no affinity.
+// affinity that the spec already has still holds. Under SoftAvoidance they go into a preferred term instead.
+// A spec with a nodeName is pinned to that node, and gets no affinity.
 //
 // Memory is only ever raised. A container's request rises in proportion to its limit,
 // which keeps the Pod's QoS class. Memory that is set for the whole Pod rises so that it still covers the containers.
@@ -41,9 +41,12 @@ func (a Advice) Apply(spec *corev1.PodSpec) *corev1.PodSpec {
 
 func preferOthers(affinity *corev1.NodeAffinity, nodes []string) {
 	const highestWeight = 100
-	term, preferred := corev1.PreferredSchedulingTerm{Weight: highestWeight}, &affinity.PreferredDuringSchedulingIgnoredDuringExecution
+	term, preferred := corev1.PreferredSchedulingTerm{Weight: highestWeight},
+		&affinity.PreferredDuringSchedulingIgnoredDuringExecution
 	exclude(&term.Preference, nodes)
-	if !slices.ContainsFunc(*preferred, func(other corev1.PreferredSchedulingTerm) bool { return reflect.DeepEqual(other, term) }) {
+	if !slices.ContainsFunc(*preferred, func(other corev1.PreferredSchedulingTerm) bool {
+		return reflect.DeepEqual(other, term)
+	}) {
 		*preferred = append(*preferred, term)
 	}
 }

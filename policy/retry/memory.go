@@ -63,7 +63,8 @@ func (l *Limits) raise(memory resource.Quantity) resource.Quantity {
 	return scaled(memory, factor, l.MaxMemory)
 }
 
-// inProportion returns the request for a limit that has been raised. It equals the limit only if it did before, which keeps the QoS class.
+// inProportion returns the request for a limit that has been raised.
+// It equals the limit only if it did before, which keeps the QoS class.
 func inProportion(request, limit, raised resource.Quantity) resource.Quantity {
 	if request.Cmp(limit) >= 0 {
 		return raised.DeepCopy()
@@ -129,7 +130,7 @@ func (a *Advice) applyMemory(spec *corev1.PodSpec) {
 	if hasLimit {
 		put(&spec.Resources.Limits, corev1.ResourceMemory, newLimit)
 	}
-	if hasRequest || isGuaranteed && newLimit.Cmp(limit) != 0 {
+	if hasRequest || (isGuaranteed && newLimit.Cmp(limit) != 0) {
 		put(&spec.Resources.Requests, corev1.ResourceMemory, newRequest)
 	}
 }

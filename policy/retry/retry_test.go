@@ -25,14 +25,21 @@ func withMemory(resources string) string {
 func TestWhichNodesAreAvoided(t *testing.T) {
 	const mark = "deleted lost true=PendingTimeout:ImagePull:Blame:_Infrastructure._ImagePull"
 	for words, avoided := range map[string]bool{
-		"lost reason=OutOfcpu": true, "ended=255:Unknown": true, "ended=128:StartError:nvml_error": true, "waiting=ErrImagePull:no_space_left_on_device": true,
-		"waiting=ErrImagePull:too_many_requests": false, "exit=1:no_space_left_on_device": false, "oom": false, "lost reason=SysctlForbidden": false,
-		"running deleted true=DisruptionTarget:EvictionByEvictionAPI:no_space_left_on_device": false, "phase=Failed reason=OutOfcpu": false,
-		"running deleted true=DisruptionTarget:DeletionByTaintManager": true, "running deleted true=DisruptionTarget:DeletionByDeviceTaintManager": false,
-		mark + "_(scope_Node)_lasted": true, mark + "_(scope_Shared)_lasted:_too_many_open_files": false, mark + "_lasted:_too_many_open_files": true,
+		"lost reason=OutOfcpu": true, "ended=255:Unknown": true, "ended=128:StartError:nvml_error": true,
+		"waiting=ErrImagePull:no_space_left_on_device": true,
+		"waiting=ErrImagePull:too_many_requests":       false, "exit=1:no_space_left_on_device": false,
+		"oom": false, "lost reason=SysctlForbidden": false,
+		"running deleted true=DisruptionTarget:EvictionByEvictionAPI:no_space_left_on_device": false,
+		"phase=Failed reason=OutOfcpu":                                       false,
+		"running deleted true=DisruptionTarget:DeletionByTaintManager":       true,
+		"running deleted true=DisruptionTarget:DeletionByDeviceTaintManager": false,
+		mark + "_(scope_Node)_lasted":                                        true,
+		mark + "_(scope_Shared)_lasted:_too_many_open_files":                 false,
+		mark + "_lasted:_too_many_open_files":                                true,
 	} {
 		pod := fixture.Pod("p " + words)
-		if got := (retry.Advice{}).After(pod, cause.Of(pod), retry.Limits{}); (len(got.AvoidNodes) == 1) != avoided || got.Memory != nil {
+		if got := (retry.Advice{}).After(pod, cause.Of(pod), retry.Limits{}); (len(got.AvoidNodes) == 1) != avoided ||
+			got.Memory != nil {
 			t.Errorf("%s: %+v", words, got)
 		}
 	}
@@ -82,44 +89,59 @@ func TestMemoryAdvice(t *testing.T) {
 }
 
 func TestApply(t *testing.T) {
-	const notA, notB = "{key: metadata.name, operator: NotIn, values: [a]}", "{key: metadata.name, operator: NotIn, values: [b]}"
-	const inZone, onlyA = "matchExpressions: [{key: zone, operator: Exists}]", "{key: metadata.name, operator: In, values: [a]}"
+	const notA, notB = "{key: metadata.name, operator: NotIn, values: [a]}",
+		"{key: metadata.name, operator: NotIn, values: [b]}"
+	const inZone, onlyA = "matchExpressions: [{key: zone, operator: Exists}]",
+		"{key: metadata.name, operator: In, values: [a]}"
 	const more = "memory: {main: 4Gi, absent: 1Gi}"
 	setup := func(memory string) string {
 		return "initContainers: [{name: setup, resources: {limits: {memory: " + memory + "}}}], "
 	}
 	terms := func(list string) string {
-		return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + list + "]}}}"
+		return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" +
+			list + "]}}}"
 	}
 	for _, c := range []struct{ advice, before, after string }{
 		{"", "", ""},
 		{"avoidNodes: [a, b]", "", terms("{matchFields: [" + notA + ", " + notB + "]}")},
 		{"avoidNodes: [a]", terms("{" + inZone + "}, {}, {matchFields: [" + onlyA + "]}"),
 			terms("{" + inZone + ", matchFields: [" + notA + "]}, {}, {matchFields: [" + onlyA + ", " + notA + "]}")},
-		{"avoidNodes: [a]", terms("{" + inZone + ", matchFields: [" + notB + "]}"), terms("{" + inZone + ", matchFields: [" + notB + ", " + notA + "]}")},
+		{"avoidNodes: [a]", terms("{" + inZone + ", matchFields: [" + notB +
+			"]}"), terms("{" + inZone + ", matchFields: [" + notB + ", " + notA + "]}")},
 		{"avoidNodes: [a]", "nodeName: a", "nodeName: a"},
-		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}"), withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}")},
-		{"memory: {main: 3G}", withMemory("limits: {memory: 1G}, requests: {memory: 1G}"), withMemory("limits: {memory: 3G}, requests: {memory: 3G}")},
+		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}"), withMemory(
+			"limits: {memory: 4Gi}, requests: {memory: 2Gi}")},
+		{"memory: {main: 3G}", withMemory("limits: {memory: 1G}, requests: {memory: 1G}"), withMemory(
+			"limits: {memory: 3G}, requests: {memory: 3G}")},
 		{more, withMemory("limits: {memory: 8Gi}"), withMemory("limits: {memory: 8Gi}")},
 		{more, withMemory(""), withMemory("")},
-		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}") + ", resources: {limits: {memory: 3Gi}, requests: {memory: 3Gi}}",
-			withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}") + ", resources: {limits: {memory: 5Gi}, requests: {memory: 5Gi}}"},
+		{more, withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}") +
+			", resources: {limits: {memory: 3Gi}, requests: {memory: 3Gi}}",
+			withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}") +
+				", resources: {limits: {memory: 5Gi}, requests: {memory: 5Gi}}"},
 		{more, withMemory("limits: {memory: 2Gi}") + ", resources: {limits: {memory: 4Gi}, requests: {memory: 3Gi}}",
 			withMemory("limits: {memory: 4Gi}") + ", resources: {limits: {memory: 6Gi}, requests: {memory: 5Gi}}"},
-		{"podMemory: 6Gi", "resources: {limits: {memory: 4Gi}, requests: {memory: 2Gi}}", "resources: {limits: {memory: 6Gi}, requests: {memory: 3Gi}}"},
-		{"podMemory: 6Gi", "resources: {limits: {memory: 4Gi}}", "resources: {limits: {memory: 6Gi}, requests: {memory: 6Gi}}"},
+		{"podMemory: 6Gi", "resources: {limits: {memory: 4Gi}, " +
+			"requests: {memory: 2Gi}}", "resources: {limits: {memory: 6Gi}, requests: {memory: 3Gi}}"},
+		{"podMemory: 6Gi", "resources: {limits: {memory: 4Gi}}", "resources: {limits: {memory: 6Gi}, " +
+			"requests: {memory: 6Gi}}"},
 		{"podMemory: 6Gi", "resources: {limits: {memory: 8Gi}}", "resources: {limits: {memory: 8Gi}}"},
-		{more + ", memoryRequests: {main: 2Gi}", withMemory("requests: {memory: 1Gi}"), withMemory("limits: {memory: 4Gi}, requests: {memory: 2Gi}")},
-		{"memory: {main: 2Mi}", withMemory("limits: {memory: 1Mi}, requests: {memory: 1023Ki}"), withMemory("limits: {memory: 2Mi}, requests: {memory: 2047Ki}")},
-		{"memory: {setup: 3Gi}", setup("1Gi") + withMemory("limits: {memory: 2Gi}") + ", resources: {requests: {memory: 2Gi}}",
+		{more + ", memoryRequests: {main: 2Gi}", withMemory("requests: {memory: 1Gi}"), withMemory(
+			"limits: {memory: 4Gi}, requests: {memory: 2Gi}")},
+		{"memory: {main: 2Mi}", withMemory("limits: {memory: 1Mi}, requests: {memory: 1023Ki}"), withMemory(
+			"limits: {memory: 2Mi}, requests: {memory: 2047Ki}")},
+		{"memory: {setup: 3Gi}",
+			setup("1Gi") + withMemory("limits: {memory: 2Gi}") + ", resources: {requests: {memory: 2Gi}}",
 			setup("3Gi") + withMemory("limits: {memory: 2Gi}") + ", resources: {requests: {memory: 3Gi}}"},
 		{"avoidNodes: [a, b], softAvoidance: true", "",
-			"affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, preference: {matchFields: [" + notA + ", " + notB + "]}}]}}"},
+			"affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, " +
+				"preference: {matchFields: [" + notA + ", " + notB + "]}}]}}"},
 		{more, withMemory("requests: {memory: 2Gi}") + ", resources: {limits: {memory: 3Gi}}",
 			withMemory("requests: {memory: 4Gi}") + ", resources: {limits: {memory: 5Gi}}"},
 	} {
 		advice, before := *fixture.Decode(&retry.Advice{}, c.advice), spec(c.before)
-		if diff := cmp.Diff(spec(c.after), advice.Apply(advice.Apply(before))); diff != "" || !cmp.Equal(before, spec(c.before)) {
+		if diff := cmp.Diff(spec(c.after), advice.Apply(advice.Apply(before))); diff != "" ||
+			!cmp.Equal(before, spec(c.before)) {
 			t.Errorf("%s on %s (-want +got):\n%s", c.advice, c.before, diff)
 		}
 	}
@@ -142,7 +164,8 @@ func TestAdviceIsBoundedAndAddsEachFailureOnce(t *testing.T) {
 			if !cmp.Equal(&before, untouched) || !cmp.Equal(advice, advice.After(pod, cause.Of(pod), limits)) {
 				t.Fatalf("%+v became %+v", untouched, advice)
 			}
-			if memory := advice.Memory["main"]; len(advice.AvoidNodes) > 2 || memory.Cmp(limits.MaxMemory) > 0 || memory.Cmp(before.Memory["main"]) < 0 {
+			if memory := advice.Memory["main"]; len(advice.AvoidNodes) > 2 ||
+				memory.Cmp(limits.MaxMemory) > 0 || memory.Cmp(before.Memory["main"]) < 0 {
 				t.Fatalf("%+v became %+v", before, advice)
 			}
 		}
@@ -151,14 +174,17 @@ func TestAdviceIsBoundedAndAddsEachFailureOnce(t *testing.T) {
 
 func TestAdviceGoesByTheLimitThatWasHit(t *testing.T) {
 	for _, c := range []struct{ spec, granted, want string }{
-		{withMemory("limits: {memory: 2Gi}, requests: {memory: 1Gi}"), "", "memory: {main: 3Gi}, memoryRequests: {main: 1536Mi}"},
+		{withMemory(
+			"limits: {memory: 2Gi}, requests: {memory: 1Gi}"), "", "memory: {main: 3Gi}, memoryRequests: {main: 1536Mi}"},
 		{withMemory("requests: {memory: 1Gi}") + ", resources: {limits: {memory: 4Gi}}", "", "podMemory: 6Gi"},
 		{withMemory("limits: {memory: 8Gi}"), "limits: {memory: 2Gi}", "memory: {main: 3Gi}, memoryRequests: {main: 3Gi}"},
 	} {
 		pod := fixture.Pod("p oom")
 		fixture.Decode(&pod.Spec, c.spec)
 		pod.Status.ContainerStatuses[0].Resources = fixture.Decode(&corev1.ResourceRequirements{}, c.granted)
-		got := retry.Advice{}.After(pod, cause.Of(pod), retry.Limits{MaxMemory: resource.MustParse("16Gi"), SoftAvoidance: true})
+		got := retry.Advice{}.After(pod, cause.Of(pod), retry.Limits{
+			MaxMemory: resource.MustParse("16Gi"), SoftAvoidance: true,
+		})
 		if diff := cmp.Diff(*fixture.Decode(&retry.Advice{}, c.want), got); diff != "" {
 			t.Errorf("%+v (-want +got):\n%s", c, diff)
 		}
@@ -166,7 +192,8 @@ func TestAdviceGoesByTheLimitThatWasHit(t *testing.T) {
 }
 
 func TestACauseWithNoScopeGoesByItsKind(t *testing.T) {
-	got := retry.Advice{}.After(fixture.Pod("p bound"), cause.Cause{Kind: cause.NodeLost, Blame: cause.Infrastructure}, retry.Limits{SoftAvoidance: true})
+	got := retry.Advice{}.After(fixture.Pod("p bound"), cause.Cause{Kind: cause.NodeLost, Blame: cause.Infrastructure},
+		retry.Limits{SoftAvoidance: true})
 	if diff := cmp.Diff(retry.Advice{AvoidNodes: []string{"node"}, SoftAvoidance: true}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 // RoleAdvice is advice about memory for only some Pods of a gang, such as its workers and not its launcher.
-// It applies to a spec that has the container, with about the same memory, and that has a GPU if the failed Pod had one.
+// It applies to a spec that has the container, with about the same memory,
+// and that has a GPU if the failed Pod had one.
 //
 // +kubebuilder:object:generate=true
 type RoleAdvice struct {
@@ -51,7 +52,9 @@ func (a Advice) AfterRole(pod *corev1.Pod, c cause.Cause, limits Limits) Advice 
 	own := withoutDefaults(pod, container.Name)
 	role := RoleAdvice{Container: container.Name, HasGPU: hasGPU(own)}
 	role.Original, _ = memoryOf(own, container.Name)
-	known := slices.IndexFunc(next.Roles, func(other RoleAdvice) bool { return other.covers(own) && other.Container == container.Name })
+	known := slices.IndexFunc(next.Roles, func(other RoleAdvice) bool {
+		return other.covers(own) && other.Container == container.Name
+	})
 	if known >= 0 {
 		role = next.Roles[known]
 	}
@@ -92,7 +95,8 @@ func memoryOf(spec *corev1.PodSpec, name string) (_ resource.Quantity, hasContai
 
 func hasGPU(spec *corev1.PodSpec) bool { return signal.GPU.IsHeldBy(&corev1.Pod{Spec: *spec}) }
 
-// withoutDefaults returns the Pod's spec without the memory that a LimitRange filled in, because the original spec lacks that.
+// withoutDefaults returns the Pod's spec without the memory that a LimitRange filled in,
+// because the original spec lacks that.
 func withoutDefaults(pod *corev1.Pod, name string) *corev1.PodSpec {
 	spec := pod.Spec.DeepCopy()
 	container, _ := podstate.Spec(spec, name)

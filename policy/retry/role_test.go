@@ -34,16 +34,19 @@ func TestAdviceForARoleSparesTheOtherRoles(t *testing.T) {
 		"a server with as much memory":   {"holds=memory:64Gi", "64Gi"},
 		"an evaluator with a GPU":        {"holds=nvidia.com/gpu:1 holds=memory:8Gi", "8Gi"},
 	} {
-		if got := opened.Apply(&fixture.Pod("p " + c.words).Spec).Containers[0].Resources.Limits.Memory(); got.String() != c.want {
+		if got := opened.Apply(&fixture.Pod("p " + c.words).Spec).Containers[0].Resources.Limits.Memory(); got.String() !=
+			c.want {
 			t.Errorf("%s gets %s, want %s", name, got, c.want)
 		}
 	}
 }
 
 func TestAdviceForARoleIgnoresWhatALimitRangeFilledIn(t *testing.T) {
-	pod := fixture.Pod("w holds=memory:2Gi oom annotation=kubernetes.io/limit-ranger:LimitRanger_plugin_set:_memory_limit_for_container_main")
+	pod := fixture.Pod("w holds=memory:2Gi oom " +
+		"annotation=kubernetes.io/limit-ranger:LimitRanger_plugin_set:_memory_limit_for_container_main")
 	advice := retry.Advice{}.AfterRole(pod, cause.Of(pod), retry.Limits{MaxMemory: resource.MustParse("1Ti")})
-	if got := advice.Apply(&fixture.Job("", "").Spec.Template.Spec).Containers[0].Resources.Limits.Memory(); got.String() != "3Gi" {
+	if got := advice.Apply(&fixture.Job("",
+		"").Spec.Template.Spec).Containers[0].Resources.Limits.Memory(); got.String() != "3Gi" {
 		t.Error(got, advice)
 	}
 }

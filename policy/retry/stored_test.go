@@ -18,8 +18,11 @@ func TestStoredAdviceOpensWhole(t *testing.T) {
 	if written, _ := json.Marshal(advice); err != nil || string(written) != storedAdvice {
 		t.Errorf("%s, %v", written, err)
 	}
-	for before, after := range map[string]string{"limits: {memory: 2Gi}": "limits: {memory: 3Gi}", "requests: {memory: 2Gi}": "requests: {memory: 3Gi}"} {
-		if diff := cmp.Diff(spec(withMemory(after)).Containers, advice.Apply(spec(withMemory(before))).Containers); diff != "" {
+	for before, after := range map[string]string{
+		"limits: {memory: 2Gi}": "limits: {memory: 3Gi}", "requests: {memory: 2Gi}": "requests: {memory: 3Gi}",
+	} {
+		if diff := cmp.Diff(spec(withMemory(after)).Containers,
+			advice.Apply(spec(withMemory(before))).Containers); diff != "" {
 			t.Error(diff)
 		}
 	}

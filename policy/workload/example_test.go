@@ -17,7 +17,9 @@ func ExampleRead() {
 		pod := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodFailed, Conditions: conditions}}
 		pod.Name, pod.OwnerReferences = name, []metav1.OwnerReference{{Kind: "JobSet", Name: "train", UID: "1"}}
 		exit := &corev1.ContainerStateTerminated{ExitCode: 1, FinishedAt: metav1.NewTime(endedAt)}
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Terminated: exit}}}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{
+			{Name: "main", State: corev1.ContainerState{Terminated: exit}},
+		}
 		return pod
 	}
 	preempted := corev1.PodCondition{

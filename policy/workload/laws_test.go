@@ -49,7 +49,9 @@ func TestReadIsPureAndKnowsNoOrder(t *testing.T) {
 				hasFailed := pod.Status.Phase == corev1.PodFailed && !pod.IsStopped
 				if n := incidentsOf[pod.Pod]; n > 1 {
 					t.Fatalf("Pod %s is in %d incidents", pod.Name, n)
-				} else if hasFailed && n == 0 && !slices.ContainsFunc(w.Incidents, func(i workload.Incident) bool { return i.Culprit == pod.Name }) {
+				} else if hasFailed && n == 0 && !slices.ContainsFunc(w.Incidents, func(i workload.Incident) bool {
+					return i.Culprit == pod.Name
+				}) {
 					t.Fatalf("Pod %s has failed, and is in no incident", pod.Name)
 				}
 			}
@@ -74,10 +76,13 @@ func BenchmarkRead(b *testing.B) {
 					job := fmt.Sprint("j", i/c.podsPerJob)
 					if i%c.podsPerJob == 0 {
 						in.Owners = append(in.Owners, fixture.Job(c.spec, ""))
-						in.Owners[len(in.Owners)-1].(*batchv1.Job).ObjectMeta = metav1.ObjectMeta{Namespace: "ns", Name: job, UID: types.UID(job)}
+						in.Owners[len(in.Owners)-1].(*batchv1.Job).ObjectMeta = metav1.ObjectMeta{
+							Namespace: "ns", Name: job, UID: types.UID(job),
+						}
 					}
 					end := []string{"running", "succeeded", "exit", "preempted exit"}[i%4]
-					in.Pods = append(in.Pods, fixture.Pod(fmt.Sprint("p", i, " owner=", job, " at=", i-20, " created at=", i, " ", end, gpus)))
+					in.Pods = append(in.Pods,
+						fixture.Pod(fmt.Sprint("p", i, " owner=", job, " at=", i-20, " created at=", i, " ", end, gpus)))
 					sources.Events = append(sources.Events, fixture.Events(fmt.Sprint("Started of=p", i))...)
 				}
 				in.Evaluator = in.Evaluator.WithEvidence(cause.Gather(sources))

@@ -70,7 +70,8 @@ func (r *reader) outcomeOfRollout(o *owner.Owner, status *condition.RolloutStatu
 	return policy.Succeeded
 }
 
-// isWorking is false of a Pod that has only just come back from a crash. Without a readiness probe, it is ready until its next one.
+// isWorking is false of a Pod that has only just come back from a crash.
+// Without a readiness probe, it is ready until its next one.
 func (r *reader) isWorking(pod *corev1.Pod) bool {
 	hasJustCrashed := func(s corev1.ContainerStatus) bool {
 		return s.LastTerminationState.Terminated != nil && s.State.Running != nil &&

@@ -49,9 +49,12 @@ func TestHowEachKindFinishes(t *testing.T) {
 		{"kueue.x-k8s.io Workload", finished("WorkloadSliceReplaced"), undecided},
 		{"jobverdict.example.com Training", "action: Fail", failed},
 		{"example.com Workflow", "", undecided},
-		{"example.com Sweep", "state: ready, conditions: [{type: Ready, lastTransitionTime: 5}], phase: Completed", succeeded},
+		{"example.com Sweep", "state: ready, conditions: [{type: Ready, " +
+			"lastTransitionTime: 5}], phase: Completed", succeeded},
 	} {
-		w := workload.Read(workload.Input{Owners: owners(object(c.kind+" x", "metadata: {generation: 2}, status: {"+c.status+"}"))})[0]
+		w := workload.Read(workload.Input{
+			Owners: owners(object(c.kind+" x", "metadata: {generation: 2}, status: {"+c.status+"}")),
+		})[0]
 		if w.Outcome != c.want || w.IsAssumed != strings.HasPrefix(c.kind, "example.com") {
 			t.Errorf("%s with %s: %q, want %q", c.kind, c.status, w.Outcome, c.want)
 		}
@@ -92,18 +95,32 @@ func TestPodsAndOwnersAreSortedIntoTrees(t *testing.T) {
 		pods   []*corev1.Pod
 		want   string
 	}{
-		"a Pod by itself, and a static one": {nil, append(ownedBy("", "", "b exit"), ownedBy("Node", "n", "a succeeded")...), "Pod/a=S(a) Pod/b=F(b)"},
-		"a CronJob goes by its latest run": {owners(typedCron, run("z", -9, "Failed"), run("a", -1, "Complete"), nil, (*batchv1.Job)(nil)), nil,
+		"a Pod by itself, and a static one": {
+			nil, append(ownedBy("", "", "b exit"), ownedBy("Node", "n", "a succeeded")...), "Pod/a=S(a) Pod/b=F(b)",
+		},
+		"a CronJob goes by its latest run": {owners(typedCron, run("z", -9, "Failed"),
+			run("a", -1, "Complete"), nil, (*batchv1.Job)(nil)), nil,
 			"CronJob/c=S(Job/z=F() Job/a=S())"},
 		"the newer of two copies counts": {owners(object("batch Job j", "metadata: {resourceVersion: '9'}"),
 			object("batch Job j", "metadata: {resourceVersion: '10'}, "+status("Failed"))), nil, "Job/j=F()"},
-		"labels show a JobSet":              {nil, fixture.Pods("a running label=jobset.sigs.k8s.io/jobset-name:s"), "JobSet/s=U(Job/job=U(a))"},
-		"a manifest has no UID":             {owners(manifest), ownedBy("", "", "a running label=job-name:m"), "Job/m=U(a)"},
-		"a Job of the same name is another": {owners(object("batch Job job", "")), ownedBy("Job", "job", "a exit"), "Job/job=F(a) Job/job=U()"},
-		"a driver's Pods are its owner's":   {nil, append(ownedBy("App", "x", "a running"), ownedBy("Pod", "a", "b running")...), "App/x=U(a b)"},
-		"a group of Pods in a queue":        {nil, ownedBy("", "", "a running label=kueue.x-k8s.io/pod-group-name:g"), "Workload/g=U(a)"},
-		"a Workload is a part":              {owners(object("batch Job j", ""), object("kueue.x-k8s.io Workload w Job j", "")), nil, "Job/j=U(Workload/w=U())"},
-		"a ReplicaSet that was left out": {owners(object("apps Deployment web", "")), ownedBy("ReplicaSet", "web-h", "a running label=pod-template-hash:h"),
+		"labels show a JobSet": {
+			nil, fixture.Pods("a running label=jobset.sigs.k8s.io/jobset-name:s"), "JobSet/s=U(Job/job=U(a))",
+		},
+		"a manifest has no UID": {owners(manifest), ownedBy("", "", "a running label=job-name:m"), "Job/m=U(a)"},
+		"a Job of the same name is another": {
+			owners(object("batch Job job", "")), ownedBy("Job", "job", "a exit"), "Job/job=F(a) Job/job=U()",
+		},
+		"a driver's Pods are its owner's": {
+			nil, append(ownedBy("App", "x", "a running"), ownedBy("Pod", "a", "b running")...), "App/x=U(a b)",
+		},
+		"a group of Pods in a queue": {
+			nil, ownedBy("", "", "a running label=kueue.x-k8s.io/pod-group-name:g"), "Workload/g=U(a)",
+		},
+		"a Workload is a part": {
+			owners(object("batch Job j", ""), object("kueue.x-k8s.io Workload w Job j", "")), nil, "Job/j=U(Workload/w=U())",
+		},
+		"a ReplicaSet that was left out": {owners(object("apps Deployment web", "")),
+			ownedBy("ReplicaSet", "web-h", "a running label=pod-template-hash:h"),
 			"Deployment/web=U(ReplicaSet/web-h=U(a))"},
 		"a circle": {owners(object("x A a B b", ""), object("x B b A a", "")), nil, "A/a=U(B/b=U())"},
 	} {

@@ -71,7 +71,9 @@ func (r *reader) diagnose(
 	case o.Job() != nil:
 		c, err := census.Take(judge.Evaluator(r.Evaluator), o.Job(), o.Pods, r.Now)
 		if err != nil {
-			return words.Diagnosis{Summary: oneline.Whole("The Job cannot be judged: " + err.Error()), Healthy: metav1.ConditionUnknown}
+			return words.Diagnosis{
+				Summary: oneline.Whole("The Job cannot be judged: " + err.Error()), Healthy: metav1.ConditionUnknown,
+			}
 		}
 		return words.Job(c, o.Owner, members)
 	case rollout != nil:

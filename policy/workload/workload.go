@@ -1,5 +1,6 @@
 // Package workload says what happened to workloads of any kind: Jobs, CronJobs, JobSets, Deployments, and the kinds
-// of Kubeflow, Ray, Argo and others. [Read] sorts Pods and their owners into workloads, and finds the incidents of each.
+// of Kubeflow, Ray, Argo and others.
+// [Read] sorts Pods and their owners into workloads, and finds the incidents of each.
 //
 // An incident is one failure with all that it brought down. For example, if one rank of a training run is preempted and
 // the other seven then exit, that is one incident with seven followers, and it is the cluster's fault.
@@ -98,7 +99,8 @@ type Pod struct {
 	Devices map[corev1.ResourceName]float64
 	// RunSeconds is the time from when a kubelet took the Pod until it ended, or until now.
 	RunSeconds int64
-	// LostDeviceSeconds is Devices times RunSeconds if the Pod was in an incident. It takes all of the Pod's work to be lost.
+	// LostDeviceSeconds is Devices times RunSeconds if the Pod was in an incident.
+	// It takes all of the Pod's work to be lost.
 	LostDeviceSeconds map[corev1.ResourceName]int64
 }
 

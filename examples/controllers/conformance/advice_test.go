@@ -40,10 +40,14 @@ func TestTheSchedulerFollowsRetryAdvice(t *testing.T) {
 	attempt := func() *corev1.Pod {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "attempt-"}, Spec: *advice.Apply(template)}
 		p.create(t, namespace, pod)
-		return p.awaitPod(t, pod, "the scheduler's answer", func(pod *corev1.Pod) bool { return len(pod.Status.Conditions) > 0 })
+		return p.awaitPod(t, pod, "the scheduler's answer", func(pod *corev1.Pod) bool {
+			return len(pod.Status.Conditions) > 0
+		})
 	}
 	failWith := func(pod *corev1.Pod, reason string, exitCode int32) {
-		pod = p.mustReport(t, pod, exited(exitCode, longAgo(), longAgo()), func(pod *corev1.Pod) { pod.Status.ContainerStatuses[0].State.Terminated.Reason = reason })
+		pod = p.mustReport(t, pod, exited(exitCode, longAgo(), longAgo()), func(pod *corev1.Pod) {
+			pod.Status.ContainerStatuses[0].State.Terminated.Reason = reason
+		})
 		advice = advice.After(pod, cause.Of(pod), retry.Limits{MaxMemory: resource.MustParse("4Gi")})
 		must(t, p.Delete(t.Context(), pod, client.GracePeriodSeconds(0)))
 	}
@@ -52,7 +56,8 @@ func TestTheSchedulerFollowsRetryAdvice(t *testing.T) {
 	used := map[string]bool{"": true, "outside-" + namespace: true}
 	for range 3 {
 		pod := attempt()
-		if used[pod.Spec.NodeName] || pod.Spec.Containers[0].Resources.Limits.Memory().String() != "1536Mi" || pod.Status.QOSClass != corev1.PodQOSGuaranteed {
+		if used[pod.Spec.NodeName] || pod.Spec.Containers[0].Resources.Limits.Memory().String() != "1536Mi" ||
+			pod.Status.QOSClass != corev1.PodQOSGuaranteed {
 			t.Fatalf("under %+v, the Pod is on %q with %+v", advice, pod.Spec.NodeName, pod.Spec.Containers[0].Resources)
 		}
 		used[pod.Spec.NodeName] = true
@@ -63,11 +68,14 @@ func TestTheSchedulerFollowsRetryAdvice(t *testing.T) {
 	}
 }
 
-// memorySpecs draws specs with every mix of requests and limits on two containers, a sidecar and the whole Pod. Not all of them are valid.
+// memorySpecs draws specs with every mix of requests and limits on two containers, a sidecar and the whole Pod.
+// Not all of them are valid.
 func memorySpecs(podLevel bool) *rapid.Generator[*corev1.PodSpec] {
 	resources := func(t *rapid.T, sizes ...string) (r corev1.ResourceRequirements) {
 		list := func(size string) corev1.ResourceList {
-			return corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(size), corev1.ResourceCPU: resource.MustParse("1")}
+			return corev1.ResourceList{
+				corev1.ResourceMemory: resource.MustParse(size), corev1.ResourceCPU: resource.MustParse("1"),
+			}
 		}
 		if size := rapid.SampledFrom(append(sizes, "")).Draw(t, "request"); size != "" {
 			r.Requests = list(size)
@@ -80,7 +88,9 @@ func memorySpecs(podLevel bool) *rapid.Generator[*corev1.PodSpec] {
 	return rapid.Custom(func(t *rapid.T) *corev1.PodSpec {
 		spec := &corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever}
 		for _, name := range []string{"main", "helper"}[:rapid.IntRange(1, 2).Draw(t, "containers")] {
-			spec.Containers = append(spec.Containers, corev1.Container{Name: name, Image: "app", Resources: resources(t, "1Gi", "700Mi")})
+			spec.Containers = append(spec.Containers, corev1.Container{
+				Name: name, Image: "app", Resources: resources(t, "1Gi", "700Mi"),
+			})
 		}
 		if rapid.Bool().Draw(t, "sidecar") {
 			spec.InitContainers = []corev1.Container{{Name: "proxy", Image: "app",

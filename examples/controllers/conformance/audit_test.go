@@ -35,7 +35,8 @@ rules:
 
 func newAuditLog(dir string, server *envtest.APIServer) (*auditLog, error) {
 	policyPath, logPath := filepath.Join(dir, "audit.yaml"), filepath.Join(dir, "audit.log")
-	server.Configure().Set("audit-policy-file", policyPath).Set("audit-log-path", logPath).Set("audit-log-maxsize", "10000")
+	server.Configure().Set("audit-policy-file", policyPath).Set("audit-log-path",
+		logPath).Set("audit-log-maxsize", "10000")
 	file, err := os.Create(logPath)
 	log := &auditLog{lines: bufio.NewReader(file), refusals: map[string][]string{}, lastRefusal: map[string]string{}}
 	return log, errors.Join(err, os.WriteFile(policyPath, []byte(auditPolicy), 0o600))

@@ -21,10 +21,12 @@ func TestMetricsAreServedWithTheGivenCertificate(t *testing.T) {
 	must(t, err)
 	for _, name := range []string{"rolloutgate", "training"} {
 		t.Run(name, func(t *testing.T) {
-			p.controller(t, name).run(t, "-metrics-secure", "-metrics-cert-dir", t.TempDir()).awaitLog(t, "tls.crt: no such file")
+			p.controller(t, name).run(t, "-metrics-secure", "-metrics-cert-dir", t.TempDir()).awaitLog(t,
+				"tls.crt: no such file")
 			controller := p.controller(t, name).run(t, "-metrics-secure", "-metrics-cert-dir", dir)
 			await(t, time.Minute, func() error {
-				verified, err := tls.Dial("tcp", controller.args[3], &tls.Config{RootCAs: roots, ServerName: "metrics.jobverdict.svc"})
+				verified, err := tls.Dial("tcp", controller.args[3],
+					&tls.Config{RootCAs: roots, ServerName: "metrics.jobverdict.svc"})
 				if err != nil {
 					return err
 				}
@@ -42,7 +44,9 @@ func TestTheComponentMountsTheCertificate(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), kustomization, 0o600))
 	p.kubectl(t, "apply", "-f", "../deploy/namespace.yaml")
 	accepted := p.kubectl(t, "apply", "-k", dir, "--dry-run=server", "--warnings-as-errors", "-o", "yaml")
-	for _, want := range []string{"- -metrics-cert-dir=/certificate", "mountPath: /certificate", "secretName: metrics-certificate"} {
+	for _, want := range []string{
+		"- -metrics-cert-dir=/certificate", "mountPath: /certificate", "secretName: metrics-certificate",
+	} {
 		if !strings.Contains(accepted, want) {
 			t.Errorf("the Deployment lacks %q", want)
 		}

@@ -56,7 +56,8 @@ func TestTwins(t *testing.T) {
 		shrunk++
 		if shrunk <= 3 && errors.Is(errs[i], errDiffer) {
 			smallest, err := p.shrink(t.Context(), s, errs[i])
-			t.Logf("the smallest story that shows it, %d of %d events:\n%s\n%v", len(smallest.events), len(s.events), smallest, err)
+			t.Logf("the smallest story that shows it, %d of %d events:\n%s\n%v",
+				len(smallest.events), len(s.events), smallest, err)
 		}
 	}
 	t.Logf("%d twins against %s:", len(all), p.version)
@@ -108,7 +109,8 @@ func (p *plane) shrink(ctx context.Context, s story, difference error) (story, e
 	for {
 		var candidates []story
 		for i := range s.events {
-			candidates = append(candidates, story{s.name, s.job, s.events[:i]}, story{s.name, s.job, slices.Delete(slices.Clone(s.events), i, i+1)})
+			candidates = append(candidates, story{s.name, s.job, s.events[:i]},
+				story{s.name, s.job, slices.Delete(slices.Clone(s.events), i, i+1)})
 		}
 		slices.SortStableFunc(candidates, func(a, b story) int { return len(a.events) - len(b.events) })
 		errs := make([]error, len(candidates))
@@ -157,7 +159,8 @@ func TestOffByOneIsCaught(t *testing.T) {
 	must(t, err)
 	source, err := os.ReadFile(original)
 	must(t, err)
-	mutated := strings.Replace(string(source), "c.Failed > c.Judge.Spec.BackoffLimit", "c.Failed >= c.Judge.Spec.BackoffLimit", 1)
+	mutated := strings.Replace(string(source), "c.Failed > c.Judge.Spec.BackoffLimit",
+		"c.Failed >= c.Judge.Spec.BackoffLimit", 1)
 	if mutated == string(source) {
 		t.Fatal("the line to mutate has changed")
 	}
@@ -166,13 +169,16 @@ func TestOffByOneIsCaught(t *testing.T) {
 	must(t, errors.Join(err, os.WriteFile(mutant, []byte(mutated), 0o600), os.WriteFile(overlay, replace, 0o600)))
 	p.controller(t, "managedjob", "-overlay", overlay).run(t)
 
-	s := story{"off by one", jobWith(t, "parallelism: 2, completions: 3, backoffLimit: 1"), []event{{verb: exit}, {verb: exit, n: 1}, {verb: start}}}
+	s := story{"off by one", jobWith(t, "parallelism: 2, completions: 3, backoffLimit: 1"), []event{
+		{verb: exit}, {verb: exit, n: 1}, {verb: start},
+	}}
 	_, err = p.live(t.Context(), s, 2*patienceWhenIdle)
 	if !errors.Is(err, errDiffer) {
 		t.Fatalf("the comparison missed it: %v", err)
 	}
 	s, err = p.shrink(t.Context(), s, err)
-	if got := fmt.Sprint(s.events); got != "[exit pick=0 n=1]" || !strings.Contains(err.Error(), batchv1.JobReasonBackoffLimitExceeded) {
+	if got := fmt.Sprint(s.events); got != "[exit pick=0 n=1]" ||
+		!strings.Contains(err.Error(), batchv1.JobReasonBackoffLimitExceeded) {
 		t.Errorf("shrunk to %s: %v", got, err)
 	}
 }

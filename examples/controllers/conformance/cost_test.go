@@ -28,7 +28,8 @@ func (p *plane) gangOfAnotherOwner(t *testing.T) (pods []*corev1.Pod) {
 	for rank := range 4 {
 		pod := fromYAML[corev1.Pod](t, fmt.Sprintf(`{
 			metadata: {name: worker-%d, ownerReferences: [{apiVersion: kubeflow.org/v1, kind: PyTorchJob, name: llama, uid: %s, controller: true}]},
-			spec: {restartPolicy: Never, containers: [{name: main, image: app, resources: {limits: {nvidia.com/gpu: 8}}}]}}`, rank, namespace))
+			spec: {restartPolicy: Never, containers: [{name: main, image: app, resources: {limits: {nvidia.com/gpu: 8}}}]}}`,
+			rank, namespace))
 		p.create(t, namespace, pod)
 		pods = append(pods, p.mustReport(t, pod, running(corev1.ConditionTrue, longAgo()), func(pod *corev1.Pod) {
 			pod.Status.StartTime = &metav1.Time{Time: longAgo()}
@@ -46,20 +47,24 @@ func TestGPUHoursLostByTeamOnARealPrometheus(t *testing.T) {
 	controller := p.controller(t, "pendingtimeout").run(t, "-count-after=6s", "-metrics-secure")
 	port, err := freePort()
 	must(t, err)
-	config := yamlFile(t, fmt.Sprintf(`{global: {scrape_interval: 1s}, scrape_configs: [{job_name: pendingtimeout, scheme: https,
+	config := yamlFile(t,
+		fmt.Sprintf(`{global: {scrape_interval: 1s}, scrape_configs: [{job_name: pendingtimeout, scheme: https,
 		authorization: {credentials: %s}, tls_config: {insecure_skip_verify: true}, static_configs: [{targets: ["%s"]}]}]}`,
-		p.metricsToken(t, "pendingtimeout"), controller.args[3]))
+			p.metricsToken(t, "pendingtimeout"), controller.args[3]))
 	prometheus := &process{path: program, log: filepath.Join(t.TempDir(), "prometheus.log")}
-	t.Cleanup(prometheus.run(t, "--config.file", config, "--web.listen-address=127.0.0.1:"+port, "--storage.tsdb.path", t.TempDir()).kill)
+	t.Cleanup(prometheus.run(t, "--config.file", config, "--web.listen-address=127.0.0.1:"+port,
+		"--storage.tsdb.path", t.TempDir()).kill)
 	controller.awaitLog(t, "Starting workers controller=job")
 
 	pods := p.gangOfAnotherOwner(t)
-	p.mustReport(t, pods[0], withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.EvictionByEvictionAPI, time.Now()))
+	p.mustReport(t, pods[0], withCondition(corev1.DisruptionTarget,
+		corev1.ConditionTrue, condition.EvictionByEvictionAPI, time.Now()))
 	must(t, p.Delete(t.Context(), pods[0], client.GracePeriodSeconds(0)))
 	for _, pod := range pods[1:] {
 		p.mustReport(t, pod, exited(1, time.Now().Add(time.Second), time.Now()))
 	}
-	controller.awaitLog(t, "pod=worker-3 uid="+string(pods[3].UID)+" node=node kind=Drained blame=Infrastructure symptom=\"\" culprit=worker-0")
+	controller.awaitLog(t, "pod=worker-3 uid="+string(pods[3].UID)+
+		" node=node kind=Drained blame=Infrastructure symptom=\"\" culprit=worker-0")
 
 	manual, err := os.ReadFile("../pendingtimeout/README.md")
 	must(t, err)
@@ -85,7 +90,8 @@ func TestGPUHoursLostByTeamOnARealPrometheus(t *testing.T) {
 			}
 		}
 		// increase() stretches a short series a little.
-		return expectThat(len(hours) == 1 && hours["Infrastructure"] >= 32 && hours["Infrastructure"] < 34, "%v, want 32 hours; %v", hours, err)
+		return expectThat(len(hours) == 1 && hours["Infrastructure"] >= 32 &&
+			hours["Infrastructure"] < 34, "%v, want 32 hours; %v", hours, err)
 	})
 }
 

@@ -30,7 +30,8 @@ func TestDelay(t *testing.T) {
 		// The real controller forgets an ignored failure unless the same pass changes the status, as a ready Pod's does.
 		{"ignored failures count", ignoreAll, append([]event{{verb: start}}, failures(1)...), 20 * time.Second},
 		{"per index", "completions: 1, completionMode: Indexed, backoffLimitPerIndex: 9", failures(3), 80 * time.Second},
-		{"per index, capped", "completions: 1, completionMode: Indexed, backoffLimitPerIndex: 0, " + ignoreAll, failures(7), 10 * time.Minute},
+		{"per index, capped", "completions: 1, completionMode: Indexed, backoffLimitPerIndex: 0, " +
+			ignoreAll, failures(7), 10 * time.Minute},
 	}
 	workqueue.ParallelizeUntil(t.Context(), len(cases), len(cases), func(i int) {
 		c := cases[i]
@@ -55,7 +56,8 @@ func (w *twins) timeReplacement(ctx context.Context, delay time.Duration) error 
 	for name, s := range map[string]*side{"real": &w.real, "ours": &w.ours} {
 		state, err := stateIn(ctx, s, s.namespace)
 		if replacements := only(state.Pods, isActive); len(replacements) != 1 {
-			errs = append(errs, err, fmt.Errorf("%s: %d replacements %v after the delay of %v", name, len(replacements), tolerance, delay))
+			errs = append(errs, err,
+				fmt.Errorf("%s: %d replacements %v after the delay of %v", name, len(replacements), tolerance, delay))
 		} else if early := due.Sub(replacements[0].CreationTimestamp.Time); early > 0 {
 			errs = append(errs, fmt.Errorf("%s: replaced %v before the delay of %v was over", name, early, delay))
 		}
@@ -70,7 +72,8 @@ func TestDeadlinePassesByItself(t *testing.T) {
 	must(t, err)
 	for _, s := range []*side{&w.real, &w.ours} {
 		job := p.awaitFinished(t, s.namespace).Job
-		if c := job.Status.Conditions[0]; c.Reason != "DeadlineExceeded" || c.LastTransitionTime.Sub(job.Status.StartTime.Time) < 10*time.Second {
+		if c := job.Status.Conditions[0]; c.Reason != "DeadlineExceeded" ||
+			c.LastTransitionTime.Sub(job.Status.StartTime.Time) < 10*time.Second {
 			t.Errorf("started at %v and ended with %+v", job.Status.StartTime, c)
 		}
 	}

@@ -98,9 +98,11 @@ func (s *side) applyToPod(ctx context.Context, e event, pod *corev1.Pod, at time
 	case sidecarLate:
 		return s.write(ctx, pod, exited(e.n, at, future))
 	case evict:
-		return s.write(ctx, pod, exited(e.n, at, at), withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.TerminationByKubelet, at))
+		return s.write(ctx, pod, exited(e.n, at, at),
+			withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.TerminationByKubelet, at))
 	case preempt:
-		return s.deleteAfter(ctx, pod, 30, stopping, withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.PreemptionByScheduler, at))
+		return s.deleteAfter(ctx, pod, 30, stopping,
+			withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.PreemptionByScheduler, at))
 	case remove:
 		return s.deleteAfter(ctx, pod, 30, stopping)
 	case vanish:
@@ -126,7 +128,9 @@ func (s *side) deleteAfter(ctx context.Context, pod *corev1.Pod, grace int64, ch
 	}
 	err := s.Delete(ctx, pod.DeepCopy(), client.GracePeriodSeconds(grace))
 	// Reading the Pod back could show the controller's answer already.
-	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: time.Now().Add(time.Duration(grace) * time.Second)}, &grace
+	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{
+		Time: time.Now().Add(time.Duration(grace) * time.Second),
+	}, &grace
 	if grace == 0 && !isTracked(pod) {
 		s.state.Pods = only(s.state.Pods, func(other *corev1.Pod) bool { return other != pod })
 	}
@@ -136,11 +140,12 @@ func (s *side) deleteAfter(ctx context.Context, pod *corev1.Pod, grace int64, ch
 // awaitBinding waits for the watch to show the Pod bound. Under load, a delete
 // right after the binding has been seen to get no grace period, as if it were not.
 func (s *side) awaitBinding(ctx context.Context, pod *corev1.Pod) error {
-	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, patienceUnderLoad, true, func(ctx context.Context) (bool, error) {
-		var cached corev1.Pod
-		err := s.cache.Get(ctx, client.ObjectKeyFromObject(pod), &cached)
-		return cached.Spec.NodeName != "", err
-	})
+	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond,
+		patienceUnderLoad, true, func(ctx context.Context) (bool, error) {
+			var cached corev1.Pod
+			err := s.cache.Get(ctx, client.ObjectKeyFromObject(pod), &cached)
+			return cached.Spec.NodeName != "", err
+		})
 }
 
 func (s *side) patchSpec(ctx context.Context, format string, args ...any) error {
@@ -151,7 +156,9 @@ func (s *side) patchSpec(ctx context.Context, format string, args ...any) error 
 func (s *side) addPod(ctx context.Context, index int32) error {
 	job := s.state.Job
 	pod := &corev1.Pod{Spec: *job.Spec.Template.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
-		GenerateName: "stray-", Namespace: s.namespace, Labels: job.Spec.Template.DeepCopy().Labels, Finalizers: []string{s.finalizer},
+		GenerateName: "stray-", Namespace: s.namespace, Labels: job.Spec.Template.DeepCopy().Labels, Finalizers: []string{
+			s.finalizer,
+		},
 		Annotations:     map[string]string{batchv1.JobCompletionIndexAnnotation: strconv.Itoa(int(index))},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))},
 	}}
@@ -174,7 +181,8 @@ func (s *side) breakTies(ctx context.Context, e event, at time.Time) (wrote bool
 		switch {
 		case condition.PodHas(pod, corev1.PodReady): // each since a time of its own
 		case taken[restarts]:
-			if err := s.write(ctx, pod, running(corev1.ConditionTrue, at.Add(time.Duration(1+(i+e.pick)%11)*time.Second))); err != nil {
+			if err := s.write(ctx, pod, running(corev1.ConditionTrue,
+				at.Add(time.Duration(1+(i+e.pick)%11)*time.Second))); err != nil {
 				return false, err
 			}
 			wrote = true

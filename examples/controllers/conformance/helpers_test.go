@@ -50,7 +50,8 @@ func fromFile[T any](t testing.TB, path string) *T {
 // jobWith returns a Job with one container and the spec fields given in YAML.
 func jobWith(t testing.TB, fields string) *batchv1.Job {
 	t.Helper()
-	job := fromYAML[batchv1.Job](t, "{spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}}")
+	job := fromYAML[batchv1.Job](t,
+		"{spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}}}")
 	must(t, yaml.UnmarshalStrict([]byte("{"+fields+"}"), &job.Spec))
 	job.Name = jobName
 	return job
@@ -73,7 +74,8 @@ func (p *plane) create(t testing.TB, namespace string, object client.Object) {
 func stateIn(ctx context.Context, from client.Reader, namespace string) (corpus.State, error) {
 	var job batchv1.Job
 	var pods corev1.PodList
-	err := errors.Join(from.Get(ctx, client.ObjectKey{Namespace: namespace, Name: jobName}, &job), from.List(ctx, &pods, client.InNamespace(namespace)))
+	err := errors.Join(from.Get(ctx, client.ObjectKey{Namespace: namespace, Name: jobName}, &job),
+		from.List(ctx, &pods, client.InNamespace(namespace)))
 	return corpus.State{Job: &job, Pods: policy.PodPointers(pods.Items)}, err
 }
 
@@ -103,7 +105,9 @@ func (p *plane) awaitState(t testing.TB, namespace, what string, holds func(corp
 
 func (p *plane) awaitActive(t testing.TB, namespace string, n int) []*corev1.Pod {
 	t.Helper()
-	return only(p.awaitState(t, namespace, fmt.Sprint(n, " active Pods"), func(s corpus.State) bool { return len(only(s.Pods, isActive)) == n }).Pods, isActive)
+	return only(p.awaitState(t, namespace, fmt.Sprint(n, " active Pods"), func(s corpus.State) bool {
+		return len(only(s.Pods, isActive)) == n
+	}).Pods, isActive)
 }
 
 // eventsIn counts how often an Event with that reason has happened, repeats included.
@@ -145,7 +149,9 @@ func isTracked(pod *corev1.Pod) bool     { return len(pod.Finalizers) > 0 }
 
 func (p *plane) awaitFinished(t testing.TB, namespace string) corpus.State {
 	t.Helper()
-	return p.awaitState(t, namespace, "a finished Job", func(s corpus.State) bool { return finishtime.Job(s.Job).Source != "" })
+	return p.awaitState(t, namespace, "a finished Job", func(s corpus.State) bool {
+		return finishtime.Job(s.Job).Source != ""
+	})
 }
 
 func (p *plane) mustReport(t testing.TB, pod *corev1.Pod, changes ...change) *corev1.Pod {
@@ -155,7 +161,9 @@ func (p *plane) mustReport(t testing.TB, pod *corev1.Pod, changes ...change) *co
 	return stored
 }
 
-func (p *plane) awaitPod(t testing.TB, pod *corev1.Pod, what string, holds func(*corev1.Pod) bool) (current *corev1.Pod) {
+func (p *plane) awaitPod(
+	t testing.TB, pod *corev1.Pod, what string, holds func(*corev1.Pod) bool,
+) (current *corev1.Pod) {
 	t.Helper()
 	await(t, time.Minute, func() error {
 		current = &corev1.Pod{}

@@ -27,7 +27,9 @@ func BenchmarkIdleSync(b *testing.B) {
 		syncs      float64
 	}{
 		{controller: p.stock, job: &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: stockNamespace, Name: jobName}}},
-		{controller: managed, job: &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: p.createManaged(b, spec), Name: jobName}}},
+		{controller: managed, job: &batchv1.Job{
+			ObjectMeta: metav1.ObjectMeta{Namespace: p.createManaged(b, spec), Name: jobName},
+		}},
 	}
 	for _, s := range sides {
 		await(b, 15*time.Minute, func() error {
@@ -49,7 +51,8 @@ func BenchmarkIdleSync(b *testing.B) {
 		for i := range sides {
 			s := &sides[i]
 			secondsBefore, syncsBefore := read(s.controller)
-			must(b, p.Patch(b.Context(), s.job, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{"round":"%d"}}}`, round))))
+			must(b, p.Patch(b.Context(), s.job, client.RawPatch(types.MergePatchType,
+				fmt.Appendf(nil, `{"metadata":{"annotations":{"round":"%d"}}}`, round))))
 			time.Sleep(2 * quiet)
 			seconds, syncs := read(s.controller)
 			s.seconds, s.syncs = s.seconds+seconds-secondsBefore, s.syncs+syncs-syncsBefore

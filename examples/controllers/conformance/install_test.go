@@ -21,7 +21,8 @@ func (p *plane) awaitLease(t *testing.T, name string, held bool) {
 	await(t, time.Minute, func() error {
 		var lease coordinationv1.Lease
 		err := p.Get(t.Context(), client.ObjectKey{Namespace: "jobverdict", Name: name + ".jobverdict.example.com"}, &lease)
-		return expectThat(err == nil && (ptr.Deref(lease.Spec.HolderIdentity, "") != "") == held, "the Lease is %+v, %v", lease.Spec, err)
+		return expectThat(err == nil && (ptr.Deref(lease.Spec.HolderIdentity, "") != "") == held,
+			"the Lease is %+v, %v", lease.Spec, err)
 	})
 }
 
@@ -37,7 +38,8 @@ func TestInstallation(t *testing.T) {
 			// The namespace enforces the restricted level, so the Pod exists only if it passes.
 			var pods corev1.PodList
 			await(t, time.Minute, func() error {
-				must(t, p.List(t.Context(), &pods, client.InNamespace("jobverdict"), client.MatchingLabels{"app.kubernetes.io/name": name}))
+				must(t, p.List(t.Context(), &pods, client.InNamespace("jobverdict"),
+					client.MatchingLabels{"app.kubernetes.io/name": name}))
 				return expectThat(len(pods.Items) == 1, "%d Pods", len(pods.Items))
 			})
 			container := pods.Items[0].Spec.Containers[0]
@@ -49,11 +51,13 @@ func TestInstallation(t *testing.T) {
 			port, err := freePort()
 			must(t, err)
 			scraped := pods.Items[0].Annotations["prometheus.io/port"]
-			if !slices.Contains(container.Args, "-metrics-bind-address=:"+scraped) || fmt.Sprint(container.Ports[1].ContainerPort) != scraped {
+			if !slices.Contains(container.Args, "-metrics-bind-address=:"+scraped) ||
+				fmt.Sprint(container.Ports[1].ContainerPort) != scraped {
 				t.Errorf("the metrics are not served on the port %q", scraped)
 			}
 			// The later flags win, and keep both servers on loopback.
-			controller.run(t, slices.Concat(container.Args, controller.args[2:4], []string{"-health-probe-bind-address=127.0.0.1:" + port})...)
+			controller.run(t, slices.Concat(container.Args, controller.args[2:4],
+				[]string{"-health-probe-bind-address=127.0.0.1:" + port})...)
 			p.awaitLease(t, name, true)
 			for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe} {
 				await(t, time.Minute, func() error {
@@ -82,13 +86,15 @@ func TestInstallation(t *testing.T) {
 	}
 }
 
-// metricsToken returns the token of a new service account, which may read that controller's metrics if the name is not empty.
+// metricsToken returns the token of a new service account,
+// which may read that controller's metrics if the name is not empty.
 func (p *plane) metricsToken(t *testing.T, controller string) string {
 	t.Helper()
 	namespace := p.namespace(t)
 	p.kubectl(t, "create", "serviceaccount", "reader", "-n", namespace)
 	if controller != "" {
-		p.kubectl(t, "create", "clusterrolebinding", namespace, "--clusterrole", controller+"-metrics-reader", "--serviceaccount", namespace+":reader")
+		p.kubectl(t, "create", "clusterrolebinding", namespace, "--clusterrole",
+			controller+"-metrics-reader", "--serviceaccount", namespace+":reader")
 	}
 	return strings.TrimSpace(p.kubectl(t, "create", "token", "reader", "-n", namespace))
 }
@@ -96,7 +102,8 @@ func (p *plane) metricsToken(t *testing.T, controller string) string {
 func (p *plane) checkWhoMayReadMetrics(t *testing.T, controller, url string) {
 	t.Helper()
 	for token, want := range map[string]int{
-		"": http.StatusUnauthorized, p.metricsToken(t, ""): http.StatusForbidden, p.metricsToken(t, controller): http.StatusOK,
+		"": http.StatusUnauthorized, p.metricsToken(t, ""): http.StatusForbidden,
+		p.metricsToken(t, controller): http.StatusOK,
 	} {
 		await(t, time.Minute, func() error {
 			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)

@@ -18,7 +18,9 @@ import (
 // be, writes its status once, and returns it as stored.
 func (p *plane) report(ctx context.Context, known *corev1.Pod, changes ...change) (*corev1.Pod, error) {
 	if known.Spec.NodeName == "" {
-		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: known.Name}, Target: corev1.ObjectReference{Kind: "Node", Name: node}}
+		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{
+			Name: known.Name,
+		}, Target: corev1.ObjectReference{Kind: "Node", Name: node}}
 		if err := p.SubResource("binding").Create(ctx, known.DeepCopy(), binding); err != nil {
 			return nil, err
 		}
@@ -49,7 +51,8 @@ func (p *plane) bindTo(t *testing.T, pod *corev1.Pod, nodeName string) *corev1.P
 // newNode creates a ready Node with room for Pods, and labels it with the pool. Each pool is a zone.
 func (p *plane) newNode(t *testing.T, name, pool string) *corev1.Node {
 	t.Helper()
-	n := fromYAML[corev1.Node](t, "{status: {allocatable: {cpu: 8, memory: 8Gi, pods: 50}, conditions: [{type: Ready, status: 'True'}]}}")
+	n := fromYAML[corev1.Node](t,
+		"{status: {allocatable: {cpu: 8, memory: 8Gi, pods: 50}, conditions: [{type: Ready, status: 'True'}]}}")
 	n.Name, n.Labels = name, map[string]string{"pool": pool, corev1.LabelTopologyZone: cmp.Or(pool, name)}
 	must(t, p.Create(t.Context(), n))
 	n.Spec.Taints = nil // The API server adds one, and no node controller runs to remove it.
@@ -63,14 +66,16 @@ func (p *plane) tell(t *testing.T, pod *corev1.Pod, reason, message string) {
 	p.create(t, pod.Namespace, &corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{GenerateName: "kubelet-"},
 		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
-		Type:           corev1.EventTypeWarning, Reason: reason, Message: message, Count: 1, FirstTimestamp: metav1.Now(), LastTimestamp: metav1.Now(),
+		Type:           corev1.EventTypeWarning, Reason: reason, Message: message,
+		Count: 1, FirstTimestamp: metav1.Now(), LastTimestamp: metav1.Now(),
 	})
 }
 
 // lacksAVolume makes the Pod wait for a Secret that does not exist, which only an Event tells.
 func (p *plane) lacksAVolume(t *testing.T, pod *corev1.Pod) *corev1.Pod {
 	t.Helper()
-	pod = p.mustReport(t, pod, waiting("ContainerCreating", ""), withCondition(corev1.PodReadyToStartContainers, corev1.ConditionFalse, "", time.Now()))
+	pod = p.mustReport(t, pod, waiting("ContainerCreating", ""),
+		withCondition(corev1.PodReadyToStartContainers, corev1.ConditionFalse, "", time.Now()))
 	p.tell(t, pod, "FailedMount", `MountVolume.SetUp failed for volume "v" : secret "creds" not found`)
 	return pod
 }
@@ -99,7 +104,9 @@ func setContainers(pod *corev1.Pod, app, sidecar corev1.ContainerState, initEnd 
 }
 
 func terminated(code int32, at time.Time) corev1.ContainerState {
-	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: metav1.NewTime(at)}}
+	return corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: metav1.NewTime(at)},
+	}
 }
 
 func waiting(reason, message string) change {
@@ -133,9 +140,14 @@ func exited(code int32, at, sidecarAt time.Time) change {
 	}
 }
 
-func withCondition(conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason string, since time.Time) change {
+func withCondition(
+	conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason string, since time.Time,
+) change {
 	return func(pod *corev1.Pod) {
-		others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
-		pod.Status.Conditions, _ = condition.SetForPod(others, corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, since)
+		others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == conditionType
+		})
+		pod.Status.Conditions, _ = condition.SetForPod(others,
+			corev1.PodCondition{Type: conditionType, Status: status, Reason: reason}, since)
 	}
 }

@@ -61,7 +61,8 @@ func (p *plane) checkCounts(t *testing.T, s corpus.State, succeeded, failed int3
 	t.Helper()
 	status := s.Job.Status
 	t.Logf("%d Pods: %d succeeded, %d failed", len(s.Pods), status.Succeeded, status.Failed)
-	if !condition.JobHas(s.Job, batchv1.JobComplete) || status.Succeeded != succeeded || succeeded != *s.Job.Spec.Completions || status.Failed != failed {
+	if !condition.JobHas(s.Job, batchv1.JobComplete) || status.Succeeded != succeeded ||
+		succeeded != *s.Job.Spec.Completions || status.Failed != failed {
 		t.Errorf("after %d successes and %d failures the status is %+v", succeeded, failed, status)
 	}
 	if tracked := only(s.Pods, isTracked); len(tracked) > 0 || len(s.Pods) != int(succeeded+failed) {
@@ -73,7 +74,9 @@ func (p *plane) checkCounts(t *testing.T, s corpus.State, succeeded, failed int3
 func TestManagedJobSurvivesKills(t *testing.T) {
 	p := controlPlane(t)
 	controller := p.controller(t, "managedjob").run(t)
-	for _, mode := range []string{"completionMode: NonIndexed, backoffLimit: 100", "completionMode: Indexed, backoffLimitPerIndex: 100"} {
+	for _, mode := range []string{
+		"completionMode: NonIndexed, backoffLimit: 100", "completionMode: Indexed, backoffLimitPerIndex: 100",
+	} {
 		kills := 0
 		s, succeeded, failed := p.work(t, p.createManaged(t, "completions: 150, parallelism: 30, "+mode), func() {
 			kills++
@@ -98,12 +101,14 @@ func TestManagedJobOf2000Pods(t *testing.T) {
 		"podFailurePolicy: {rules: [{action: Count, onExitCodes: {operator: In, values: [1]}}]}")
 	await(t, 3*time.Minute, func() error {
 		var job batchv1.Job
-		if err := p.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: jobName}, &job); err != nil || job.Status.Active == 2000 {
+		if err := p.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: jobName}, &job); err != nil ||
+			job.Status.Active == 2000 {
 			return err
 		}
 		return fmt.Errorf("%d Pods are active", job.Status.Active)
 	})
-	const added, removed = `terminated_pods_tracking_finalizer_total{event="add"}`, `terminated_pods_tracking_finalizer_total{event="delete"}`
+	const added, removed = `terminated_pods_tracking_finalizer_total{event="add"}`,
+		`terminated_pods_tracking_finalizer_total{event="delete"}`
 	leftOver, err := controller.metric("job_controller_" + added) // other tests' Pods
 	must(t, err)
 	s, succeeded, failed := p.work(t, namespace, func() {})
@@ -138,7 +143,9 @@ func TestManagedJobReleasesOrphans(t *testing.T) {
 	for _, pod := range orphans {
 		p.awaitPod(t, pod, "no finalizer", func(pod *corev1.Pod) bool { return !isTracked(pod) })
 	}
-	p.awaitState(t, replaced, "the new Job's own Pod", func(s corpus.State) bool { return len(only(s.Pods, isTracked)) == 1 })
+	p.awaitState(t, replaced, "the new Job's own Pod", func(s corpus.State) bool {
+		return len(only(s.Pods, isTracked)) == 1
+	})
 }
 
 func yamlFile(t *testing.T, text string) string {
@@ -149,14 +156,16 @@ func yamlFile(t *testing.T, text string) string {
 
 func TestManagedJobWithRulesAndItsFirstRole(t *testing.T) {
 	p := controlPlane(t)
-	controller := p.withFirstRole(t, "managedjob").run(t, "-leader-election-namespace", p.namespace(t), "-rules", yamlFile(t, `
+	controller := p.withFirstRole(t, "managedjob").run(t,
+		"-leader-election-namespace", p.namespace(t), "-rules", yamlFile(t, `
 pending: [{causes: [InvalidImageName], afterSeconds: 1}]
 failures: [{name: typo, causes: [InvalidImageName], action: FailJob}]
 `))
 	controller.awaitLog(t, "Running without this evidence")
 	namespace := p.createManaged(t, "parallelism: 1")
 	p.failWhenGivenUp(t, p.mustReport(t, p.awaitActive(t, namespace, 1)[0], badImage()))
-	if failed, _ := condition.OfJob(p.awaitFinished(t, namespace).Job, batchv1.JobFailed); failed.Reason != "PodFailurePolicy_typo" {
+	if failed, _ := condition.OfJob(p.awaitFinished(t, namespace).Job,
+		batchv1.JobFailed); failed.Reason != "PodFailurePolicy_typo" {
 		t.Errorf("the Job ended with %+v", failed)
 	}
 	p.checkNoneRefused(t)

@@ -31,7 +31,8 @@ func (c *process) awaitMetric(t *testing.T, prefix string, want float64) {
 func TestPendingTimeoutLeavesARecord(t *testing.T) {
 	p := controlPlane(t)
 	installPlugin(t)
-	controller := p.controller(t, "pendingtimeout").run(t, "-count-after=6s", "-signatures", yamlFile(t, "nodes: [{name: bad-dimm, eventReason: DimmFailed}]"))
+	controller := p.controller(t, "pendingtimeout").run(t, "-count-after=6s",
+		"-signatures", yamlFile(t, "nodes: [{name: bad-dimm, eventReason: DimmFailed}]"))
 	controller.awaitLog(t, "Starting workers controller=job")
 	sideBySideTests(t, map[string]func(*testing.T){
 		"a Job that it failed can be explained": func(t *testing.T) {
@@ -44,20 +45,25 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 				return condition.JobHas(s.Job, batchv1.JobFailed) && len(s.Pods) == 0
 			})
 			p.startPlugin(t, pod.Namespace, "job/work").check(t, expectation{0, []string{
-				"which is gone, was stuck because the image name of the container main is malformed, which is the workload's fault. " +
+				"which is gone, was stuck because the image name of the container main is malformed, " +
+					"which is the workload's fault. " +
 					"The message is: Failed to apply default image tag. The Job",
 			}, nil})
-			controller.awaitLog(t, "pod="+pod.Name+" uid="+string(pod.UID)+" node=node action=MarkPendingFailed policy=batch dryRun=false")
+			controller.awaitLog(t, "pod="+pod.Name+" uid="+string(pod.UID)+
+				" node=node action=MarkPendingFailed policy=batch dryRun=false")
 			controller.awaitLog(t, "INFO DeletedStuckPod")
 			controller.awaitMetric(t, "stalled_pods{"+in, 0)
-			controller.awaitMetric(t, `given_up_pods_total{action="MarkPendingFailed",blame="Workload",kind="InvalidImageName",`+in, 1)
+			controller.awaitMetric(t,
+				`given_up_pods_total{action="MarkPendingFailed",blame="Workload",kind="InvalidImageName",`+in, 1)
 			controller.awaitMetric(t, `failed_pods_total{blame="Workload",kind="InvalidImageName",`+in, 1)
 		},
 		"each failed Pod is counted once, with no policy": func(t *testing.T) {
 			namespace := p.namespace(t)
-			p.create(t, namespace, jobWith(t, "parallelism: 6, completions: 6, backoffLimit: 99, "+holdsAGPU)) // It is no gang, because one Pod goes on to succeed.
+			// It is no gang, because one Pod goes on to succeed.
+			p.create(t, namespace, jobWith(t, "parallelism: 6, completions: 6, backoffLimit: 99, "+holdsAGPU))
 			pods, now := p.awaitActive(t, namespace, 6), time.Now()
-			p.mustReport(t, p.mustReport(t, pods[0], exited(1, now, now)), withCondition("Touched", corev1.ConditionTrue, "", now))
+			p.mustReport(t, p.mustReport(t, pods[0], exited(1, now, now)),
+				withCondition("Touched", corev1.ConditionTrue, "", now))
 			p.mustReport(t, pods[1], running(corev1.ConditionTrue, now),
 				withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.EvictionByEvictionAPI, now))
 			p.mustReport(t, pods[2], exited(0, now, now))
@@ -71,10 +77,14 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 				p.tellOfNode(t, name, reason, []string{fellOffBus, "DIMM 3"}[i])
 			}
 			p.create(t, namespace, &corev1.Event{
-				ObjectMeta: metav1.ObjectMeta{Name: "queue"}, LastTimestamp: metav1.Now(), Reason: "Stopped", Message: "Preempted to accommodate a workload",
-				InvolvedObject: corev1.ObjectReference{Kind: "Job", Namespace: namespace, Name: jobName, UID: pods[5].OwnerReferences[0].UID},
+				ObjectMeta: metav1.ObjectMeta{Name: "queue"}, LastTimestamp: metav1.Now(),
+				Reason: "Stopped", Message: "Preempted to accommodate a workload",
+				InvolvedObject: corev1.ObjectReference{
+					Kind: "Job", Namespace: namespace, Name: jobName, UID: pods[5].OwnerReferences[0].UID,
+				},
 			})
-			must(t, p.Delete(t.Context(), p.mustReport(t, pods[5], running(corev1.ConditionTrue, now)), client.GracePeriodSeconds(0)))
+			must(t, p.Delete(t.Context(), p.mustReport(t, pods[5], running(corev1.ConditionTrue, now)),
+				client.GracePeriodSeconds(0)))
 			for labels, want := range map[string]float64{
 				`blame="Workload",kind="ExitCode"`: 1, `blame="Infrastructure",kind="ExitCode"`: 2,
 				`blame="Infrastructure",kind="Drained"`: 1, `blame="Infrastructure",kind="Preempted"`: 1,
@@ -85,9 +95,11 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 		"dry runs go on beside the live policy": func(t *testing.T) {
 			namespace := p.namespace(t)
 			for _, name := range []string{"a-dry", "z-dry"} {
-				p.create(t, namespace, rawPolicy(t, namespace, name, "dryRun: true, jobSelector: {}, pending: [{causes: [InvalidImageName], afterSeconds: 1}]"))
+				p.create(t, namespace, rawPolicy(t, namespace, name,
+					"dryRun: true, jobSelector: {}, pending: [{causes: [InvalidImageName], afterSeconds: 1}]"))
 			}
-			p.create(t, namespace, rawPolicy(t, namespace, "live", "jobSelector: {}, pending: [{causes: [ImagePull], afterSeconds: 1}]"))
+			p.create(t, namespace, rawPolicy(t, namespace, "live",
+				"jobSelector: {}, pending: [{causes: [ImagePull], afterSeconds: 1}]"))
 			p.create(t, namespace, jobWith(t, "parallelism: 2, completions: 2"))
 			pods := p.awaitActive(t, namespace, 2)
 			pods[0] = p.mustReport(t, pods[0], badImage())
@@ -107,7 +119,8 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 					var stored v1alpha1.PendingPolicy
 					must(t, p.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &stored))
 					c := meta.FindStatusCondition(stored.Status.Conditions, "Shadowed")
-					return expectThat(len(stored.Status.Pending) == rules && c != nil && c.Status == shadowed && strings.Contains(c.Message, by),
+					return expectThat(len(stored.Status.Pending) == rules && c != nil &&
+						c.Status == shadowed && strings.Contains(c.Message, by),
 						"%s has %+v", name, stored.Status)
 				})
 			}
@@ -132,7 +145,9 @@ func TestPendingTimeoutLeavesARecord(t *testing.T) {
 
 func (p *plane) setReady(t *testing.T, node *corev1.Node, status corev1.ConditionStatus) {
 	t.Helper()
-	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: status, LastTransitionTime: metav1.Now()}}
+	node.Status.Conditions = []corev1.NodeCondition{
+		{Type: corev1.NodeReady, Status: status, LastTransitionTime: metav1.Now()},
+	}
 	must(t, p.Status().Update(t.Context(), node))
 }
 
@@ -155,12 +170,13 @@ func TestNoPodIsFailedByForceInDoubt(t *testing.T) {
 	p := controlPlane(t)
 	controller := p.controller(t, "pendingtimeout")
 	var isFrozen atomic.Bool
-	controller.args[1] = throughProxy(t, controller.args[1], func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if strings.HasSuffix(r.URL.Path, "/nodes") && r.URL.Query().Has("watch") {
-			w = frozen{w, &isFrozen}
-		}
-		server.ServeHTTP(w, r)
-	})
+	controller.args[1] = throughProxy(t, controller.args[1],
+		func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/nodes") && r.URL.Query().Has("watch") {
+				w = frozen{w, &isFrozen}
+			}
+			server.ServeHTTP(w, r)
+		})
 	defer controller.kill()
 	controller.run(t)
 	terminatingOn := func(node *corev1.Node) *corev1.Pod {

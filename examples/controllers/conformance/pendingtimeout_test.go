@@ -27,7 +27,9 @@ func badImage() change { return waiting("InvalidImageName", "Failed to apply def
 func isMarked(pod *corev1.Pod) bool { return condition.PodHas(pod, condition.PendingTimeout) }
 
 // optedIn creates the shipped example policy with a short limit, and a Job that it selects, and returns the Job's Pod.
-func (p *plane) optedIn(t *testing.T, fields string, adjust ...func(*v1alpha1.PendingPolicy, *batchv1.Job)) *corev1.Pod {
+func (p *plane) optedIn(
+	t *testing.T, fields string, adjust ...func(*v1alpha1.PendingPolicy, *batchv1.Job),
+) *corev1.Pod {
 	t.Helper()
 	namespace, job := p.namespace(t), jobWith(t, fields)
 	policy := fromFile[v1alpha1.PendingPolicy](t, "../pendingtimeout/example.yaml")
@@ -46,7 +48,9 @@ func (p *plane) optedIn(t *testing.T, fields string, adjust ...func(*v1alpha1.Pe
 // failWhenGivenUp does what the kubelet does once a Pod that never started is deleted.
 func (p *plane) failWhenGivenUp(t *testing.T, pod *corev1.Pod) {
 	t.Helper()
-	pod = p.awaitPod(t, pod, "a marked and deleted Pod", func(pod *corev1.Pod) bool { return isMarked(pod) && pod.DeletionTimestamp != nil })
+	pod = p.awaitPod(t, pod, "a marked and deleted Pod", func(pod *corev1.Pod) bool {
+		return isMarked(pod) && pod.DeletionTimestamp != nil
+	})
 	p.mustReport(t, pod, exited(137, time.Time{}, time.Time{}))
 }
 
@@ -61,7 +65,8 @@ func (p *plane) checkUntouchedAfter(t *testing.T, wait time.Duration, pod *corev
 
 func (p *plane) checkFailsByPolicy(t *testing.T, namespace string) {
 	t.Helper()
-	if failed, _ := condition.OfJob(p.awaitFinished(t, namespace).Job, batchv1.JobFailed); failed.Reason != batchv1.JobReasonPodFailurePolicy {
+	if failed, _ := condition.OfJob(p.awaitFinished(t, namespace).Job,
+		batchv1.JobFailed); failed.Reason != batchv1.JobReasonPodFailurePolicy {
 		t.Errorf("the Job ended with %+v", failed)
 	}
 }
@@ -109,7 +114,8 @@ func TestPendingTimeout(t *testing.T) {
 				job.Spec.Template.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/queue"}}
 			})
 			p.checkUntouchedAfter(t, limit+2*time.Second, pod)
-			must(t, p.Patch(t.Context(), pod, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"schedulingGates":null}}`))))
+			must(t,
+				p.Patch(t.Context(), pod, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"schedulingGates":null}}`))))
 			p.checkUntouchedAfter(t, limit/2, pod)
 			p.checkUntouchedAfter(t, limit, p.mustReport(t, pod, running(corev1.ConditionTrue, time.Now())))
 		},
@@ -119,7 +125,9 @@ func TestPendingTimeout(t *testing.T) {
 			p.checkUntouchedAfter(t, time.Second, pod)
 		},
 		"a Job that is not opted in": func(t *testing.T) {
-			p.checkUntouchedAfter(t, 2*limit, p.optedIn(t, "", func(_ *v1alpha1.PendingPolicy, job *batchv1.Job) { job.Labels = nil }))
+			p.checkUntouchedAfter(t, 2*limit, p.optedIn(t, "", func(_ *v1alpha1.PendingPolicy, job *batchv1.Job) {
+				job.Labels = nil
+			}))
 		},
 		"an invalid policy acts on nothing and says why": func(t *testing.T) {
 			pod := p.optedIn(t, "", func(policy *v1alpha1.PendingPolicy, _ *batchv1.Job) {
@@ -128,7 +136,8 @@ func TestPendingTimeout(t *testing.T) {
 			p.checkUntouchedAfter(t, 2*limit, pod)
 			var policy v1alpha1.PendingPolicy
 			must(t, p.Get(t.Context(), client.ObjectKey{Namespace: pod.Namespace, Name: "batch"}, &policy))
-			if c := meta.FindStatusCondition(policy.Status.Conditions, "Accepted"); c == nil || !strings.Contains(c.Message, "pending[0].condition") {
+			if c := meta.FindStatusCondition(policy.Status.Conditions, "Accepted"); c == nil ||
+				!strings.Contains(c.Message, "pending[0].condition") {
 				t.Errorf("Accepted is %+v", c)
 			}
 		},
@@ -158,19 +167,22 @@ func TestPodThatStartsBetweenMarkAndDeleteSurvives(t *testing.T) {
 	controller := p.controller(t, "pendingtimeout")
 	pod := p.mustReport(t, p.optedIn(t, failOnConfigIssue), badImage())
 
-	controller.args[1] = throughProxy(t, controller.args[1], func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, fmt.Sprintf("/%s/pods/%s", pod.Namespace, pod.Name)) {
-			if _, err := p.report(r.Context(), pod, running(corev1.ConditionTrue, time.Now())); err != nil {
-				t.Error(err)
+	controller.args[1] = throughProxy(t, controller.args[1],
+		func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if r.Method == http.MethodDelete &&
+				strings.HasSuffix(r.URL.Path, fmt.Sprintf("/%s/pods/%s", pod.Namespace, pod.Name)) {
+				if _, err := p.report(r.Context(), pod, running(corev1.ConditionTrue, time.Now())); err != nil {
+					t.Error(err)
+				}
 			}
-		}
-		server.ServeHTTP(w, r)
-	})
+			server.ServeHTTP(w, r)
+		})
 	defer controller.kill() // its watches would keep the proxy open
 	controller.run(t)
 
 	p.awaitEvent(t, pod.Namespace, "StallPassed")
 	p.awaitPod(t, pod, "it running and unmarked", func(pod *corev1.Pod) bool {
-		return isActive(pod) && pod.Status.Phase == corev1.PodRunning && !isMarked(pod) && !condition.PodHas(pod, condition.ConfigIssue)
+		return isActive(pod) && pod.Status.Phase == corev1.PodRunning &&
+			!isMarked(pod) && !condition.PodHas(pod, condition.ConfigIssue)
 	})
 }

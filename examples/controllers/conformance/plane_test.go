@@ -65,7 +65,8 @@ func controlPlane(t testing.TB) *plane {
 	for _, binary := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		if _, err := os.Stat(asset(binary)); err != nil {
 			t.Skipf("no %s in KUBEBUILDER_ASSETS. To get it:\n"+
-				"  micromamba create -y -p DIR -c conda-forge kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd\n  export KUBEBUILDER_ASSETS=DIR/bin", binary)
+				"  micromamba create -y -p DIR -c conda-forge kubernetes-server=1.34.3 "+
+				"kubernetes-client=1.34.3 etcd\n  export KUBEBUILDER_ASSETS=DIR/bin", binary)
 		}
 	}
 	must(t, startPlane())
@@ -80,8 +81,9 @@ func (p *plane) start() (err error) {
 		return err
 	}
 	p.env = &envtest.Environment{
-		CRDDirectoryPaths: []string{"../crds", "../training/jobverdict.example.com_trainings.yaml", "testdata/rulescrd"}, ErrorIfCRDPathMissing: true,
-		UseExistingCluster: new(false), ControlPlaneStartTimeout: time.Minute,
+		CRDDirectoryPaths:     []string{"../crds", "../training/jobverdict.example.com_trainings.yaml", "testdata/rulescrd"},
+		ErrorIfCRDPathMissing: true,
+		UseExistingCluster:    new(false), ControlPlaneStartTimeout: time.Minute,
 	}
 	p.audit, err = newAuditLog(p.dir, p.env.ControlPlane.GetAPIServer())
 	if err != nil {
@@ -123,7 +125,8 @@ func (p *plane) startStock() error {
 	}
 	p.admin = kubeconfig
 	p.stock = &process{path: asset("kube-controller-manager"), log: filepath.Join(p.dir, "stock.log"), args: []string{
-		"--kubeconfig", kubeconfig, "--controllers=job,podgc,deployment,replicaset,statefulset,daemonset", "--leader-elect=false",
+		"--kubeconfig", kubeconfig, "--controllers=job,podgc,deployment,replicaset,statefulset,daemonset",
+		"--leader-elect=false",
 		"--kube-api-qps=5000", "--kube-api-burst=5000", "--secure-port=0",
 	}}
 	if flag.Lookup("test.bench").Value.String() != "" { // the benchmark reads its metrics
@@ -132,7 +135,8 @@ func (p *plane) startStock() error {
 			return err
 		}
 		p.stock.metrics = "https://127.0.0.1:" + port + "/metrics"
-		p.stock.args = append(p.stock.args, "--bind-address=127.0.0.1", "--secure-port="+port, "--authorization-always-allow-paths=/metrics")
+		p.stock.args = append(p.stock.args, "--bind-address=127.0.0.1",
+			"--secure-port="+port, "--authorization-always-allow-paths=/metrics")
 	}
 	return p.stock.start()
 }

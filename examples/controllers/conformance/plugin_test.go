@@ -45,17 +45,23 @@ func TestKubectlVerdict(t *testing.T) {
 
 	const told = "a volume cannot be mounted, which is the workload's fault"
 	for args, want := range map[string]expectation{
-		"job/train":                {0, []string{"/train: Undecided", told}, []string{"other", "web", "goes without", "\x1b"}},
+		"job/train": {
+			0, []string{"/train: Undecided", told}, []string{"other", "web", "goes without", "\x1b"},
+		},
 		"jobs train other -o json": {0, []string{`"name": "other"`, `"reason": "FailedMount"`}, []string{"web", "nightly"}},
 		"":                         {0, []string{told, "/other:", "Deployment", "CronJob"}, []string{"goes without"}},
 		"-l app=web":               {0, []string{"Deployment"}, []string{"train"}},
-		"cronjob/nightly":          {0, []string{"CronJob", "/nightly-1:", "1 active"}, []string{"train", "None of its Pods"}},
-		"deploy/web":               {0, []string{"rollout not done (RolloutInProgress)"}, []string{"train"}},
-		"pod/" + train.Name:        {0, []string{told}, []string{"other"}},
-		"job/train --as only-jobs": {0, []string{"SandboxNotReady Unknown", "goes without events", "goes without nodes", "forbidden"}, []string{told}},
-		"--as only-jobs":           {0, []string{"/train:", "goes without deployments"}, nil},
-		"job/train --as nobody":    {1, []string{"forbidden"}, nil},
-		"job/absent":               {1, []string{`"absent" not found`}, nil},
+		"cronjob/nightly": {
+			0, []string{"CronJob", "/nightly-1:", "1 active"}, []string{"train", "None of its Pods"},
+		},
+		"deploy/web":        {0, []string{"rollout not done (RolloutInProgress)"}, []string{"train"}},
+		"pod/" + train.Name: {0, []string{told}, []string{"other"}},
+		"job/train --as only-jobs": {
+			0, []string{"SandboxNotReady Unknown", "goes without events", "goes without nodes", "forbidden"}, []string{told},
+		},
+		"--as only-jobs":        {0, []string{"/train:", "goes without deployments"}, nil},
+		"job/train --as nobody": {1, []string{"forbidden"}, nil},
+		"job/absent":            {1, []string{`"absent" not found`}, nil},
 	} {
 		p.startPlugin(t, namespace, args).check(t, want)
 	}
@@ -77,7 +83,8 @@ type plugin struct{ process }
 func (p *plane) startPlugin(t *testing.T, namespace, args string) *plugin {
 	t.Helper()
 	run := &plugin{process{path: asset("kubectl"), log: filepath.Join(t.TempDir(), "output")}}
-	run.run(t, append([]string{"verdict", "--kubeconfig", p.admin, "--cache-dir", filepath.Join(p.dir, "cache"), "-n", namespace}, strings.Fields(args)...)...)
+	run.run(t, append([]string{"verdict", "--kubeconfig", p.admin, "--cache-dir", filepath.Join(p.dir,
+		"cache"), "-n", namespace}, strings.Fields(args)...)...)
 	t.Cleanup(run.kill)
 	return run
 }
@@ -95,7 +102,8 @@ func (run *plugin) check(t *testing.T, e expectation) {
 	must(t, err)
 	has := func(text string) bool { return strings.Contains(strings.Join(strings.Fields(string(raw)), " "), text) }
 	lacks := func(text string) bool { return !has(text) }
-	if exitCode := run.cmd.ProcessState.ExitCode(); exitCode != e.exitCode || slices.ContainsFunc(e.want, lacks) || slices.ContainsFunc(e.wantNot, has) {
+	if exitCode := run.cmd.ProcessState.ExitCode(); exitCode != e.exitCode ||
+		slices.ContainsFunc(e.want, lacks) || slices.ContainsFunc(e.wantNot, has) {
 		t.Errorf("kubectl %v: want %+v, have exit code %d and:\n%s", run.args, e, exitCode, raw)
 	}
 }
@@ -104,13 +112,16 @@ func (run *plugin) check(t *testing.T, e expectation) {
 func (p *plane) tellOfNode(t *testing.T, name, reason, message string) {
 	t.Helper()
 	p.create(t, metav1.NamespaceDefault, &corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{GenerateName: "agent-"}, InvolvedObject: corev1.ObjectReference{Kind: "Node", Name: name},
+		ObjectMeta: metav1.ObjectMeta{GenerateName: "agent-"}, InvolvedObject: corev1.ObjectReference{
+			Kind: "Node", Name: name,
+		},
 		Type: corev1.EventTypeWarning, Reason: reason, Message: message, LastTimestamp: metav1.Now(),
 	})
 }
 
 const (
-	holdsAGPU  = "template: {spec: {restartPolicy: Never, containers: [{name: main, image: app, resources: {limits: {nvidia.com/gpu: 1}}}]}}"
+	holdsAGPU = "template: {spec: {restartPolicy: Never, containers: [{name: main, " +
+		"image: app, resources: {limits: {nvidia.com/gpu: 1}}}]}}"
 	fellOffBus = "NVRM: Xid (PCI:0000:9c:00): 79, GPU has fallen off the bus"
 )
 
@@ -124,11 +135,17 @@ func TestKubectlVerdictOnANode(t *testing.T) {
 	p.tellOfNode(t, bad, "XidFatal", fellOffBus)
 	p.mustReport(t, pod, exited(1, time.Now(), time.Now()))
 
-	p.startPlugin(t, namespace, "job/work").check(t, expectation{0, []string{"Node " + bad + " reports XidFatal", "which is the cluster's fault"}, []string{good}})
-	p.startPlugin(t, elsewhere, "node/"+bad).check(t, expectation{
-		0, []string{"Event XidFatal at", "It has 1 Pod.", namespace + "/" + pod.Name, "Infrastructure"}, []string{good, "Job "},
+	p.startPlugin(t, namespace, "job/work").check(t, expectation{
+		0, []string{"Node " + bad + " reports XidFatal", "which is the cluster's fault"}, []string{good},
 	})
-	p.startPlugin(t, elsewhere, "node/"+good).check(t, expectation{0, []string{good + " reports no fault", "It has 0 Pods."}, []string{bad}})
+	p.startPlugin(t, elsewhere, "node/"+bad).check(t, expectation{
+		0, []string{"Event XidFatal at", "It has 1 Pod.", namespace + "/" + pod.Name, "Infrastructure"}, []string{
+			good, "Job ",
+		},
+	})
+	p.startPlugin(t, elsewhere, "node/"+good).check(t, expectation{
+		0, []string{good + " reports no fault", "It has 0 Pods."}, []string{bad},
+	})
 	p.startPlugin(t, elsewhere, "--wait node/"+good).check(t, expectation{1, []string{"no workload to wait for"}, nil})
 }
 
@@ -144,8 +161,10 @@ func TestKubectlVerdictOnAnotherOwner(t *testing.T) {
 	pod := func(name string) *corev1.Pod {
 		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: jobWith(t, "").Spec.Template.Spec}
 	}
-	training := fromYAML[unstructured.Unstructured](t, "{apiVersion: test.example.com/v1, kind: Training, metadata: {name: llama}, spec: {}}")
-	between, master, worker := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "workers"}}, pod("llama-master"), pod("llama-worker")
+	training := fromYAML[unstructured.Unstructured](t,
+		"{apiVersion: test.example.com/v1, kind: Training, metadata: {name: llama}, spec: {}}")
+	between, master, worker := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "workers"}},
+		pod("llama-master"), pod("llama-worker")
 	p.create(t, namespace, training)
 	p.create(t, namespace, pod("stranger"))
 	own(training, between, training.GroupVersionKind())
@@ -155,8 +174,10 @@ func TestKubectlVerdictOnAnotherOwner(t *testing.T) {
 	p.mustReport(t, master, exited(1, at.Add(2*time.Second), at))
 	p.mustReport(t, worker, exited(3, at, at))
 
-	want := []string{"Training " + namespace + "/llama Pod llama-worker failed", "Pod llama-master failed too, but is probably only a follower"}
-	p.startPlugin(t, namespace, "training.test.example.com/llama").check(t, expectation{0, want, []string{"stranger", "Job", "Skipped"}})
+	want := []string{"Training " + namespace +
+		"/llama Pod llama-worker failed", "Pod llama-master failed too, but is probably only a follower"}
+	p.startPlugin(t, namespace, "training.test.example.com/llama").check(t,
+		expectation{0, want, []string{"stranger", "Job", "Skipped"}})
 	p.startPlugin(t, namespace, "training.test.example.com/llama --wait").check(t, expectation{3, want, nil})
 }
 
@@ -174,13 +195,14 @@ func TestKubectlVerdictWaits(t *testing.T) {
 	sideBySideTests(t, map[string]func(*testing.T){
 		"a success, with an outage on the way": func(t *testing.T) {
 			var isDown atomic.Bool
-			run, pod := waitFor(t, "", "--kubeconfig "+throughProxy(t, p.admin, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-				if isDown.Load() {
-					http.Error(w, "away", http.StatusBadGateway)
-				} else {
-					server.ServeHTTP(w, r)
-				}
-			}))
+			run, pod := waitFor(t, "", "--kubeconfig "+throughProxy(t, p.admin,
+				func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+					if isDown.Load() {
+						http.Error(w, "away", http.StatusBadGateway)
+					} else {
+						server.ServeHTTP(w, r)
+					}
+				}))
 			isDown.Store(true)
 			run.awaitLog(t, "The cluster does not answer")
 			p.mustReport(t, pod, exited(0, time.Now(), time.Now()))
@@ -189,7 +211,8 @@ func TestKubectlVerdictWaits(t *testing.T) {
 		},
 		"a failure of the cluster's": func(t *testing.T) {
 			run, pod := waitFor(t, "backoffLimit: 0", "")
-			p.mustReport(t, pod, exited(137, time.Now(), time.Now()), withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, "TerminationByKubelet", time.Now()))
+			p.mustReport(t, pod, exited(137, time.Now(), time.Now()),
+				withCondition(corev1.DisruptionTarget, corev1.ConditionTrue, "TerminationByKubelet", time.Now()))
 			run.check(t, expectation{3, []string{"/work: Failed", "the cluster's fault"}, nil})
 		},
 		"a bad image, timed from when it was seen": func(t *testing.T) {

@@ -19,7 +19,8 @@ import (
 
 func rawPolicy(t *testing.T, namespace, name, spec string) *unstructured.Unstructured {
 	return fromYAML[unstructured.Unstructured](t, fmt.Sprintf(
-		"{apiVersion: jobverdict.example.com/v1alpha1, kind: PendingPolicy, metadata: {namespace: %s, name: %s}, spec: {%s}}", namespace, name, spec))
+		"{apiVersion: jobverdict.example.com/v1alpha1, kind: PendingPolicy, "+
+			"metadata: {namespace: %s, name: %s}, spec: {%s}}", namespace, name, spec))
 }
 
 func (p *plane) awaitRefusal(t *testing.T, policy *unstructured.Unstructured, why string) {
@@ -27,7 +28,8 @@ func (p *plane) awaitRefusal(t *testing.T, policy *unstructured.Unstructured, wh
 	await(t, time.Minute, func() error {
 		must(t, p.Get(t.Context(), client.ObjectKeyFromObject(policy), policy))
 		status := fmt.Sprint(policy.Object["status"])
-		return expectThat(strings.Contains(status, "status:False") && strings.Contains(status, why), "the status is %s", status)
+		return expectThat(strings.Contains(status, "status:False") &&
+			strings.Contains(status, why), "the status is %s", status)
 	})
 }
 
@@ -37,18 +39,21 @@ func TestEveryIntegerIsBounded(t *testing.T) {
 	p := controlPlane(t)
 	namespace := p.namespace(t)
 	for _, spec := range []string{
-		tooLong, "jobSelector: {}, timeouts: {startSeconds: 2147483648}", "jobSelector: {}, timeouts: {doomedSeconds: 2147483648}",
+		tooLong, "jobSelector: {}, timeouts: {startSeconds: 2147483648}",
+		"jobSelector: {}, timeouts: {doomedSeconds: 2147483648}",
 		"jobSelector: {}, timeouts: {terminatingSeconds: 2147483648}",
 	} {
 		if err := p.Create(t.Context(), rawPolicy(t, namespace, "large", spec)); !apierrors.IsInvalid(err) {
 			t.Errorf("%s: %v", spec, err)
 		}
 	}
-	gate := fromYAML[unstructured.Unstructured](t, "{apiVersion: jobverdict.example.com/v1alpha1, kind: RolloutGate, metadata: {name: large}}")
+	gate := fromYAML[unstructured.Unstructured](t,
+		"{apiVersion: jobverdict.example.com/v1alpha1, kind: RolloutGate, metadata: {name: large}}")
 	p.create(t, namespace, gate)
 	for _, status := range []string{
 		"deploymentGeneration: 1e19", "workloadGeneration: 1e19",
-		"conditions: [{type: A, status: 'True', reason: R, message: m, lastTransitionTime: '2026-01-10T12:00:00Z', observedGeneration: 1e19}]",
+		"conditions: [{type: A, status: 'True', reason: R, message: m, " +
+			"lastTransitionTime: '2026-01-10T12:00:00Z', observedGeneration: 1e19}]",
 	} {
 		gate.Object["status"] = *fromYAML[map[string]any](t, "{"+status+"}")
 		if err := p.Status().Update(t.Context(), gate.DeepCopy()); !apierrors.IsInvalid(err) {
@@ -76,7 +81,8 @@ func TestPoliciesThatCannotBeUsed(t *testing.T) {
 	p.storeUnderTheFirstSchema(t, undecodable)
 	controller.run(t)
 	strict := func(namespace string) *corev1.Pod {
-		p.create(t, namespace, rawPolicy(t, namespace, "strict", "jobSelector: {}, pending: [{causes: [Unschedulable], afterSeconds: 1}]"))
+		p.create(t, namespace, rawPolicy(t, namespace, "strict",
+			"jobSelector: {}, pending: [{causes: [Unschedulable], afterSeconds: 1}]"))
 		p.create(t, namespace, jobWith(t, failOnConfigIssue))
 		return p.awaitActive(t, namespace, 1)[0]
 	}
@@ -94,7 +100,8 @@ func TestPoliciesThatCannotBeUsed(t *testing.T) {
 			p.checkUntouchedAfter(t, 2*limit, pod)
 		},
 		"an invalid selector ends the search": func(t *testing.T) {
-			lenient := rawPolicy(t, p.namespace(t), "a-first", "jobSelector: {matchExpressions: [{key: a, operator: in, values: [b]}]}")
+			lenient := rawPolicy(t, p.namespace(t), "a-first",
+				"jobSelector: {matchExpressions: [{key: a, operator: in, values: [b]}]}")
 			must(t, p.Create(t.Context(), lenient))
 			p.awaitRefusal(t, lenient, "jobSelector")
 			p.checkUntouchedAfter(t, limit, strict(lenient.GetNamespace()))
@@ -138,9 +145,10 @@ func TestManyPodsStallTogether(t *testing.T) {
 	}
 	sideBySideTests(t, map[string]func(*testing.T){
 		"they fail the Job": func(t *testing.T) {
-			p.awaitState(t, stall(t, func(*v1alpha1.PendingPolicySpec) {}), "a failed Job with no Pod left", func(s corpus.State) bool {
-				return condition.JobHas(s.Job, batchv1.JobFailureTarget) && len(only(s.Pods, isActive)) == 0
-			})
+			p.awaitState(t, stall(t, func(*v1alpha1.PendingPolicySpec) {}),
+				"a failed Job with no Pod left", func(s corpus.State) bool {
+					return condition.JobHas(s.Job, batchv1.JobFailureTarget) && len(only(s.Pods, isActive)) == 0
+				})
 		},
 		"a policy can hold back": func(t *testing.T) {
 			namespace := stall(t, func(spec *v1alpha1.PendingPolicySpec) { spec.WhenJobWouldFail = v1alpha1.HoldBack })
@@ -157,10 +165,14 @@ func TestManyPodsStallTogether(t *testing.T) {
 			awaitEvents(t, namespace, "HeldBack", 4)
 			time.Sleep(limit)
 			awaitEvents(t, namespace, "DeletedStuckPod", 3)
-			p.awaitState(t, namespace, "a Job that goes on", func(s corpus.State) bool { return s.Job.Status.Failed == 3 && len(s.Job.Status.Conditions) == 0 })
+			p.awaitState(t, namespace, "a Job that goes on", func(s corpus.State) bool {
+				return s.Job.Status.Failed == 3 && len(s.Job.Status.Conditions) == 0
+			})
 		},
 		"or all under Proceed": func(t *testing.T) {
-			p.awaitState(t, outage(t, v1alpha1.Proceed), "a failed Job", func(s corpus.State) bool { return condition.JobHas(s.Job, batchv1.JobFailureTarget) })
+			p.awaitState(t, outage(t, v1alpha1.Proceed), "a failed Job", func(s corpus.State) bool {
+				return condition.JobHas(s.Job, batchv1.JobFailureTarget)
+			})
 		},
 	})
 	t.Run("a dry run warns, reports each Pod once, and compiles nothing again", func(t *testing.T) {
@@ -174,7 +186,8 @@ func TestManyPodsStallTogether(t *testing.T) {
 		time.Sleep(2 * quiet)
 		awaitEvents(t, namespace, "DryRun", 10)
 		awaitEvents(t, namespace, "DryRunWouldFailJob", 1)
-		if again, err := controller.metric("pendingtimeout_policy_compilations_total"); err != nil || again != compiled || compiled == 0 {
+		if again, err := controller.metric("pendingtimeout_policy_compilations_total"); err != nil ||
+			again != compiled || compiled == 0 {
 			t.Errorf("%v compilations became %v, %v", compiled, again, err)
 		}
 	})

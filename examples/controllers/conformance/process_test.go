@@ -53,7 +53,8 @@ func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *pro
 	if len(buildFlags) > 0 {
 		c.path += "-variant"
 	}
-	if out, err := exec.Command("go", append(append([]string{"build", "-o", c.path}, buildFlags...), "../"+name)...).CombinedOutput(); err != nil {
+	if out, err := exec.Command("go",
+		append(append([]string{"build", "-o", c.path}, buildFlags...), "../"+name)...).CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", name, err, out)
 	}
 	p.kubectl(t, "apply", "-f", "../deploy/namespace.yaml")
@@ -62,7 +63,9 @@ func (p *plane) controller(t testing.TB, name string, buildFlags ...string) *pro
 	must(t, err)
 	port, err := freePort()
 	must(t, err)
-	c.metrics, c.args = "http://127.0.0.1:"+port+"/metrics", []string{"-kubeconfig", kubeconfig, "-metrics-bind-address", "127.0.0.1:" + port}
+	c.metrics, c.args = "http://127.0.0.1:"+port+"/metrics", []string{
+		"-kubeconfig", kubeconfig, "-metrics-bind-address", "127.0.0.1:" + port,
+	}
 	t.Cleanup(func() {
 		c.kill()
 		log, _ := os.ReadFile(c.log) // none if it never started
@@ -97,7 +100,9 @@ func (p *plane) grant(t *testing.T, role *rbacv1.ClusterRole) {
 	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), role)))
 	must(t, client.IgnoreAlreadyExists(p.Create(t.Context(), &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: role.Name}},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name}, Subjects: []rbacv1.Subject{
+			{Kind: "User", Name: role.Name},
+		},
 	})))
 }
 
@@ -133,7 +138,9 @@ func (c *process) run(t testing.TB, args ...string) *process {
 
 // scraper is for servers on loopback, whose certificates have just been made up.
 func scraper() *http.Client {
-	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
+	return &http.Client{
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true},
+	}
 }
 
 // metric adds up the samples whose line begins with the prefix.

@@ -14,7 +14,8 @@ import (
 )
 
 // throughProxy returns a kubeconfig whose requests go to the handler, which may pass them on to the API server.
-func throughProxy(t *testing.T, kubeconfig string, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) (path string) {
+func throughProxy(t *testing.T, kubeconfig string, handle func(w http.ResponseWriter,
+	r *http.Request, server http.Handler)) (path string) {
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	must(t, err)
 	server, err := url.Parse(config.Host)

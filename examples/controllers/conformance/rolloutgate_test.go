@@ -38,15 +38,19 @@ func TestRolloutGate(t *testing.T) {
 				p.mustReport(t, pod, running(corev1.ConditionTrue, longAgo()))
 			}
 			must(t, p.Get(t.Context(), client.ObjectKeyFromObject(d), d))
-			complete := slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Reason == "NewReplicaSetAvailable" })
-			if !complete || d.Status.ObservedGeneration != d.Generation || d.Status.Replicas != *d.Spec.Replicas || len(pods(isTerminating)) != terminating {
+			complete := slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
+				return c.Reason == "NewReplicaSetAvailable"
+			})
+			if !complete || d.Status.ObservedGeneration != d.Generation ||
+				d.Status.Replicas != *d.Spec.Replicas || len(pods(isTerminating)) != terminating {
 				return fmt.Errorf("the Deployment has %+v", d.Status)
 			}
 			return nil
 		})
 		check := func() error {
 			must(t, p.Get(t.Context(), client.ObjectKeyFromObject(gate), gate))
-			if s := gate.Status; s.DeploymentGeneration != d.Generation || s.Conditions[0].Status != status || s.Conditions[0].Reason != reason {
+			if s := gate.Status; s.DeploymentGeneration != d.Generation ||
+				s.Conditions[0].Status != status || s.Conditions[0].Reason != reason {
 				return fmt.Errorf("want Progressing=%s (%s), have %+v", status, reason, s)
 			}
 			return nil

@@ -46,10 +46,14 @@ func (p *plane) checkTimeouts(t *testing.T, startJob func(t *testing.T, fields s
 			p.checkFailsByPolicy(t, pod.Namespace)
 		},
 		"a doomed Pod": func(t *testing.T) {
-			pod := p.mustReport(t, startJob(t, "podReplacementPolicy: Failed"), running(corev1.ConditionFalse, time.Now()), func(pod *corev1.Pod) {
-				pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: "other", State: terminated(1, time.Now())})
+			pod := p.mustReport(t, startJob(t, "podReplacementPolicy: Failed"),
+				running(corev1.ConditionFalse, time.Now()), func(pod *corev1.Pod) {
+					pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses,
+						corev1.ContainerStatus{Name: "other", State: terminated(1, time.Now())})
+				})
+			p.awaitPod(t, pod, "it deleted and still tracked", func(pod *corev1.Pod) bool {
+				return isTerminating(pod) && isTracked(pod)
 			})
-			p.awaitPod(t, pod, "it deleted and still tracked", func(pod *corev1.Pod) bool { return isTerminating(pod) && isTracked(pod) })
 			p.awaitEvent(t, pod.Namespace, "StoppedPod")
 		},
 		"a dead node": func(t *testing.T) {
@@ -59,7 +63,9 @@ func (p *plane) checkTimeouts(t *testing.T, startJob func(t *testing.T, fields s
 			must(t, p.Delete(t.Context(), pod, client.GracePeriodSeconds(1)))
 			time.Sleep(4 * time.Second)
 			p.awaitPod(t, pod, "it terminating while its node answers", isTerminating)
-			dying.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastTransitionTime: metav1.Now()}}
+			dying.Status.Conditions = []corev1.NodeCondition{
+				{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastTransitionTime: metav1.Now()},
+			}
 			must(t, p.Status().Update(t.Context(), dying))
 			p.awaitState(t, pod.Namespace, "one failure and only a replacement", func(s corpus.State) bool {
 				return s.Job.Status.Failed == 1 && len(s.Pods) == 1 && s.Pods[0].UID != pod.UID

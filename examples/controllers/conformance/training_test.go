@@ -26,7 +26,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy"
 )
 
-// gangRun is a Training of two Pods, on a pool of nodes that each hold one. The real scheduler places them, and the test plays the kubelets.
+// gangRun is a Training of two Pods, on a pool of nodes that each hold one.
+// The real scheduler places them, and the test plays the kubelets.
 type gangRun struct {
 	*plane
 	t        *testing.T
@@ -42,7 +43,8 @@ func (p *plane) startTraining(t *testing.T, nodes int, fields string) *gangRun {
 		name := fmt.Sprint(pool, "-", i)
 		g.nodes[name] = p.newNode(t, name, pool)
 	}
-	g.training = fromYAML[training.Training](t, `{metadata: {name: llama}, spec: {size: 2, `+fields+` template: {spec: {schedulerName: real,
+	g.training = fromYAML[training.Training](t,
+		`{metadata: {name: llama}, spec: {size: 2, `+fields+` template: {spec: {schedulerName: real,
 		nodeSelector: {pool: `+pool+`}, containers: [{name: main, image: app, resources: {requests: {cpu: 8}}}]}}}}`)
 	p.create(t, pool, g.training)
 	return g
@@ -54,9 +56,11 @@ func (g *gangRun) expect(want, words string) {
 	await(g.t, 2*time.Minute, func() error {
 		current := &training.Training{}
 		must(g.t, g.Get(g.t.Context(), client.ObjectKeyFromObject(g.training), current))
-		s, healthy := &current.Status, cmp.Or(meta.FindStatusCondition(current.Status.Conditions, "Healthy"), &metav1.Condition{})
+		s, healthy := &current.Status,
+			cmp.Or(meta.FindStatusCondition(current.Status.Conditions, "Healthy"), &metav1.Condition{})
 		got := fmt.Sprint(s.Action, " attempt=", s.Gang.Attempt, " counted=", s.Gang.Counted, " free=", s.Gang.Free)
-		return expectThat(got == want && strings.Contains(healthy.Message, words), "%s: %s\nwant %s: %s", got, healthy.Message, want, words)
+		return expectThat(got == want && strings.Contains(healthy.Message, words),
+			"%s: %s\nwant %s: %s", got, healthy.Message, want, words)
 	})
 }
 
@@ -64,7 +68,8 @@ func (g *gangRun) awaitPods(what string, holds func([]*corev1.Pod) bool) (pods [
 	g.t.Helper()
 	await(g.t, 2*time.Minute, func() error {
 		var list corev1.PodList
-		must(g.t, g.List(g.t.Context(), &list, client.InNamespace(g.training.Namespace), client.HasLabels{"jobverdict.example.com/rank"}))
+		must(g.t, g.List(g.t.Context(), &list, client.InNamespace(g.training.Namespace),
+			client.HasLabels{"jobverdict.example.com/rank"}))
 		pods = policy.PodPointers(list.Items)
 		return expectThat(holds(pods), "want %s, have %d Pods", what, len(pods))
 	})
@@ -119,7 +124,9 @@ func TestTraining(t *testing.T) {
 			g := p.startTraining(t, 2, "")
 			pods, namespace := g.run(0), g.training.Namespace
 			g.expect(firstRun, "Nothing is wrong")
-			must(t, p.Create(t.Context(), &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: namespace}, Value: 1000}))
+			must(t, p.Create(t.Context(), &schedulingv1.PriorityClass{
+				ObjectMeta: metav1.ObjectMeta{Name: namespace}, Value: 1000,
+			}))
 			urgent := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "urgent"}, Spec: *g.training.Spec.Template.Spec.DeepCopy()}
 			urgent.Spec.PriorityClassName = namespace
 			await(t, time.Minute, func() error { // Admission must first have seen the class.
@@ -141,9 +148,11 @@ func TestTraining(t *testing.T) {
 			p.mustReport(t, pods[1], exited(1, time.Now(), time.Now()))
 			g.expect("Wait attempt=0 counted=0 free=0", "more may yet be reported")
 			p.setReady(t, dead, corev1.ConditionUnknown)
-			g.expect("Wait attempt=1 counted=0 free=1", "waits for Pod llama-0-0 of an earlier attempt to end, but no longer than")
+			g.expect("Wait attempt=1 counted=0 free=1",
+				"waits for Pod llama-0-0 of an earlier attempt to end, but no longer than")
 			must(t, p.Delete(t.Context(), pods[0], client.GracePeriodSeconds(0)))
-			if next := g.run(1); next[0].Spec.NodeName == dead.Name || next[1].Spec.NodeName == dead.Name || next[0].Spec.Affinity == nil {
+			if next := g.run(1); next[0].Spec.NodeName == dead.Name ||
+				next[1].Spec.NodeName == dead.Name || next[0].Spec.Affinity == nil {
 				t.Errorf("the node is not avoided: %+v", next[0].Spec)
 			}
 		},
@@ -171,7 +180,9 @@ func TestTraining(t *testing.T) {
 			}
 		},
 		"it is deleted": func(t *testing.T) {
-			for _, how := range []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground} {
+			for _, how := range []metav1.DeletionPropagation{
+				metav1.DeletePropagationBackground, metav1.DeletePropagationForeground,
+			} {
 				g := p.startTraining(t, 2, "")
 				if hasNoFinalizer(g.run(0)) {
 					t.Fatal("the Pods have no finalizer")
@@ -219,13 +230,17 @@ func TestTraining(t *testing.T) {
 		"the logs name the culprit": func(t *testing.T) {
 			g := p.startTraining(t, 2, "maxRestarts: 0,")
 			pods := g.run(0)
-			g.serveLogs(map[string]string{pods[0].Name: "RuntimeError: gloo: Connection closed by peer", pods[1].Name: "KeyError: 'labels'"})
+			g.serveLogs(map[string]string{
+				pods[0].Name: "RuntimeError: gloo: Connection closed by peer", pods[1].Name: "KeyError: 'labels'",
+			})
 			p.mustReport(t, pods[0], exited(1, time.Now().Add(-time.Second), time.Now()))
 			p.mustReport(t, pods[1], exited(1, time.Now(), time.Now()))
-			g.expect("Fail attempt=0 counted=0 free=0", "Pod llama-0-1 failed because the container main exited with code 1, which is the workload's fault. "+
-				"Its log shows an error of the program.")
+			g.expect("Fail attempt=0 counted=0 free=0",
+				"Pod llama-0-1 failed because the container main exited with code 1, which is the workload's fault. "+
+					"Its log shows an error of the program.")
 			p.awaitEvent(t, g.training.Namespace, "Fail")
-			if stored := p.kubectl(t, "get", "trainings,events", "-n", g.training.Namespace, "-o", "yaml"); strings.Contains(stored, "KeyError") {
+			if stored := p.kubectl(t, "get", "trainings,events", "-n", g.training.Namespace,
+				"-o", "yaml"); strings.Contains(stored, "KeyError") {
 				t.Errorf("a line of a log is stored:\n%s", stored)
 			}
 			g.awaitPods("no finalizer", hasNoFinalizer)

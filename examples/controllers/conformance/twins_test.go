@@ -56,7 +56,8 @@ func (p *plane) live(ctx context.Context, s story, patience time.Duration) (*twi
 		}
 	}
 	// A decided Job finishes once its last Pod has stopped.
-	for err == nil && !w.over() && len(only(w.ours.state.Pods, isTerminating)) > 0 && len(only(w.ours.state.Pods, isActive)) == 0 {
+	for err == nil && !w.over() && len(only(w.ours.state.Pods, isTerminating)) > 0 &&
+		len(only(w.ours.state.Pods, isActive)) == 0 {
 		err = w.step(ctx, event{verb: end, n: 143})
 	}
 	return w, err
@@ -76,7 +77,9 @@ func (w *twins) create(ctx context.Context, job *batchv1.Job) (err error) {
 		if err != nil {
 			return err
 		}
-		s.state.Job = &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: jobName}, Spec: *job.Spec.DeepCopy()}
+		s.state.Job = &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
+			Namespace: s.namespace, Name: jobName,
+		}, Spec: *job.Spec.DeepCopy()}
 		if s == &w.ours {
 			s.state.Job.Spec.ManagedBy = new(managedBy)
 		}
@@ -89,7 +92,9 @@ func (w *twins) create(ctx context.Context, job *batchv1.Job) (err error) {
 
 func (w *twins) step(ctx context.Context, e event) error {
 	w.clock = w.clock.Add(time.Minute)
-	if _, err := w.both(ctx, "break ties", func(s *side) (bool, error) { return s.breakTies(ctx, e, w.clock) }); err != nil {
+	if _, err := w.both(ctx, "break ties", func(s *side) (bool, error) {
+		return s.breakTies(ctx, e, w.clock)
+	}); err != nil {
 		return err
 	}
 	applied, err := w.both(ctx, e.String(), func(s *side) (bool, error) { return s.apply(ctx, e, w.clock) })
@@ -194,7 +199,9 @@ type comparison struct {
 }
 
 func (w *twins) compare(v view) (c comparison, err error) {
-	next, err := plan.Next(plan.Input{Evaluator: w.evaluator, Job: v.ours.Job, Pods: v.ours.Pods, Now: time.Now(), Memory: w.memory, ManagedBy: managedBy})
+	next, err := plan.Next(plan.Input{
+		Evaluator: w.evaluator, Job: v.ours.Job, Pods: v.ours.Pods, Now: time.Now(), Memory: w.memory, ManagedBy: managedBy,
+	})
 	if err != nil {
 		return c, err
 	}

@@ -26,7 +26,9 @@ func (p *plane) throughCRD(t *testing.T, rules policy.Rules) (stored policy.Rule
 	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&rules)
 	must(t, err)
 	object := &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "test.example.com/v1", "kind": "Training", "metadata": map[string]any{"name": "rules", "namespace": "default"}, "spec": spec,
+		"apiVersion": "test.example.com/v1", "kind": "Training", "metadata": map[string]any{
+			"name": "rules", "namespace": "default",
+		}, "spec": spec,
 	}}
 	if err := p.Create(t.Context(), object, client.DryRunAll); err != nil {
 		return stored, err
@@ -61,7 +63,8 @@ func TestAGangsStateSurvivesACRD(t *testing.T) {
 			must(t, err)
 			status, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v.State)
 			must(t, err)
-			object := fromYAML[unstructured.Unstructured](t, "{apiVersion: test.example.com/v1, kind: Training, metadata: {name: state, namespace: default}, spec: {}}")
+			object := fromYAML[unstructured.Unstructured](t,
+				"{apiVersion: test.example.com/v1, kind: Training, metadata: {name: state, namespace: default}, spec: {}}")
 			object.Object["status"], in.State = status, gang.State{}
 			must(t, p.Create(t.Context(), object, client.DryRunAll, client.FieldValidation("Strict")))
 			must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object["status"].(map[string]any), &in.State))
@@ -101,13 +104,17 @@ func TestSchemaAgreesWithValidate(t *testing.T) {
 func TestValidatePodFailurePolicyAgreesWithTheAPIServer(t *testing.T) {
 	p := controlPlane(t)
 	rule := rapid.Custom(func(t *rapid.T) (rule batchv1.PodFailurePolicyRule) {
-		rule.Action = rapid.SampledFrom([]batchv1.PodFailurePolicyAction{"Ignore", "FailJob", "Count", "FailIndex", "", "Retry"}).Draw(t, "action")
-		matchers := rapid.SampledFrom([]string{"codes", "conditions", "codes", "conditions", "both", "none"}).Draw(t, "matchers")
+		rule.Action = rapid.SampledFrom([]batchv1.PodFailurePolicyAction{
+			"Ignore", "FailJob", "Count", "FailIndex", "", "Retry",
+		}).Draw(t, "action")
+		matchers := rapid.SampledFrom([]string{"codes", "conditions", "codes", "conditions", "both", "none"}).Draw(t,
+			"matchers")
 		if matchers == "codes" || matchers == "both" {
 			rule.OnExitCodes = &batchv1.PodFailurePolicyOnExitCodesRequirement{
 				ContainerName: rapid.Ptr(rapid.SampledFrom([]string{"main", "proxy", "other"}), true).Draw(t, "container"),
-				Operator:      rapid.SampledFrom([]batchv1.PodFailurePolicyOnExitCodesOperator{"In", "NotIn", "In", ""}).Draw(t, "operator"),
-				Values:        rapid.SliceOfN(rapid.Int32Range(-1, 9), 0, 2).Draw(t, "values"),
+				Operator: rapid.SampledFrom([]batchv1.PodFailurePolicyOnExitCodesOperator{"In", "NotIn", "In", ""}).Draw(t,
+					"operator"),
+				Values: rapid.SliceOfN(rapid.Int32Range(-1, 9), 0, 2).Draw(t, "values"),
 			}
 		}
 		if matchers == "conditions" || matchers == "both" {
@@ -121,7 +128,9 @@ func TestValidatePodFailurePolicyAgreesWithTheAPIServer(t *testing.T) {
 	verdicts := map[bool]int{}
 	for seed := range 1500 {
 		job := policytest.Job().Example(seed)
-		job.UID, job.Spec.PodFailurePolicy = "", &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{rule.Example(seed)}}
+		job.UID, job.Spec.PodFailurePolicy = "", &batchv1.PodFailurePolicy{
+			Rules: []batchv1.PodFailurePolicyRule{rule.Example(seed)},
+		}
 		options := policy.PodFailurePolicyOptions{PerIndex: job.Spec.BackoffLimitPerIndex != nil}
 		errs := policy.ValidatePodFailurePolicy(job.Spec.PodFailurePolicy, &job.Spec.Template.Spec, options, nil)
 		err := p.Create(t.Context(), job.DeepCopy(), client.DryRunAll)

@@ -34,9 +34,12 @@ func startGated[W any, P interface {
 	client.Object
 }](t *testing.T, p *plane, kind v1alpha1.WorkloadKind, fields string) gated {
 	namespace := p.namespace(t)
-	workload := P(fromYAML[W](t, "{metadata: {name: web}, spec: {"+strings.ReplaceAll(webTemplate, "POOL", namespace)+", "+fields+"}}"))
+	workload := P(fromYAML[W](t,
+		"{metadata: {name: web}, spec: {"+strings.ReplaceAll(webTemplate, "POOL", namespace)+", "+fields+"}}"))
 	p.create(t, namespace, workload)
-	p.create(t, namespace, &v1alpha1.RolloutGate{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: v1alpha1.RolloutGateSpec{Kind: kind}})
+	p.create(t, namespace, &v1alpha1.RolloutGate{
+		ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: v1alpha1.RolloutGateSpec{Kind: kind},
+	})
 	return gated{p, t, workload}
 }
 
@@ -63,7 +66,8 @@ func (g gated) start(readySince time.Time) *corev1.Pod {
 	g.t.Helper()
 	pod := g.await(isNew)[0]
 	if affinity := pod.Spec.Affinity; affinity != nil && pod.Spec.NodeName == "" {
-		pod = g.bindTo(g.t, pod, affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0])
+		pod = g.bindTo(g.t, pod,
+			affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0])
 	}
 	return g.mustReport(g.t, pod, running(corev1.ConditionTrue, readySince))
 }
@@ -80,7 +84,8 @@ func (g gated) expect(reason, message string) {
 		var gate v1alpha1.RolloutGate
 		must(g.t, g.Get(g.t.Context(), client.ObjectKeyFromObject(g.workload), &gate))
 		s := gate.Status
-		return expectThat(s.WorkloadGeneration == g.workload.GetGeneration() && len(s.Conditions) > 0 && s.Conditions[0].Reason == reason &&
+		return expectThat(s.WorkloadGeneration == g.workload.GetGeneration() &&
+			len(s.Conditions) > 0 && s.Conditions[0].Reason == reason &&
 			strings.Contains(s.Conditions[0].Message, message),
 			"want %s with %q, have %+v", reason, message, s)
 	}
@@ -94,7 +99,8 @@ func TestRolloutsOfOtherWorkloads(t *testing.T) {
 	p.controller(t, "rolloutgate").run(t)
 	sideBySideTests(t, map[string]func(*testing.T){
 		"a partition counts from the first ordinal": func(t *testing.T) {
-			g := startGated[appsv1.StatefulSet](t, p, v1alpha1.StatefulSet, "replicas: 2, ordinals: {start: 5}, updateStrategy: {rollingUpdate: {partition: 1}}")
+			g := startGated[appsv1.StatefulSet](t, p, v1alpha1.StatefulSet,
+				"replicas: 2, ordinals: {start: 5}, updateStrategy: {rollingUpdate: {partition: 1}}")
 			g.start(longAgo())
 			g.start(longAgo())
 			g.expect(condition.RolloutComplete, "")
@@ -110,7 +116,8 @@ func TestRolloutsOfOtherWorkloads(t *testing.T) {
 			g.expect(condition.RolloutComplete, "") // Later trouble does not reopen the gate.
 		},
 		"OnDelete and minReadySeconds": func(t *testing.T) {
-			g := startGated[appsv1.StatefulSet](t, p, v1alpha1.StatefulSet, "minReadySeconds: 600, updateStrategy: {type: OnDelete}")
+			g := startGated[appsv1.StatefulSet](t, p, v1alpha1.StatefulSet,
+				"minReadySeconds: 600, updateStrategy: {type: OnDelete}")
 			old := g.start(longAgo())
 			g.patch(newImage)
 			g.expect(condition.WaitingForPodDeletion, "web-0")
@@ -121,7 +128,8 @@ func TestRolloutsOfOtherWorkloads(t *testing.T) {
 			g.expect(condition.RolloutComplete, "")
 		},
 		"a surge, and a node that is no longer selected": func(t *testing.T) {
-			g := startGated[appsv1.DaemonSet](t, p, v1alpha1.DaemonSet, "minReadySeconds: 600, updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}")
+			g := startGated[appsv1.DaemonSet](t, p, v1alpha1.DaemonSet,
+				"minReadySeconds: 600, updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}")
 			namespace := g.workload.GetNamespace()
 			p.newNode(t, "first-"+namespace, namespace)
 			p.newNode(t, "second-"+namespace, "next-"+namespace)

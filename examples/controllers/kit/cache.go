@@ -21,7 +21,8 @@ func CacheOptions(isRead func(*corev1.Pod) bool) cache.Options {
 		pod, isPod := object.(*corev1.Pod)
 		if isPod && isRead != nil && !isRead(pod) {
 			return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
-				Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, ResourceVersion: pod.ResourceVersion, OwnerReferences: pod.OwnerReferences,
+				Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID,
+				ResourceVersion: pod.ResourceVersion, OwnerReferences: pod.OwnerReferences,
 			}}, nil
 		}
 		if meta, hasMeta := object.(metav1.Object); hasMeta {

@@ -43,7 +43,9 @@ func (k *Kit) Evidence(ctx context.Context, owner metav1.Object, pods []*corev1.
 	return evidence
 }
 
-func (k *Kit) gather(ctx context.Context, owners []metav1.Object, pods []*corev1.Pod) (_ cause.Evidence, hasAllLogs bool) {
+func (k *Kit) gather(
+	ctx context.Context, owners []metav1.Object, pods []*corev1.Pod,
+) (_ cause.Evidence, hasAllLogs bool) {
 	namespaces := sets.New[string]()
 	for _, owner := range owners {
 		namespaces.Insert(owner.GetNamespace())
@@ -124,7 +126,8 @@ const eventIndex = "jobverdict"
 // nodeKey with no name stands for all Nodes.
 func nodeKey(name string) string { return "node/" + name }
 
-// sharedKey has the few Events that can tell of a Pod without being on the Pod or on its controller, such as a queue's on a JobSet.
+// sharedKey has the few Events that can tell of a Pod without being on the Pod or on its controller,
+// such as a queue's on a JobSet.
 func sharedKey(namespace string) string { return "namespace/" + namespace }
 
 func stemKey(namespace, stem string) string { return "stem/" + namespace + "/" + stem }
@@ -134,7 +137,8 @@ func keysOfEvent(object any) (keys []string, _ error) {
 	switch about := &ev.InvolvedObject; {
 	case about.Kind == "Node":
 		return []string{nodeKey(about.Name), nodeKey("")}, nil
-	case about.UID == "", about.Kind == "PodGroup" && ev.Reason == "Evict", about.Kind == "JobSet" && ev.Reason == "Stopped":
+	case about.UID == "", about.Kind == "PodGroup" && ev.Reason == "Evict",
+		about.Kind == "JobSet" && ev.Reason == "Stopped":
 		return []string{sharedKey(ev.Namespace)}, nil
 	case about.Kind == "Pod":
 		for _, stem := range stemsOf(about.Name) {
@@ -147,7 +151,8 @@ func keysOfEvent(object any) (keys []string, _ error) {
 // stemsOf returns the names that the owner of a Pod such as train-2-worker-7 may have.
 func stemsOf(podName string) (stems []string) {
 	const mostSuffixes = 3
-	for end := strings.LastIndexByte(podName, '-'); end > 0 && len(stems) < mostSuffixes; end = strings.LastIndexByte(podName[:end], '-') {
+	for end := strings.LastIndexByte(podName, '-'); end > 0 &&
+		len(stems) < mostSuffixes; end = strings.LastIndexByte(podName[:end], '-') {
 		stems = append(stems, podName[:end])
 	}
 	return stems

@@ -55,7 +55,9 @@ func (e *expectations) noteRefusal(err error) {
 }
 
 // unmet forgets the writes that the cache shows, and reports which kinds are left.
-func (e *expectations) unmet(current func(*corev1.Pod) *corev1.Pod, finalizer string, now time.Time) (cacheBehind, releasing bool) {
+func (e *expectations) unmet(
+	current func(*corev1.Pod) *corev1.Pod, finalizer string, now time.Time,
+) (cacheBehind, releasing bool) {
 	e.writes = slices.DeleteFunc(e.writes, func(w write) bool {
 		cached := current(w.pod)
 		switch {

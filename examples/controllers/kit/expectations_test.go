@@ -36,7 +36,9 @@ func TestExpectations(t *testing.T) {
 		var e expectations
 		var got unmet
 		err := e.note(c.verb, tracked, c.err)
-		got.CacheBehind, got.Releasing = e.unmet(func(*corev1.Pod) *corev1.Pod { return c.cached }, "ours", time.Now().Add(c.after))
+		got.CacheBehind, got.Releasing = e.unmet(func(*corev1.Pod) *corev1.Pod {
+			return c.cached
+		}, "ours", time.Now().Add(c.after))
 		if diff := cmp.Diff(c.want, got); diff != "" || !errors.Is(err, c.err) {
 			t.Errorf("%s: %v (-want +got):\n%s", c.name, err, diff)
 		}

@@ -49,7 +49,8 @@ type Handler func(context.Context, *Look) (recheckAt time.Time, _ error)
 // The role needs list and watch on Jobs. An owner of any other kind is read if the role allows get on it.
 func (k *Kit) Follow(ctx context.Context, options FollowOptions, handle Handler) error {
 	f := &follower{Kit: k, FollowOptions: options, handle: handle}
-	f.queue = workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](time.Second, time.Minute))
+	f.queue = workqueue.NewTypedRateLimitingQueue(
+		workqueue.NewTypedItemExponentialFailureRateLimiter[string](time.Second, time.Minute))
 	f.runs = newRuns(options.Since, f.queue.AddAfter)
 	informer, err := k.cache.GetInformer(ctx, &corev1.Pod{})
 	if err != nil {
@@ -123,7 +124,9 @@ func (f *follower) look(ctx context.Context, key string) (recheckAt time.Time, _
 	}
 	l.Input.Evaluator, l.Input.Now = f.Evaluator.WithEvidence(evidence), time.Now()
 	// There are several if a Pod has lost its owner. The one with the most incidents is the one that they were part of.
-	l.Workload = slices.MaxFunc(workload.Read(l.Input), func(a, b workload.Workload) int { return len(a.Incidents) - len(b.Incidents) })
+	l.Workload = slices.MaxFunc(workload.Read(l.Input), func(a, b workload.Workload) int {
+		return len(a.Incidents) - len(b.Incidents)
+	})
 	settlesAt := f.pickSettled(r, l)
 
 	recheckAt, err := f.handle(ctx, l)

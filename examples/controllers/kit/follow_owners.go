@@ -55,7 +55,8 @@ func ownersOf(object metav1.Object) [2]metav1.OwnerReference {
 func (f *follower) readOwner(ctx context.Context, r *run, of metav1.Object, ref metav1.OwnerReference) error {
 	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
 	last := r.owners[ref.UID]
-	if _, isUnreadable := f.unreadable.Load(kind); isUnreadable || ref.Kind == "Pod" || (last != nil && last.GetDeletionTimestamp() != nil) {
+	if _, isUnreadable := f.unreadable.Load(kind); isUnreadable ||
+		ref.Kind == "Pod" || (last != nil && last.GetDeletionTimestamp() != nil) {
 		return nil
 	}
 	name := client.ObjectKey{Namespace: of.GetNamespace(), Name: ref.Name}
@@ -65,7 +66,8 @@ func (f *follower) readOwner(ctx context.Context, r *run, of metav1.Object, ref 
 		r.owners[ref.UID] = current
 		return nil
 	case apierrors.IsForbidden(err):
-		ctrl.Log.Info("Running without this kind of owner, because the role does not allow get on it", "kind", kind.GroupKind())
+		ctrl.Log.Info("Running without this kind of owner, because the role does not allow get on it",
+			"kind", kind.GroupKind())
 		f.unreadable.Store(kind, true)
 		return nil
 	case meta.IsNoMatchError(err):
@@ -73,7 +75,9 @@ func (f *follower) readOwner(ctx context.Context, r *run, of metav1.Object, ref 
 	case client.IgnoreNotFound(err) != nil:
 		return err
 	case last == nil:
-		last = &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: ref.Name, UID: ref.UID}}
+		last = &metav1.PartialObjectMetadata{
+			ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: ref.Name, UID: ref.UID},
+		}
 		last.GetObjectKind().SetGroupVersionKind(kind)
 		if ref.Kind == "Job" { // They show its JobSet.
 			last.SetLabels(of.GetLabels())
@@ -84,7 +88,8 @@ func (f *follower) readOwner(ctx context.Context, r *run, of metav1.Object, ref 
 	return nil
 }
 
-// getOwner tries the cache for a Job, because a JobSet can have hundreds. The API server has the last word on one that seems gone.
+// getOwner tries the cache for a Job, because a JobSet can have hundreds.
+// The API server has the last word on one that seems gone.
 func (f *follower) getOwner(
 	ctx context.Context, name client.ObjectKey, kind schema.GroupVersionKind, uid types.UID,
 ) (client.Object, error) {

@@ -31,7 +31,8 @@ func runKeyOf(pod *corev1.Pod) string {
 	if set := pod.Labels[jobSetName]; set != "" {
 		return pod.Namespace + "/" + set + "/" + pod.Labels[jobSetUID]
 	}
-	return pod.Namespace + "/" + cmp.Or(string(controllerOf(pod).UID), pod.Labels["kueue.x-k8s.io/pod-group-name"], string(pod.UID))
+	return pod.Namespace + "/" + cmp.Or(string(controllerOf(pod).UID),
+		pod.Labels["kueue.x-k8s.io/pod-group-name"], string(pod.UID))
 }
 
 // runs follows the watch on Pods, because only that sees each Pod fail, however soon the Pod is removed.

@@ -21,7 +21,8 @@ func followerOf(handle Handler, owners ...client.Object) *follower {
 	return &follower{Kit: k, handle: handle, runs: newRuns(time.Time{}, func(string, time.Duration) {})}
 }
 
-// pendingtimeout's counter adds up what is yielded. The watch sees the Pods end one by one, and some are removed at once.
+// pendingtimeout's counter adds up what is yielded.
+// The watch sees the Pods end one by one, and some are removed at once.
 func TestFollowYieldsEachPodOnceAndAgreesWithTheLibrary(t *testing.T) {
 	type told struct {
 		Culprit string

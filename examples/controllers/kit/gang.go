@@ -14,15 +14,19 @@ import (
 	"github.com/jobverdict/jobverdict/policy/gang"
 )
 
-// CarryOutGang makes the writes of a verdict from gang.Next. The caller has put the verdict's State into the owner's status.
+// CarryOutGang makes the writes of a verdict from gang.Next.
+// The caller has put the verdict's State into the owner's status.
 //
-// It writes that status first, and stops if the owner has changed since it was read. Then it deletes Pods, and removes the
-// finalizer from those that have been judged. On Start it calls newPod for each rank, and creates the Pods whose names are
-// missing. It gives those the owner and the finalizer. So a Pod that is drained while the controller is down still shows why.
+// It writes that status first, and stops if the owner has changed since it was read. Then it deletes Pods, and removes
+// the finalizer from those that have been judged. On Start it calls newPod for each rank, and creates the Pods whose
+// names are missing. It gives those the owner and the finalizer.
+// So a Pod that is drained while the controller is down still shows why.
 //
 // If newPod returns nil, that Pod is not created yet. For example, a launcher can wait until its workers are ready.
 // Each restart, and the gang's failure, is recorded as an Event on the owner.
-func (k *Kit) CarryOutGang(ctx context.Context, owner client.Object, in gang.Input, v gang.Verdict, newPod func(rank int) *corev1.Pod) error {
+func (k *Kit) CarryOutGang(
+	ctx context.Context, owner client.Object, in gang.Input, v gang.Verdict, newPod func(rank int) *corev1.Pod,
+) error {
 	k.wakeAfter(client.ObjectKeyFromObject(owner), v.RequeueAfter(in.Now))
 	judged := slices.DeleteFunc(judgedBy(&in, v.Action), func(pod *corev1.Pod) bool { return !k.tracks(pod) })
 	var lacking []*corev1.Pod
@@ -63,7 +67,7 @@ func judgedBy(in *gang.Input, action gang.Action) []*corev1.Pod {
 	judged := slices.Clone(in.Earlier)
 	for _, pod := range in.Pods {
 		// While the gang runs, a Pod that has succeeded has finished its work. It must not hold up a drain of its node.
-		if action == gang.Fail || action == gang.Succeed || action == gang.Run && pod.Status.Phase == corev1.PodSucceeded {
+		if action == gang.Fail || action == gang.Succeed || (action == gang.Run && pod.Status.Phase == corev1.PodSucceeded) {
 			judged = append(judged, pod)
 		}
 	}
@@ -86,7 +90,8 @@ func lackingPods(in *gang.Input, newPod func(rank int) *corev1.Pod) (lacking []*
 // isCached reports whether the owner is as the cache has it.
 func (k *Kit) isCached(ctx context.Context, owner client.Object) bool {
 	cached, _ := owner.DeepCopyObject().(client.Object)
-	return k.client.Get(ctx, client.ObjectKeyFromObject(owner), cached) == nil && equality.Semantic.DeepEqual(cached, owner)
+	return k.client.Get(ctx, client.ObjectKeyFromObject(owner), cached) == nil &&
+		equality.Semantic.DeepEqual(cached, owner)
 }
 
 // announceVerdict keeps the reason for each restart, which the status soon forgets.

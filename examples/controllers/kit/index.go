@@ -68,7 +68,8 @@ func (i *podIndex) ownerOf(pod metav1.Object) (_ types.NamespacedName, isOfKind 
 	return types.NamespacedName{Namespace: pod.GetNamespace(), Name: owner.Name}, isOfKind
 }
 
-// of splits the Pods that come under that name into the owner's own and the others. The UID is empty if there is no owner.
+// of splits the Pods that come under that name into the owner's own and the others.
+// The UID is empty if there is no owner.
 func (i *podIndex) of(name types.NamespacedName, owner types.UID) (own, others []*corev1.Pod) {
 	for _, pod := range listBy[*corev1.Pod](i.store, byOwner, name.String()) {
 		if owner != "" && controllerOf(pod).UID == owner {

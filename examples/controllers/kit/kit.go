@@ -10,9 +10,9 @@
 // A controller that only wants to know what happened to workloads calls [Kit.Follow] instead.
 //
 // The controller's role needs list and watch on Pods, and whatever the writes need. Events, Nodes and logs are
-// used if the role allows list and watch on events and nodes, and get on pods/log. A Role in the Pods' own namespace is enough
-// for the logs and the Events, if the manager's cache is limited to that namespace. The Events of Nodes are in the
-// namespace default, and the Nodes themselves need a ClusterRole.
+// used if the role allows list and watch on events and nodes, and get on pods/log. A Role in the Pods' own namespace is
+// enough for the logs and the Events, if the manager's cache is limited to that namespace.
+// The Events of Nodes are in the namespace default, and the Nodes themselves need a ClusterRole.
 //
 // The operator in examples/controllers/training is a whole program to copy.
 package kit
@@ -44,7 +44,8 @@ import (
 type Options struct {
 	// Name is the controller's name in its Events. It is required.
 	Name string
-	// Owner is the kind that controls the Pods, such as batch Job. A change to a Pod, or to the evidence about it, reconciles its owner.
+	// Owner is the kind that controls the Pods, such as batch Job.
+	// A change to a Pod, or to the evidence about it, reconciles its owner.
 	// If it is zero, the Kit only gathers evidence, and does without Nodes.
 	Owner schema.GroupKind
 	// Requests, if set, says what to reconcile for a Pod in place of its owner.
@@ -78,7 +79,7 @@ type Kit struct {
 // New adds the watches on Pods, Events and Nodes to the builder. Call it before the builder's Complete.
 // It asks once for each namespace what the role allows, and logs the evidence that it has to do without.
 func New(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, options Options) (*Kit, error) {
-	if options.Name == "" || options.Owner.Empty() && options.Requests == nil {
+	if options.Name == "" || (options.Owner.Empty() && options.Requests == nil) {
 		return nil, errors.New("the kit's options need a Name, and an Owner or Requests")
 	}
 	k := &Kit{
@@ -88,7 +89,8 @@ func New(ctx context.Context, manager ctrl.Manager, watches *builder.Builder, op
 	if options.Requests == nil {
 		k.options.Requests = k.requestsForOwner
 	}
-	watches.Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(k.options.Requests), builder.WithPredicates(k.pods.feed())).
+	watches.Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(k.options.Requests),
+		builder.WithPredicates(k.pods.feed())).
 		WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
 			k.queue.Store(&queue)
 			return nil
@@ -108,7 +110,8 @@ func (k *Kit) requestsForOwner(_ context.Context, pod client.Object) []ctrl.Requ
 	return nil
 }
 
-// wakeAfter works even after a reconcile that failed. controller-runtime then ignores RequeueAfter, and its own delay grows to 1,000 seconds.
+// wakeAfter works even after a reconcile that failed.
+// controller-runtime then ignores RequeueAfter, and its own delay grows to 1,000 seconds.
 func (k *Kit) wakeAfter(owner types.NamespacedName, wait time.Duration) {
 	if queue := k.queue.Load(); queue != nil && wait > 0 {
 		(*queue).AddAfter(ctrl.Request{NamespacedName: owner}, wait)

@@ -35,9 +35,13 @@ func ownedPod() *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			UID: "a", Finalizers: []string{"f"}, Annotations: map[string]string{"k": "v"},
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "Job", Name: "job", UID: "j", Controller: new(true)}},
+			OwnerReferences: []metav1.OwnerReference{
+				{APIVersion: "batch/v1", Kind: "Job", Name: "job", UID: "j", Controller: new(true)},
+			},
 		},
-		Status: corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: "Ready", Status: "True"}}},
+		Status: corev1.PodStatus{
+			Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: "Ready", Status: "True"}},
+		},
 	}
 }
 
@@ -59,7 +63,8 @@ func TestTheCachesGiveTheSameAnswersAsAllTheObjects(t *testing.T) {
 		whole.Pods, whole.AllNodes, whole.Logs = before[rapid.IntRange(0, len(before)).Draw(t, "gone"):], true, nil
 		for _, pod := range before {
 			whole.Events = append(whole.Events, &corev1.Event{
-				ObjectMeta: metav1.ObjectMeta{Namespace: job.Namespace}, Reason: "SuccessfulCreate", Message: "Created pod: " + pod.Name,
+				ObjectMeta: metav1.ObjectMeta{Namespace: job.Namespace},
+				Reason:     "SuccessfulCreate", Message: "Created pod: " + pod.Name,
 				InvolvedObject: corev1.ObjectReference{Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID},
 			})
 		}
@@ -84,10 +89,12 @@ func TestTheCachesGiveTheSameAnswersAsAllTheObjects(t *testing.T) {
 			next, _ := plan.Next(plan.Input{Evaluator: e, Job: job, Pods: pods, Now: now})
 			first, _ := gang.Next(gang.Input{Size: len(before), Pods: before, Now: now.Add(-time.Hour)})
 			v, _ := gang.Next(gang.Input{Evaluator: e, Size: len(before), Pods: pods, State: first.State, Now: now})
-			return fmt.Sprintln(d.Summary, d.Advice, d.Warnings, next.Status, len(next.Mark), len(next.Delete), next.RecheckAt, v.Action, v.State, v.RecheckAt)
+			return fmt.Sprintln(d.Summary, d.Advice, d.Warnings, next.Status, len(next.Mark),
+				len(next.Delete), next.RecheckAt, v.Action, v.State, v.RecheckAt)
 		}
-		want, got := answers(e.WithEvidence(cause.Gather(whole)), whole.Pods), answers(e.WithEvidence(k.Evidence(context.Background(), job, slimPods)), slimPods)
-		if got != want || len(slimPods) > 0 && slimPods[0].Spec.Containers[0].Env != nil {
+		want, got := answers(e.WithEvidence(cause.Gather(whole)), whole.Pods),
+			answers(e.WithEvidence(k.Evidence(context.Background(), job, slimPods)), slimPods)
+		if got != want || (len(slimPods) > 0 && slimPods[0].Spec.Containers[0].Env != nil) {
 			t.Fatalf("%s\nbecame\n%s", want, got)
 		}
 	})
@@ -124,7 +131,8 @@ func TestIndexFollowsAPod(t *testing.T) {
 	current := index.current(ownedPod())
 	note(index.feed().Update(event.UpdateEvent{ObjectOld: owned, ObjectNew: orphaned}))
 	note(index.feed().Delete(event.DeleteEvent{Object: orphaned}))
-	if diff := cmp.Diff([][3]int{{1, 0, 0}, {0, 1, 1}, {0, 0, 0}}, sizes); diff != "" || current != owned || len(index.store.ListKeys()) > 0 {
+	if diff := cmp.Diff([][3]int{{1, 0, 0}, {0, 1, 1}, {0, 0, 0}}, sizes); diff != "" ||
+		current != owned || len(index.store.ListKeys()) > 0 {
 		t.Error(diff, current)
 	}
 }
@@ -153,7 +161,9 @@ func TestLogsAreFetchedInRoundsUntilOneShowsTheCulprit(t *testing.T) {
 	for rank := range 200 {
 		pods = append(pods, failedPod(types.UID(fmt.Sprintf("%03d", rank))))
 	}
-	for others, want := range map[string]string{lostPeer: "070 Workload after 96 logs", bug: "000 Workload after 32 logs"} {
+	for others, want := range map[string]string{
+		lostPeer: "070 Workload after 96 logs", bug: "000 Workload after 32 logs",
+	} {
 		var fetched atomic.Int32
 		k := kitWithLogs(func(_ context.Context, log cause.Log, read func(io.Reader) error) error {
 			fetched.Add(1)
@@ -170,7 +180,9 @@ func TestLogsAreFetchedInRoundsUntilOneShowsTheCulprit(t *testing.T) {
 }
 
 func TestANilPodIsNotCreatedYet(t *testing.T) {
-	lacking := lackingPods(&gang.Input{Size: 2}, func(rank int) *corev1.Pod { return []*corev1.Pod{nil, ownedPod()}[rank] })
+	lacking := lackingPods(&gang.Input{Size: 2}, func(rank int) *corev1.Pod {
+		return []*corev1.Pod{nil, ownedPod()}[rank]
+	})
 	if diff := cmp.Diff([]*corev1.Pod{ownedPod()}, lacking); diff != "" {
 		t.Error(diff)
 	}

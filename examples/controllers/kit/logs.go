@@ -30,15 +30,18 @@ const (
 )
 
 func newLogCache(client corev1client.PodsGetter) *logCache {
-	return &logCache{tails: cache.NewLRUExpireCache(mostLogs), request: func(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
-		options := &corev1.PodLogOptions{Container: log.Container, Previous: log.Previous, TailLines: new(int64(logtail.Lines)), Timestamps: true}
-		answer, err := client.Pods(log.Pod.Namespace).GetLogs(log.Pod.Name, options).Stream(ctx)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = answer.Close() }()
-		return read(answer)
-	}}
+	return &logCache{tails: cache.NewLRUExpireCache(mostLogs),
+		request: func(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
+			options := &corev1.PodLogOptions{
+				Container: log.Container, Previous: log.Previous, TailLines: new(int64(logtail.Lines)), Timestamps: true,
+			}
+			answer, err := client.Pods(log.Pod.Namespace).GetLogs(log.Pod.Name, options).Stream(ctx)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = answer.Close() }()
+			return read(answer)
+		}}
 }
 
 type runKey struct {

@@ -15,7 +15,8 @@ import (
 // Get reads the owner of that name from the cache, and reports whether there is one to reconcile.
 // An owner that is being deleted is none, unless it is a Job, whose plan goes on counting.
 //
-// It also removes the finalizer from the Pods that no owner will judge any more. Without that, they could never be deleted.
+// It also removes the finalizer from the Pods that no owner will judge any more.
+// Without that, they could never be deleted.
 func (k *Kit) Get(ctx context.Context, name types.NamespacedName, owner client.Object) (exists bool, err error) {
 	current, _ := owner.DeepCopyObject().(client.Object)
 	exists, err = get(ctx, k.client, name, owner)
@@ -34,13 +35,17 @@ func (k *Kit) Get(ctx context.Context, name types.NamespacedName, owner client.O
 	}
 	isCurrent, err := get(ctx, k.live, name, current)
 	if err == nil {
-		err = inParallel(slices.DeleteFunc(orphans, func(pod *corev1.Pod) bool { return isCurrent && metav1.IsControlledBy(pod, current) }),
+		err = inParallel(slices.DeleteFunc(orphans, func(pod *corev1.Pod) bool {
+			return isCurrent && metav1.IsControlledBy(pod, current)
+		}),
 			func(pod *corev1.Pod) error { return k.release(ctx, pod) })
 	}
 	return exists && err == nil, err
 }
 
-func get(ctx context.Context, from client.Reader, name types.NamespacedName, owner client.Object) (exists bool, _ error) {
+func get(
+	ctx context.Context, from client.Reader, name types.NamespacedName, owner client.Object,
+) (exists bool, _ error) {
 	if name.Name == "" {
 		return false, nil
 	}
@@ -85,7 +90,8 @@ func (k *Kit) Pods(owner client.Object) (pods Pods) {
 	return pods
 }
 
-// unmet says which kinds of writes the cache has yet to show. It forgets an owner of which there is nothing to remember.
+// unmet says which kinds of writes the cache has yet to show.
+// It forgets an owner of which there is nothing to remember.
 func (k *Kit) unmet(owner types.NamespacedName) (cacheBehind, releasing bool) {
 	expected := k.expectationsAt(owner)
 	cacheBehind, releasing = expected.unmet(k.pods.current, k.options.Finalizer, time.Now())

@@ -97,7 +97,9 @@ func (p *planRun) releaseAndDelete(ctx context.Context) error {
 		}
 		return nil
 	})
-	p.announce(p.in.Job, "Delete", slices.DeleteFunc(slices.Clone(p.next.Delete), func(pod *corev1.Pod) bool { return isOverdue[pod] }), deleteErr)
+	p.announce(p.in.Job, "Delete", slices.DeleteFunc(slices.Clone(p.next.Delete), func(pod *corev1.Pod) bool {
+		return isOverdue[pod]
+	}), deleteErr)
 	return errors.Join(releaseErr, deleteErr)
 }
 

@@ -62,7 +62,8 @@ func (k *Kit) requestsForEvent(ctx context.Context, ev *corev1.Event) (requests 
 	switch {
 	case about.Kind == "Node":
 		return k.requestsForNode(ctx, about.Name)
-	case about.Kind == k.options.Owner.Kind && ev.Reason == "Stopped": // The owner's other Events are mostly its controller's own.
+	case about.Kind == k.options.Owner.Kind && ev.Reason == "Stopped":
+		// The owner's other Events are mostly its controller's own.
 		return []ctrl.Request{{NamespacedName: name}}
 	case about.Kind != "Pod":
 		return nil

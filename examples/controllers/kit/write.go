@@ -16,22 +16,27 @@ import (
 )
 
 // setStatus writes the phase and the conditions, unless the Pod has changed since it was judged.
-func (k *Kit) setStatus(ctx context.Context, pod *corev1.Pod, phase corev1.PodPhase, conditions []corev1.PodCondition) error {
+func (k *Kit) setStatus(
+	ctx context.Context, pod *corev1.Pod, phase corev1.PodPhase, conditions []corev1.PodCondition,
+) error {
 	updated := pod.DeepCopy()
 	updated.Status.Phase = phase
 	for _, lacking := range conditions {
-		updated.Status.Conditions, _ = condition.SetForPod(updated.Status.Conditions, lacking, lacking.LastTransitionTime.Time)
+		updated.Status.Conditions, _ = condition.SetForPod(updated.Status.Conditions,
+			lacking, lacking.LastTransitionTime.Time)
 	}
 	return k.client.Status().Patch(ctx, updated, client.StrategicMergeFrom(pod, client.MergeFromWithOptimisticLock{}))
 }
 
 // forceFail fails the Pod and removes it, without waiting for a kubelet. Its finalizer holds it until it is counted.
 //
-// It first asks the API server whether the Node is still silent, because the cache can be minutes behind after an outage.
+// It first asks the API server whether the Node is still silent,
+// because the cache can be minutes behind after an outage.
 func (k *Kit) forceFail(ctx context.Context, pod *corev1.Pod, conditions []corev1.PodCondition) (isDone bool, _ error) {
 	if pod.Status.Phase != corev1.PodFailed {
 		var live corev1.NodeList
-		if err := k.live.List(ctx, &live, client.MatchingFields{metav1.ObjectNameField: pod.Spec.NodeName}); err != nil || len(live.Items) == 0 {
+		if err := k.live.List(ctx, &live, client.MatchingFields{metav1.ObjectNameField: pod.Spec.NodeName}); err != nil ||
+			len(live.Items) == 0 {
 			return false, err
 		}
 		cachedSince, _ := condition.SilentSince(k.sourcesFor(ctx, nil).node(pod.Spec.NodeName))
@@ -57,8 +62,10 @@ func (k *Kit) deleteUnchanged(ctx context.Context, pod *corev1.Pod) error {
 
 // release removes the Kit's finalizer and leaves any other. A Pod that is gone counts as released.
 func (k *Kit) release(ctx context.Context, pod *corev1.Pod) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"$deleteFromPrimitiveList/finalizers":[%q]}}`, pod.UID, k.options.Finalizer)
-	return client.IgnoreNotFound(k.client.Patch(ctx, pod.DeepCopy(), client.RawPatch(types.StrategicMergePatchType, patch)))
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"$deleteFromPrimitiveList/finalizers":[%q]}}`,
+		pod.UID, k.options.Finalizer)
+	return client.IgnoreNotFound(k.client.Patch(ctx, pod.DeepCopy(),
+		client.RawPatch(types.StrategicMergePatchType, patch)))
 }
 
 // create doubles its batches, so that a quota or a webhook refuses one Pod and not 500.
@@ -78,7 +85,8 @@ func (k *Kit) create(ctx context.Context, owner client.Object, pods []*corev1.Po
 	return err
 }
 
-// announce names the first few Pods, as the stock Job controller does. A diagnosis finds the Pods that are gone by those names.
+// announce names the first few Pods, as the stock Job controller does.
+// A diagnosis finds the Pods that are gone by those names.
 func (k *Kit) announce(owner client.Object, verb string, pods []*corev1.Pod, err error) {
 	if err != nil {
 		k.recorder.Eventf(owner, nil, corev1.EventTypeWarning, "Failed"+verb, verb, "%s", apicall.FitNote(err.Error()))

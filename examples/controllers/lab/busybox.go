@@ -33,7 +33,8 @@ func busyboxImage(name string, busybox []byte) []blob {
 		Name: "bin/garbage", Mode: 0o755,
 	}, []byte("\x7fELF for another machine")}}
 	for program := range strings.FieldsSeq("sh sleep tail dd true false") {
-		programs = append(programs, file{Header: tar.Header{Name: "bin/" + program, Typeflag: tar.TypeSymlink, Linkname: "busybox"}})
+		programs = append(programs,
+			file{Header: tar.Header{Name: "bin/" + program, Typeflag: tar.TypeSymlink, Linkname: "busybox"}})
 	}
 	shared, own := layer(programs...), layer(file{tar.Header{Name: "name", Mode: 0o644}, []byte(name)})
 	command := "null"
@@ -41,7 +42,8 @@ func busyboxImage(name string, busybox []byte) []blob {
 		command = `["sleep","2147483647"]`
 	}
 	config := newBlob("config.v1+json", fmt.Appendf(nil,
-		`{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/bin"],"Cmd":%s},"rootfs":{"type":"layers","diff_ids":[%q,%q]}}`,
+		`{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/bin"],"Cmd":%s},`+
+			`"rootfs":{"type":"layers","diff_ids":[%q,%q]}}`,
 		command, shared.Digest, own.Digest))
 	manifest := newBlob("manifest.v1+json", fmt.Appendf(nil,
 		`{"schemaVersion":2,"config":{%s},"layers":[{%s},{%s}]}`, config.descriptor(), shared.descriptor(), own.descriptor()))

@@ -47,7 +47,8 @@ func (c *cluster) start(ctx context.Context) error {
 	err := errors.Join(
 		c.journal.follow(ctx, c),
 		// The emulated node is slow, so it gets longer than usual to send its heartbeat.
-		c.spawn(asset("kube-controller-manager"), kubeconfig, "--leader-elect=false", "--secure-port=0", "--node-monitor-grace-period=90s"),
+		c.spawn(asset("kube-controller-manager"), kubeconfig, "--leader-elect=false",
+			"--secure-port=0", "--node-monitor-grace-period=90s"),
 		c.spawn(asset("kube-scheduler"), kubeconfig, "--leader-elect=false", "--secure-port=0"),
 		c.spawn("qemu-system-x86_64", qemuArguments()...),
 		c.addBystander(ctx),
@@ -66,12 +67,14 @@ func (c *cluster) startAPIServer() error {
 		return err
 	}
 	plane := &envtest.Environment{
-		CRDDirectoryPaths: []string{"crds"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute,
+		CRDDirectoryPaths: []string{"crds"}, ErrorIfCRDPathMissing: true,
+		UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute,
 	}
 	server := plane.ControlPlane.GetAPIServer()
 	server.Address, server.Port = "127.0.0.1", "6443"
 	server.Configure().Set("token-auth-file", inWorkDir("tokens.csv")).Set("advertise-address", "127.0.0.1").
-		Set("endpoint-reconciler-type", "none").Set("kubelet-preferred-address-types", "InternalIP").Disable("disable-admission-plugins")
+		Set("endpoint-reconciler-type", "none").Set("kubelet-preferred-address-types",
+		"InternalIP").Disable("disable-admission-plugins")
 	config, err := plane.Start()
 	if err != nil {
 		return err
@@ -110,14 +113,19 @@ func (c *cluster) stop() {
 func (c *cluster) addBystander(ctx context.Context) error {
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: "bystander"},
-		Spec:       corev1.NodeSpec{Taints: []corev1.Taint{{Key: "example.com/no-kubelet", Effect: corev1.TaintEffectNoSchedule}}},
+		Spec: corev1.NodeSpec{
+			Taints: []corev1.Taint{{Key: "example.com/no-kubelet", Effect: corev1.TaintEffectNoSchedule}},
+		},
 	}
 	if err := c.Create(ctx, node); err != nil {
 		return err
 	}
 	go wait.UntilWithContext(ctx, func(ctx context.Context) {
-		heartbeat := fmt.Appendf(nil, `{"status":{"conditions":[{"type":"Ready","status":"True","lastHeartbeatTime":%q}]}}`, time.Now().UTC().Format(time.RFC3339))
-		_ = c.Status().Patch(ctx, node, client.RawPatch(types.MergePatchType, heartbeat)) // the next beat makes up for a lost one
+		heartbeat := fmt.Appendf(nil,
+			`{"status":{"conditions":[{"type":"Ready","status":"True","lastHeartbeatTime":%q}]}}`,
+			time.Now().UTC().Format(time.RFC3339))
+		// the next beat makes up for a lost one
+		_ = c.Status().Patch(ctx, node, client.RawPatch(types.MergePatchType, heartbeat))
 	}, 10*time.Second)
 	return nil
 }

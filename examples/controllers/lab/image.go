@@ -16,7 +16,8 @@ import (
 //go:embed node.yaml
 var nodeFiles []byte
 
-const nodePackages = "systemd,systemd-sysv,dbus,udev,kmod,iproute2,containerd,runc,containernetworking-plugins,linux-image-cloud-amd64"
+const nodePackages = "systemd,systemd-sysv,dbus,udev,kmod,iproute2," +
+	"containerd,runc,containernetworking-plugins,linux-image-cloud-amd64"
 
 // nodeRoot is the node's file system as a folder. It is kept between runs, because it takes minutes to make.
 func nodeRoot() string { return inWorkDir(*suite) }
@@ -27,7 +28,8 @@ func buildImage(ctx context.Context) error {
 	if _, err := os.Stat(root); err != nil {
 		log.Print("installing Debian ", *suite, " for the node")
 		partial := root + ".partial"
-		if err := errors.Join(os.MkdirAll(partial, 0o755), execute(ctx, "debootstrap", "--variant=minbase", "--include="+nodePackages, *suite, partial)); err != nil {
+		if err := errors.Join(os.MkdirAll(partial, 0o755),
+			execute(ctx, "debootstrap", "--variant=minbase", "--include="+nodePackages, *suite, partial)); err != nil {
 			return err
 		}
 		if err := os.Rename(partial, root); err != nil {
@@ -46,7 +48,8 @@ func buildImage(ctx context.Context) error {
 		path := filepath.Join(root, name)
 		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content+"\n"), 0o644))
 		if filepath.Ext(name) == ".service" {
-			errs = append(errs, execute(ctx, "ln", "-sf", "/"+name, filepath.Join(root, "etc/systemd/system/multi-user.target.wants")))
+			errs = append(errs, execute(ctx, "ln", "-sf", "/"+name,
+				filepath.Join(root, "etc/systemd/system/multi-user.target.wants")))
 		}
 	}
 	return errors.Join(append(errs, execute(ctx, "mkfs.ext4", "-q", "-d", root, inWorkDir("disk.img"), "4G"))...)

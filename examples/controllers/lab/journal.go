@@ -47,7 +47,9 @@ func (j *journal) follow(ctx context.Context, c client.WithWatch) error {
 			list := &unstructured.UnstructuredList{}
 			list.SetAPIVersion(apiVersion)
 			list.SetKind(kind + "List")
-			changes, err := c.Watch(ctx, list, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(24 * 60 * 60))}})
+			changes, err := c.Watch(ctx, list, &client.ListOptions{
+				Raw: &metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(24 * 60 * 60))},
+			})
 			if err != nil {
 				return err
 			}
@@ -104,7 +106,8 @@ func trim(value any) {
 	}
 }
 
-// changes returns those in the namespace in their order, with the node as it stood at the start, and its changes and Events since.
+// changes returns those in the namespace in their order, with the node as it stood at the start,
+// and its changes and Events since.
 func (j *journal) changes(namespace string, start time.Time) (changes []lives.Change) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()

@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// nodeAddress is also routed to the lab's loopback device, where qemu passes the API server's requests for logs on to the kubelet.
+// nodeAddress is also routed to the lab's loopback device,
+// where qemu passes the API server's requests for logs on to the kubelet.
 const nodeAddress = "10.0.2.15"
 
 func qemuArguments() []string {
@@ -19,7 +20,8 @@ func qemuArguments() []string {
 		"-kernel", filepath.Join(nodeRoot(), "vmlinuz"), "-initrd", filepath.Join(nodeRoot(), "initrd.img"),
 		"-append", "root=/dev/vda rw console=ttyS0 net.ifnames=0 mitigations=off apparmor=0",
 		"-drive", "file=" + inWorkDir("disk.img") + ",format=raw,if=virtio,cache=unsafe",
-		"-nic", "user,model=virtio-net-pci,ipv6=off,hostfwd=tcp:" + nodeAddress + ":10250-:10250", "-device", "virtio-rng-pci",
+		"-nic", "user,model=virtio-net-pci,ipv6=off,hostfwd=tcp:" + nodeAddress + ":10250-:10250",
+		"-device", "virtio-rng-pci",
 		"-serial", "file:" + inWorkDir("console.log"),
 		"-serial", "unix:" + inWorkDir("shell.sock") + ",server,nowait",
 		"-monitor", "unix:" + inWorkDir("monitor.sock") + ",server,nowait",

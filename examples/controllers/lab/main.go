@@ -27,7 +27,8 @@ import (
 )
 
 var (
-	workDir  = flag.String("dir", filepath.Join(os.TempDir(), "jobverdict-lab"), "the folder for the node's image and the logs")
+	workDir = flag.String("dir", filepath.Join(os.TempDir(), "jobverdict-lab"),
+		"the folder for the node's image and the logs")
 	outDir   = flag.String("out", "../internal/testtools/lives/testdata", "the folder to write the recordings to")
 	suite    = flag.String("suite", "bookworm", "the node's Debian release, which decides the version of containerd")
 	atOnce   = flag.Int("at-once", 8, "how many scenarios share the node")

@@ -48,8 +48,11 @@ func (c *cluster) play(ctx context.Context, name string, scenario *lives.Scenari
 	if err := s.perform(ctx, slices.Concat([]lives.Step{{Sleep: 3}}, scenario.Before, job, scenario.Steps)); err != nil {
 		return err
 	}
-	recording := lives.Recording{Changes: c.journal.changes(name, s.start), End: time.Now().UTC(), Printed: s.printed.String()}
-	if matches, err := regexp.MatchString(scenario.Printed, strings.Join(strings.Fields(recording.Printed), " ")); !matches {
+	recording := lives.Recording{
+		Changes: c.journal.changes(name, s.start), End: time.Now().UTC(), Printed: s.printed.String(),
+	}
+	if matches, err := regexp.MatchString(scenario.Printed,
+		strings.Join(strings.Fields(recording.Printed), " ")); !matches {
 		return errors.Join(err, fmt.Errorf("%q is not in what was printed:\n%s", scenario.Printed, recording.Printed))
 	}
 	return recording.Save(filepath.Join(*outDir, name+".json.gz"))
@@ -65,7 +68,8 @@ func jobSteps(scenario *lives.Scenario) ([]lives.Step, error) {
 	pod.AutomountServiceAccountToken, pod.EnableServiceLinks = new(false), new(false)
 	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
 		for i := range containers {
-			containers[i].Name, containers[i].Image = cmp.Or(containers[i].Name, "main"), cmp.Or(containers[i].Image, "registry.test:5000/app:1")
+			containers[i].Name, containers[i].Image = cmp.Or(containers[i].Name, "main"),
+				cmp.Or(containers[i].Image, "registry.test:5000/app:1")
 		}
 	}
 	job := &batchv1.Job{
@@ -101,12 +105,16 @@ func (s stage) perform(ctx context.Context, steps []lives.Step) (err error) {
 				err = s.Create(ctx, object)
 			}
 		case step.Kubectl != "":
-			common := []string{"--kubeconfig", inWorkDir("kubeconfig"), "--cache-dir", inWorkDir("cache"), "--namespace", s.namespace}
+			common := []string{
+				"--kubeconfig", inWorkDir("kubeconfig"), "--cache-dir", inWorkDir("cache"), "--namespace", s.namespace,
+			}
 			err = execute(ctx, asset("kubectl"), append(common, strings.Fields(step.Kubectl)...)...)
 		case step.Shell != "":
 			err = s.runInShell(ctx, step.Shell)
 		case step.Controller != "":
-			err = s.controller.Signal(map[string]syscall.Signal{"pause": syscall.SIGSTOP, "resume": syscall.SIGCONT}[step.Controller])
+			err = s.controller.Signal(map[string]syscall.Signal{
+				"pause": syscall.SIGSTOP, "resume": syscall.SIGCONT,
+			}[step.Controller])
 		case step.Pods != "":
 			err = s.changePods(ctx, step.Pods)
 		case step.Guest != "":
@@ -129,7 +137,8 @@ func (s stage) perform(ctx context.Context, steps []lives.Step) (err error) {
 
 func (s stage) runInShell(ctx context.Context, command string) error {
 	shell := exec.CommandContext(ctx, "sh", "-ec", command)
-	shell.Env = append(os.Environ(), "NAMESPACE="+s.namespace, "KUBECONFIG="+inWorkDir("kubeconfig"), "KUBECACHEDIR="+inWorkDir("cache"),
+	shell.Env = append(os.Environ(), "NAMESPACE="+s.namespace,
+		"KUBECONFIG="+inWorkDir("kubeconfig"), "KUBECACHEDIR="+inWorkDir("cache"),
 		"PATH="+*workDir+":"+asset("")+":"+os.Getenv("PATH"))
 	shell.Stdout, shell.Stderr = s.printed, s.printed
 	if err := shell.Run(); err != nil {
@@ -142,7 +151,9 @@ func (s stage) awaitChange(ctx context.Context, expression string) error {
 	pattern, err := regexp.Compile(expression)
 	if err == nil {
 		err = wait.PollUntilContextTimeout(ctx, time.Second, 6*time.Minute, true, func(context.Context) (bool, error) {
-			return slices.ContainsFunc(s.journal.changes(s.namespace, s.start), func(c lives.Change) bool { return pattern.Match(c.Object) }), nil
+			return slices.ContainsFunc(s.journal.changes(s.namespace, s.start), func(c lives.Change) bool {
+				return pattern.Match(c.Object)
+			}), nil
 		})
 	}
 	if err != nil {
@@ -159,7 +170,8 @@ func (s stage) changePods(ctx context.Context, verb string) error {
 		case "evict":
 			err = errors.Join(err, s.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{}))
 		case "hold":
-			err = errors.Join(err, s.Patch(ctx, pod, client.RawPatch(types.StrategicMergePatchType, []byte(`{"metadata":{"finalizers":["example.com/hold"]}}`))))
+			err = errors.Join(err, s.Patch(ctx, pod,
+				client.RawPatch(types.StrategicMergePatchType, []byte(`{"metadata":{"finalizers":["example.com/hold"]}}`))))
 		default:
 			return fmt.Errorf("%q cannot be done to Pods; use evict or hold", verb)
 		}

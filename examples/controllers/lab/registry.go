@@ -38,7 +38,8 @@ func serveRegistry() error {
 		return err
 	}
 	routes := http.NewServeMux()
-	routes.Handle("/v2/{name}/{kind}/{reference}", &registry{busybox: busybox, blobs: map[string]blob{}, firstAsked: map[string]time.Time{}})
+	routes.Handle("/v2/{name}/{kind}/{reference}",
+		&registry{busybox: busybox, blobs: map[string]blob{}, firstAsked: map[string]time.Time{}})
 	server := &http.Server{Handler: routes, ErrorLog: log.New(io.Discard, "", 0)}
 	for _, listener := range []net.Listener{plain, secure} {
 		go func() { log.Print("the registry has stopped: ", server.Serve(listener)) }()

@@ -60,13 +60,17 @@ func setup(ctx context.Context, manager ctrl.Manager, catalog *cause.Catalog, na
 	if err != nil {
 		return err
 	}
-	r := &reconciler{cache: manager.GetClient(), events: manager.GetEventRecorder("managedjob"), name: name, evaluator: evaluator}
+	r := &reconciler{
+		cache: manager.GetClient(), events: manager.GetEventRecorder("managedjob"), name: name, evaluator: evaluator,
+	}
 	watches := ctrl.NewControllerManagedBy(manager).WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
 		For(&batchv1.Job{}, builder.WithPredicates(predicate.NewPredicateFuncs(r.manages))).
 		Watches(&corev1.Pod{}, handler.Funcs{}, builder.WithPredicates(countTerminated(name)))
 	r.kit, err = kit.New(ctx, manager, watches, kit.Options{
-		Name: "managedjob", Owner: batchv1.SchemeGroupVersion.WithKind("Job").GroupKind(), Requests: r.jobOf, Finalizer: name, Catalog: catalog,
-		WithoutEvidence: len(rules.Pending)+len(rules.Failures) == 0 && rules.Timeouts == nil, // Only these rules read a Pod's cause.
+		Name: "managedjob", Owner: batchv1.SchemeGroupVersion.WithKind("Job").GroupKind(),
+		Requests: r.jobOf, Finalizer: name, Catalog: catalog,
+		// Only these rules read a Pod's cause.
+		WithoutEvidence: len(rules.Pending)+len(rules.Failures) == 0 && rules.Timeouts == nil,
 	})
 	if err != nil {
 		return err

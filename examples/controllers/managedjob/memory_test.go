@@ -21,7 +21,9 @@ func TestTenThousandStallsFitTheAnnotation(t *testing.T) {
 		pods[i] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 			UID: types.UID(fmt.Sprint(i)), OwnerReferences: []metav1.OwnerReference{{UID: "job", Controller: new(true)}},
 		}}
-		pods[i].Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"}}}}
+		pods[i].Status.ContainerStatuses = []corev1.ContainerStatus{
+			{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"}}},
+		}
 	}
 	e, _ := policy.New(policy.Rules{Pending: policy.DefaultPendingRules()})
 	var m storedMemory
@@ -30,9 +32,11 @@ func TestTenThousandStallsFitTheAnnotation(t *testing.T) {
 		metav1.SetMetaDataAnnotation(&job.ObjectMeta, "other", strings.Repeat("x", c.others))
 		changed, changedAgain := m.annotate(job), m.annotate(job)
 		v, err := e.With(new(storedMemory).load(t.Context(), job)).Job(job, pods, time.Now().Add(time.Hour))
-		if !changed || changedAgain || err != nil || validation.ValidateAnnotationsSize(job.Annotations) != nil || len(v.Overdue) < c.atLeast ||
+		if !changed || changedAgain || err != nil || validation.ValidateAnnotationsSize(job.Annotations) != nil ||
+			len(v.Overdue) < c.atLeast ||
 			len(v.Overdue) > c.atMost {
-			t.Errorf("beside %d bytes: %d clocks outlast a restart; changed %v, then %v; %v", c.others, len(v.Overdue), changed, changedAgain, err)
+			t.Errorf("beside %d bytes: %d clocks outlast a restart; changed %v, then %v; %v",
+				c.others, len(v.Overdue), changed, changedAgain, err)
 		}
 	}
 }

@@ -19,17 +19,22 @@ import (
 
 // The names are kube-controller-manager's, so that its dashboards carry over.
 var (
-	failuresHandled = counter("pod_failures_handled_by_failure_policy_total", "Failed Pods that a rule matched, by its action.", "action")
-	podsFinished    = counter("job_pods_finished_total", "Finished Pods that a Job's status counts.", "completion_mode", "result")
-	terminatedPods  = counter("terminated_pods_tracking_finalizer_total", "Terminated Pods seen with the finalizer (add) and released (delete).", "event")
-	syncDuration    = promauto.With(metrics.Registry).NewHistogram(prometheus.HistogramOpts{
+	failuresHandled = counter("pod_failures_handled_by_failure_policy_total",
+		"Failed Pods that a rule matched, by its action.", "action")
+	podsFinished = counter("job_pods_finished_total",
+		"Finished Pods that a Job's status counts.", "completion_mode", "result")
+	terminatedPods = counter("terminated_pods_tracking_finalizer_total",
+		"Terminated Pods seen with the finalizer (add) and released (delete).", "event")
+	syncDuration = promauto.With(metrics.Registry).NewHistogram(prometheus.HistogramOpts{
 		Subsystem: "job_controller", Name: "job_sync_duration_seconds", Help: "The time that one pass over a Job takes.",
 		Buckets: prometheus.ExponentialBuckets(0.001, 2, 16),
 	})
 )
 
 func counter(name, help string, labels ...string) *prometheus.CounterVec {
-	return promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{Subsystem: "job_controller", Name: name, Help: help}, labels)
+	return promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Subsystem: "job_controller", Name: name, Help: help,
+	}, labels)
 }
 
 func addMetrics(job *batchv1.Job, m plan.Metrics) {

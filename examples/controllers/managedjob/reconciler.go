@@ -49,7 +49,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	stored, _ := r.memories.LoadOrStore(request.NamespacedName, &storedMemory{})
 	memory := stored.(*storedMemory)
 	in := plan.Input{
-		Evaluator: r.evaluator.WithEvidence(r.kit.Evidence(ctx, job, pods.Items)), Job: job, Pods: pods.Items, Now: time.Now(),
+		Evaluator: r.evaluator.WithEvidence(r.kit.Evidence(ctx, job, pods.Items)),
+		Job:       job, Pods: pods.Items, Now: time.Now(),
 		Memory: memory.load(ctx, job), ManagedBy: r.name, CacheBehind: pods.CacheBehind,
 	}
 	next, err := plan.Next(in)
@@ -70,9 +71,11 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 func (r *reconciler) announceConditions(job, after *batchv1.Job) {
 	for conditionType, eventType := range map[batchv1.JobConditionType]string{
-		batchv1.JobSuspended: corev1.EventTypeNormal, batchv1.JobComplete: corev1.EventTypeNormal, batchv1.JobFailed: corev1.EventTypeWarning,
+		batchv1.JobSuspended: corev1.EventTypeNormal, batchv1.JobComplete: corev1.EventTypeNormal,
+		batchv1.JobFailed: corev1.EventTypeWarning,
 	} {
-		if c, _ := condition.OfJob(after, conditionType); condition.JobHas(job, conditionType) != condition.JobHas(after, conditionType) {
+		if c, _ := condition.OfJob(after, conditionType); condition.JobHas(job,
+			conditionType) != condition.JobHas(after, conditionType) {
 			r.events.Eventf(job, nil, eventType, c.Reason, "UpdateStatus", "%s", c.Message)
 		}
 	}
@@ -98,5 +101,6 @@ func (r *reconciler) jobOf(ctx context.Context, pod client.Object) []ctrl.Reques
 // jobNameOf gives an empty name for a Pod that has no controller, which may have been a Job's.
 func jobNameOf(pod metav1.Object) (_ client.ObjectKey, mayBeOfJob bool) {
 	owner := cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job"})
-	return client.ObjectKey{Namespace: pod.GetNamespace(), Name: owner.Name}, owner.APIVersion == "batch/v1" && owner.Kind == "Job"
+	return client.ObjectKey{Namespace: pod.GetNamespace(), Name: owner.Name},
+		owner.APIVersion == "batch/v1" && owner.Kind == "Job"
 }

@@ -20,7 +20,8 @@ import (
 type counter struct {
 	manager ctrl.Manager
 	kit     *kit.Kit
-	// bookmark is a Lease whose renewTime says up to when failures have been counted. It has no namespace if none can be kept.
+	// bookmark is a Lease whose renewTime says up to when failures have been counted.
+	// It has no namespace if none can be kept.
 	bookmark coordinationv1.Lease
 	// countedUpTo is what the bookmark should say. It is nil if the bookmark says so already.
 	countedUpTo atomic.Pointer[time.Time]
@@ -51,7 +52,8 @@ func (c *counter) Start(ctx context.Context) error {
 	return c.kit.Follow(ctx, kit.FollowOptions{Delay: max(*countAfter, time.Nanosecond), Since: countedUpTo}, c.count)
 }
 
-// count charges each Pod of an incident to its culprit's cause, so that one drain of a gang is the cluster's fault throughout.
+// count charges each Pod of an incident to its culprit's cause,
+// so that one drain of a gang is the cluster's fault throughout.
 func (c *counter) count(_ context.Context, l *kit.Look) (recheckAt time.Time, _ error) {
 	for _, i := range l.Settled {
 		kind, blame := string(i.Cause.Kind), string(i.Cause.Blame)

@@ -11,8 +11,12 @@ import (
 // A policy that lists no rules has the library's defaults.
 func Example() {
 	compiled := compile(&unstructured.Unstructured{Object: map[string]any{"kind": "PendingPolicy"}})
-	stuck := corev1.ContainerStatus{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"}}}
-	verdict := compiled.evaluator.Pod(nil, &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{stuck}}}, metav1.Now().Time)
+	stuck := corev1.ContainerStatus{State: corev1.ContainerState{
+		Waiting: &corev1.ContainerStateWaiting{Reason: "InvalidImageName"},
+	}}
+	verdict := compiled.evaluator.Pod(nil, &corev1.Pod{
+		Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{stuck}},
+	}, metav1.Now().Time)
 	fmt.Println(verdict.Action, verdict.Rule, compiled.invalid)
 	// Output: Wait pending[0] invalid-image <nil>
 }

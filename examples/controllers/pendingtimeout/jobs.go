@@ -86,7 +86,9 @@ func (r *jobReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ct
 // apply carries out the policy's plan for the Job. It adds the Pods that a rule is timing to stalled.
 func (l *jobPass) apply(ctx context.Context, known cause.Evidence, stalled map[types.UID]bool) error {
 	name := client.ObjectKeyFromObject(l.job)
-	in := plan.Input{Evaluator: l.policy.evaluator.WithEvidence(known), Job: l.job, Pods: l.pods, Memory: l.memory, Now: l.now}
+	in := plan.Input{
+		Evaluator: l.policy.evaluator.WithEvidence(known), Job: l.job, Pods: l.pods, Memory: l.memory, Now: l.now,
+	}
 	next, err := plan.Beside(in)
 	if err == nil && !l.policy.spec.DryRun && len(next.Verdict.Overdue)+len(next.Stop) > 0 {
 		// The cached Job may not yet count a Pod that the Pod cache already shows as gone.
@@ -118,7 +120,8 @@ func (l *jobPass) findStalled(stalled map[types.UID]bool) {
 		if pod.Status.Phase != corev1.PodPending {
 			continue
 		}
-		if v := l.evaluator.Pod(l.job, pod, l.now); v.Rule.Source == policy.PendingRules || v.Action == policy.MarkPendingFailed {
+		if v := l.evaluator.Pod(l.job, pod, l.now); v.Rule.Source == policy.PendingRules ||
+			v.Action == policy.MarkPendingFailed {
 			stalled[pod.UID] = true
 		}
 	}

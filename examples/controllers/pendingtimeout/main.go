@@ -1,5 +1,6 @@
 // Pendingtimeout runs beside the stock Job controller and gives up on Pods that
-// are stuck, in the Jobs that a PendingPolicy selects. It also counts the failed Pods of all batch work, by whose fault they were.
+// are stuck, in the Jobs that a PendingPolicy selects.
+// It also counts the failed Pods of all batch work, by whose fault they were.
 package main
 
 import (
@@ -26,14 +27,17 @@ import (
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups="",resources=events;nodes,verbs=list;watch
 
-var countAfter = flag.Duration("count-after", 2*time.Minute, "how long a failure waits for late proof before it is counted")
+var countAfter = flag.Duration("count-after", 2*time.Minute,
+	"how long a failure waits for late proof before it is counted")
 
 func main() {
 	serve.Main(serve.Controller{Name: "pendingtimeout", Reads: kit.IsBatchWork, Setup: setup})
 }
 
 func setup(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (err error) {
-	policies := &policies{Client: manager.GetClient(), cache: manager.GetCache(), compiled: map[types.NamespacedName]*compiledPolicy{}}
+	policies := &policies{
+		Client: manager.GetClient(), cache: manager.GetCache(), compiled: map[types.NamespacedName]*compiledPolicy{},
+	}
 	jobs := &jobReconciler{
 		Client: manager.GetClient(), live: manager.GetAPIReader(), policies: policies,
 		events: manager.GetEventRecorder("pendingtimeout"), states: map[types.NamespacedName]jobState{},

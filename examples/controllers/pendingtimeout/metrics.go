@@ -12,16 +12,19 @@ import (
 
 var (
 	failedPods = newCounterFromZero("pendingtimeout_failed_pods_total",
-		"The Pods of batch work that have failed, or were removed before they had succeeded. No policy is needed.", "namespace", "kind", "blame")
+		"The Pods of batch work that have failed, or were removed before they had succeeded. No policy is needed.",
+		"namespace", "kind", "blame")
 	lostDeviceSeconds = newCounterFromZero("pendingtimeout_lost_device_seconds_total",
-		"For each failed Pod, its devices times the seconds for which it had held them.", "namespace", "kind", "blame", "resource")
+		"For each failed Pod, its devices times the seconds for which it had held them.",
+		"namespace", "kind", "blame", "resource")
 	givenUp = newCounterFromZero("pendingtimeout_given_up_pods_total",
 		"The Pods that this controller has deleted.", "namespace", "action", "kind", "blame")
 	stalledPods = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "pendingtimeout_stalled_pods", Help: "The Pending Pods that a rule of a live or dry policy is timing.",
 	}, []string{"namespace"})
 	compilations = promauto.With(metrics.Registry).NewCounter(prometheus.CounterOpts{
-		Name: "pendingtimeout_policy_compilations_total", Help: "How often a PendingPolicy was compiled. That happens once for each change to its spec.",
+		Name: "pendingtimeout_policy_compilations_total",
+		Help: "How often a PendingPolicy was compiled. That happens once for each change to its spec.",
 	})
 )
 
@@ -31,7 +34,8 @@ func addStalled(namespace string, change int) {
 	}
 }
 
-// counterFromZero shows each new series at zero for a while, because increase() misses the value that a series begins with.
+// counterFromZero shows each new series at zero for a while,
+// because increase() misses the value that a series begins with.
 type counterFromZero struct {
 	*prometheus.CounterVec
 	mutex  sync.Mutex
@@ -45,7 +49,9 @@ type series struct {
 }
 
 func newCounterFromZero(name, help string, labels ...string) *counterFromZero {
-	c := &counterFromZero{CounterVec: prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels), series: map[string]*series{}}
+	c := &counterFromZero{CounterVec: prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: name, Help: help,
+	}, labels), series: map[string]*series{}}
 	metrics.Registry.MustRegister(c)
 	return c
 }
@@ -60,7 +66,8 @@ func (c *counterFromZero) add(amount float64, labels ...string) {
 	c.series[key].held += amount
 }
 
-// Collect holds a series at zero for half of -count-after from its first scrape, so that each replica of Prometheus sees that.
+// Collect holds a series at zero for half of -count-after from its first scrape,
+// so that each replica of Prometheus sees that.
 func (c *counterFromZero) Collect(samples chan<- prometheus.Metric) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -64,7 +64,9 @@ func compile(stored *unstructured.Unstructured) *compiledPolicy {
 }
 
 // decodeField goes through JSON, because the unstructured converter would cut a large number down without a word.
-func decodeField[T v1alpha1.PendingPolicySpec | v1alpha1.PendingPolicyStatus](stored *unstructured.Unstructured, name string, into *T) error {
+func decodeField[T v1alpha1.PendingPolicySpec | v1alpha1.PendingPolicyStatus](
+	stored *unstructured.Unstructured, name string, into *T,
+) error {
 	text, err := json.Marshal(stored.Object[name])
 	return errors.Join(err, json.Unmarshal(text, into))
 }
@@ -100,7 +102,8 @@ func (p *policies) in(ctx context.Context, namespace string) (all []*compiledPol
 	return all, err
 }
 
-// forJob returns the first live policy that selects the Job, and every dry one. It returns none if the Job is not the stock controller's.
+// forJob returns the first live policy that selects the Job, and every dry one.
+// It returns none if the Job is not the stock controller's.
 func (p *policies) forJob(ctx context.Context, job *batchv1.Job) (chosen []*compiledPolicy, _ error) {
 	if ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName {
 		return nil, nil
@@ -108,7 +111,7 @@ func (p *policies) forJob(ctx context.Context, job *batchv1.Job) (chosen []*comp
 	all, err := p.in(ctx, job.Namespace)
 	hasLive := false
 	for _, c := range all {
-		if !c.selector.Matches(labels.Set(job.Labels)) || hasLive && !c.spec.DryRun {
+		if !c.selector.Matches(labels.Set(job.Labels)) || (hasLive && !c.spec.DryRun) {
 			continue
 		}
 		// An invalid policy holds its place, because one further on may be stricter.

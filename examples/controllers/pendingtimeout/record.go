@@ -73,7 +73,8 @@ func (l *jobPass) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, 
 	spared, err := plan.Beside(cautiously)
 	for _, pod := range spared.Verdict.HeldBack {
 		if due[pod] && l.isFirst(l.job.UID, "DryRunWouldFailJob") {
-			note := "Giving up on Pod " + pod.Name + " would fail the Job or its index. Set whenJobWouldFail to HoldBack to prevent that."
+			note := "Giving up on Pod " + pod.Name +
+				" would fail the Job or its index. Set whenJobWouldFail to HoldBack to prevent that."
 			action := l.evaluator.Pod(l.job, pod, l.now).Action
 			l.record(ctx, pod, action, diagnose.Event{Type: corev1.EventTypeWarning, Reason: "DryRunWouldFailJob", Note: note})
 		}
@@ -85,8 +86,10 @@ func (l *jobPass) reportDryRun(ctx context.Context, verdict *policy.JobVerdict, 
 func (l *jobPass) reportStarts(ctx context.Context) {
 	for _, pod := range l.pods {
 		hasStarted := pod.Status.Phase == corev1.PodRunning || pod.Status.Phase == corev1.PodSucceeded
-		if hasStarted && l.reported[report{pod.UID, string(policy.MarkPendingFailed)}] && l.isFirst(pod.UID, "DryRunPodStarted") {
-			note := "Pod " + pod.Name + " has started, although policy " + l.policy.name + " would have deleted it. That rule may be too strict."
+		if hasStarted && l.reported[report{pod.UID, string(policy.MarkPendingFailed)}] &&
+			l.isFirst(pod.UID, "DryRunPodStarted") {
+			note := "Pod " + pod.Name + " has started, although policy " +
+				l.policy.name + " would have deleted it. That rule may be too strict."
 			l.record(ctx, pod, policy.None, diagnose.Event{Type: corev1.EventTypeNormal, Reason: "DryRunPodStarted", Note: note})
 		}
 	}
@@ -101,5 +104,6 @@ func (l *jobPass) record(ctx context.Context, pod *corev1.Pod, action policy.Act
 func (l *jobPass) log(ctx context.Context, pod *corev1.Pod, action policy.Action, ev diagnose.Event) {
 	v := l.evaluator.Pod(l.job, pod, l.now)
 	ctrl.LoggerFrom(ctx).Info(ev.Reason, "pod", pod.Name, "uid", pod.UID, "node", pod.Spec.NodeName, "action", action,
-		"policy", l.policy.name, "dryRun", l.policy.spec.DryRun, "rule", v.Rule.String(), "kind", v.Cause.Kind, "blame", v.Cause.Blame, "note", ev.Note)
+		"policy", l.policy.name, "dryRun", l.policy.spec.DryRun, "rule", v.Rule.String(),
+		"kind", v.Cause.Kind, "blame", v.Cause.Blame, "note", ev.Note)
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/jobverdict/jobverdict/examples/controllers/api/v1alpha1"
 )
 
-// Reconcile writes into a policy's status whether it is valid, which rules are in force, and whether another policy comes before it.
+// Reconcile writes into a policy's status whether it is valid, which rules are in force,
+// and whether another policy comes before it.
 func (p *policies) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	stored := newStoredPolicy()
 	if err := p.cache.Get(ctx, request.NamespacedName, stored); err != nil {
@@ -52,7 +53,9 @@ func (p *policies) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 
 // accepted reports what the schema cannot check, such as a rule that another shadows.
 func accepted(c *compiledPolicy) metav1.Condition {
-	condition := metav1.Condition{Type: "Accepted", Status: metav1.ConditionTrue, Reason: "Valid", Message: "The default pending rules are in force."}
+	condition := metav1.Condition{
+		Type: "Accepted", Status: metav1.ConditionTrue, Reason: "Valid", Message: "The default pending rules are in force.",
+	}
 	switch {
 	case c.invalid != nil:
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Invalid", c.invalid.Error()
@@ -74,7 +77,8 @@ func shadowed(c *compiledPolicy, all []*compiledPolicy) metav1.Condition {
 		theirs, _ := other.selector.Requirements()
 		if !slices.ContainsFunc(theirs, func(r labels.Requirement) bool { return !slices.ContainsFunc(own, r.Equal) }) {
 			condition.Status, condition.Reason = metav1.ConditionTrue, "EarlierPolicySelectsAll"
-			condition.Message = "The policy " + other.name + " comes first and selects every Job that this one does, so this one acts on none."
+			condition.Message = "The policy " + other.name +
+				" comes first and selects every Job that this one does, so this one acts on none."
 			return condition
 		}
 		if !slices.ContainsFunc(theirs, func(r labels.Requirement) bool { return excludes(c.selector, &r) }) {
@@ -83,7 +87,8 @@ func shadowed(c *compiledPolicy, all []*compiledPolicy) metav1.Condition {
 	}
 	if len(rivals) > 0 {
 		condition.Status, condition.Reason = metav1.ConditionUnknown, "EarlierPolicyMaySelectSome"
-		condition.Message = "These policies come first, and take the Jobs that they select too: " + strings.Join(rivals, ", ") + "."
+		condition.Message = "These policies come first, and take the Jobs that they select too: " +
+			strings.Join(rivals, ", ") + "."
 	}
 	return condition
 }
@@ -100,7 +105,9 @@ func (p *policies) besideIt(ctx context.Context, changed client.Object) (request
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the policies")
 	}
 	for _, other := range all {
-		requests = append(requests, ctrl.Request{NamespacedName: types.NamespacedName{Namespace: changed.GetNamespace(), Name: other.name}})
+		requests = append(requests, ctrl.Request{
+			NamespacedName: types.NamespacedName{Namespace: changed.GetNamespace(), Name: other.name},
+		})
 	}
 	return requests
 }

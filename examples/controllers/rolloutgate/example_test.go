@@ -11,7 +11,8 @@ import (
 
 // A gate whose Deployment does not exist stays shut.
 func Example() {
-	rollout, _, err := judge(context.Background(), fake.NewFakeClient(), v1alpha1.Deployment, client.ObjectKey{Name: "web"})
+	rollout, _, err := judge(context.Background(), fake.NewFakeClient(),
+		v1alpha1.Deployment, client.ObjectKey{Name: "web"})
 	fmt.Println(rollout.Condition().Status, rollout.Message, err)
 	// Output: Unknown There is no Deployment <nil>
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // judge returns the rollout of the workload, and the workload's metadata. That is empty if there is no such workload.
-func judge(ctx context.Context, from client.Reader, kind v1alpha1.WorkloadKind, name client.ObjectKey) (condition.RolloutStatus, metav1.ObjectMeta, error) {
+func judge(ctx context.Context, from client.Reader, kind v1alpha1.WorkloadKind,
+	name client.ObjectKey) (condition.RolloutStatus, metav1.ObjectMeta, error) {
 	var pods corev1.PodList
 	switch kind {
 	case v1alpha1.StatefulSet:
@@ -35,9 +36,11 @@ func judge(ctx context.Context, from client.Reader, kind v1alpha1.WorkloadKind, 
 	}
 }
 
-// fetch reads the workload, and then fills the lists by the selector that it has. It returns nil if there is no such workload.
+// fetch reads the workload, and then fills the lists by the selector that it has.
+// It returns nil if there is no such workload.
 func fetch[W client.Object](
-	ctx context.Context, from client.Reader, name client.ObjectKey, workload W, selector **metav1.LabelSelector, lists ...client.ObjectList,
+	ctx context.Context, from client.Reader, name client.ObjectKey,
+	workload W, selector **metav1.LabelSelector, lists ...client.ObjectList,
 ) (found W, _ error) {
 	if err := from.Get(ctx, name, workload); apierrors.IsNotFound(err) {
 		return found, nil

@@ -27,7 +27,8 @@ func main() { serve.Main(serve.Controller{Name: "rolloutgate", Setup: setup}) }
 
 func setup(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (err error) {
 	r := &reconciler{
-		Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate"), forbidden: map[v1alpha1.WorkloadKind]string{},
+		Client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder("rolloutgate"),
+		forbidden: map[v1alpha1.WorkloadKind]string{},
 	}
 	// An old Pod can outlive its ReplicaSet, so owners do not lead back to the workload.
 	nearby, namesake := handler.EnqueueRequestsFromMapFunc(r.inNamespaceOf), &handler.EnqueueRequestForObject{}
@@ -50,11 +51,14 @@ func setup(ctx context.Context, manager ctrl.Manager, settings serve.Settings) (
 		case allowed:
 			watches.Watches(w.object, w.handler)
 		default:
-			r.forbidden[w.kind] = "The controller's role does not allow list and watch on " + w.resource + ". Apply the current role and restart it"
+			r.forbidden[w.kind] = "The controller's role does not allow list and watch on " +
+				w.resource + ". Apply the current role and restart it"
 			ctrl.Log.Info(r.forbidden[w.kind])
 		}
 	}
-	r.kit, err = kit.New(ctx, manager, watches, kit.Options{Name: "rolloutgate", Requests: r.inNamespaceOf, Catalog: settings.Catalog})
+	r.kit, err = kit.New(ctx, manager, watches, kit.Options{
+		Name: "rolloutgate", Requests: r.inNamespaceOf, Catalog: settings.Catalog,
+	})
 	if err != nil {
 		return err
 	}

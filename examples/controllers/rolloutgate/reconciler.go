@@ -49,7 +49,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	progressing.ObservedGeneration = gate.Generation
 	isNews := !hasReported(&gate, &workload, rollout.Reason)
 	meta.SetStatusCondition(&gate.Status.Conditions, progressing)
-	gate.Status.WorkloadUID, gate.Status.WorkloadGeneration, gate.Status.DeploymentGeneration = workload.UID, workload.Generation, 0
+	gate.Status.WorkloadUID, gate.Status.WorkloadGeneration, gate.Status.DeploymentGeneration = workload.UID,
+		workload.Generation, 0
 	if kind == v1alpha1.Deployment {
 		gate.Status.DeploymentGeneration = workload.Generation
 	}
@@ -58,7 +59,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, apicall.UnlessStale(err)
 		}
 		if isNews {
-			r.events.Eventf(&gate, nil, corev1.EventTypeNormal, rollout.Reason, "Report", "%s", display.Short(progressing.Message, 250))
+			r.events.Eventf(&gate, nil, corev1.EventTypeNormal, rollout.Reason,
+				"Report", "%s", display.Short(progressing.Message, 250))
 		}
 	}
 	return ctrl.Result{RequeueAfter: untilGraceEnds(rollout.OldPods)}, nil
@@ -79,7 +81,8 @@ func (r *reconciler) rolloutFor(
 		// The Pod cache may not show an old Pod yet, and whoever waits on the gate will not look twice.
 		return judge(ctx, r.live, kind, name)
 	case wasDone && rollout.Reason == condition.RolloutInProgress && len(rollout.OldPods) == 0:
-		// The gate remembers what the workload does not: that this generation has been available. So a drain does not reopen it.
+		// The gate remembers what the workload does not: that this generation has been available.
+		// So a drain does not reopen it.
 		rollout = condition.RolloutStatus{Done: true, Reason: condition.RolloutComplete, Message: reported(gate).Message}
 	}
 	return rollout, workload, err
@@ -90,7 +93,8 @@ func reported(gate *v1alpha1.RolloutGate) *metav1.Condition {
 }
 
 func hasReported(gate *v1alpha1.RolloutGate, workload *metav1.ObjectMeta, reason string) bool {
-	return reported(gate).Reason == reason && gate.Status.WorkloadUID == workload.UID && gate.Status.WorkloadGeneration == workload.Generation
+	return reported(gate).Reason == reason && gate.Status.WorkloadUID == workload.UID &&
+		gate.Status.WorkloadGeneration == workload.Generation
 }
 
 func (r *reconciler) whyUnready(ctx context.Context, pods []*corev1.Pod) string {

@@ -32,17 +32,22 @@ import (
 // +kubebuilder:rbac:groups="",resources=events;nodes,verbs=list;watch
 
 func main() {
-	options := ctrl.Options{Cache: kit.CacheOptions(nil), LeaderElectionID: "training.jobverdict.example.com", LeaderElectionReleaseOnCancel: true}
-	flag.StringVar(&options.Metrics.BindAddress, "metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
-	flag.BoolVar(&options.Metrics.SecureServing, "metrics-secure", false, "serve /metrics over HTTPS, and only to those whom the API server authorizes")
-	flag.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
+	options := ctrl.Options{Cache: kit.CacheOptions(
+		nil), LeaderElectionID: "training.jobverdict.example.com", LeaderElectionReleaseOnCancel: true}
+	flag.StringVar(&options.Metrics.BindAddress, "metrics-bind-address",
+		"127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
+	flag.BoolVar(&options.Metrics.SecureServing, "metrics-secure", false,
+		"serve /metrics over HTTPS, and only to those whom the API server authorizes")
+	flag.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address",
+		"0", "where to serve /healthz and /readyz; 0 for nowhere")
 	flag.StringVar(&options.LeaderElectionNamespace, "leader-election-namespace", "", "hold a Lease in this namespace")
 	flag.StringVar(&options.Metrics.CertDir, "metrics-cert-dir", "",
 		"with -metrics-secure, serve the tls.crt and tls.key of this folder")
-	flag.Func("namespace", "run only the Trainings of this namespace, for which a Role is enough", func(name string) error {
-		options.Cache.DefaultNamespaces = map[string]cache.Config{name: {}}
-		return nil
-	})
+	flag.Func("namespace", "run only the Trainings of this namespace, for which a Role is enough",
+		func(name string) error {
+			options.Cache.DefaultNamespaces = map[string]cache.Config{name: {}}
+			return nil
+		})
 	flag.Parse()
 	options.LeaderElection = options.LeaderElectionNamespace != ""
 	if options.Metrics.SecureServing {
@@ -70,9 +75,12 @@ func run(ctx context.Context, options ctrl.Options) error {
 	if err != nil {
 		return err
 	}
-	watches := ctrl.NewControllerManagedBy(manager).For(&v1alpha1.Training{}).WithOptions(controller.Options{MaxConcurrentReconciles: 8})
+	watches := ctrl.NewControllerManagedBy(manager).For(&v1alpha1.Training{}).WithOptions(controller.Options{
+		MaxConcurrentReconciles: 8,
+	})
 	k, err := kit.New(ctx, manager, watches, kit.Options{
-		Name: "training", Owner: v1alpha1.GroupVersion.WithKind("Training").GroupKind(), Finalizer: "jobverdict.example.com/training",
+		Name: "training", Owner: v1alpha1.GroupVersion.WithKind("Training").GroupKind(),
+		Finalizer: "jobverdict.example.com/training",
 	})
 	if err != nil {
 		return err

@@ -45,7 +45,9 @@ func newPod(t *v1alpha1.Training, attempt int32, rank int) *corev1.Pod {
 	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace: t.Namespace, Name: podName(t, attempt, rank), Labels: template.Labels, Annotations: template.Annotations,
 	}}
-	for key, value := range map[string]string{nameLabel: t.Name, attemptLabel: fmt.Sprint(attempt), rankLabel: fmt.Sprint(rank)} {
+	for key, value := range map[string]string{
+		nameLabel: t.Name, attemptLabel: fmt.Sprint(attempt), rankLabel: fmt.Sprint(rank),
+	} {
 		metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value)
 	}
 	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyNever)

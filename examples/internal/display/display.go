@@ -8,7 +8,9 @@ import (
 
 // Printable keeps text on one line, and keeps it from steering a terminal.
 func Printable(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
+		return r == ' ' || !unicode.IsPrint(r)
+	}), " ")
 }
 
 // Short is Printable, cut to about that many characters. It cuts the middle, because runtimes put the cause at the end.

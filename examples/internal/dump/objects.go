@@ -87,12 +87,15 @@ func (o *Objects) Settle() {
 	o.Jobs, o.Events = newest(o.Jobs, nil), newest(o.Events, nil)
 	o.Pods = slices.DeleteFunc(newest(o.Pods, nil), func(pod *corev1.Pod) bool {
 		if o.Deleted[pod.UID] {
-			pod.Finalizers = nil // A watch shows the version from before the last finalizer was removed, which would be counted again.
+			// A watch shows the version from before the last finalizer was removed, which would be counted again.
+			pod.Finalizers = nil
 		}
 		return o.Deleted[pod.UID] && !condition.HasEnded(pod)
 	})
-	o.Deployments, o.ReplicaSets, o.StatefulSets = newest(o.Deployments, o.Deleted), newest(o.ReplicaSets, o.Deleted), newest(o.StatefulSets, o.Deleted)
-	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.Deleted), newest(o.Revisions, o.Deleted), newest(o.Nodes, o.Deleted)
+	o.Deployments, o.ReplicaSets, o.StatefulSets = newest(o.Deployments, o.Deleted),
+		newest(o.ReplicaSets, o.Deleted), newest(o.StatefulSets, o.Deleted)
+	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.Deleted),
+		newest(o.Revisions, o.Deleted), newest(o.Nodes, o.Deleted)
 	o.Owners = newest(o.Owners, o.Deleted)
 	o.Pods = slices.DeleteFunc(o.Pods, func(pod *corev1.Pod) bool {
 		hasNone := reflect.ValueOf(&pod.Status).Elem().IsZero()
@@ -180,8 +183,10 @@ func decodeInto[T any, P object[T]](list *[]P, value []byte, kind string) (metav
 // coreEvent gives an Event the form in which the core API serves it.
 func coreEvent(e *eventsv1.Event) *corev1.Event {
 	core := &corev1.Event{
-		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Related: e.Related, Type: e.Type, Reason: e.Reason, Message: e.Note, Action: e.Action,
-		Source: e.DeprecatedSource, FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
+		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Related: e.Related,
+		Type: e.Type, Reason: e.Reason, Message: e.Note, Action: e.Action,
+		Source: e.DeprecatedSource, FirstTimestamp: e.DeprecatedFirstTimestamp,
+		LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
 		EventTime: e.EventTime, ReportingController: e.ReportingController, ReportingInstance: e.ReportingInstance,
 	}
 	if e.Series != nil {
@@ -192,7 +197,8 @@ func coreEvent(e *eventsv1.Event) *corev1.Event {
 
 func newest[O metav1.Object](list []O, deleted map[types.UID]bool) []O {
 	byIdentity := func(a, b O) int {
-		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetUID(), b.GetUID()))
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()),
+			cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetUID(), b.GetUID()))
 	}
 	slices.Reverse(list) // Without versions, the later in the input wins.
 	slices.SortStableFunc(list, func(a, b O) int {

@@ -67,13 +67,16 @@ func (o *Objects) linkJobs() {
 	}
 	for _, pod := range o.Pods {
 		name := JobNameOf(pod)
-		job := cmp.Or(stripped[types.NamespacedName{Namespace: pod.Namespace, Name: name}], stripped[types.NamespacedName{Name: name}])
+		job := cmp.Or(stripped[types.NamespacedName{Namespace: pod.Namespace, Name: name}],
+			stripped[types.NamespacedName{Name: name}])
 		belongsToNothing := name == "" && len(pod.OwnerReferences) == 0
 		if belongsToNothing && len(o.Jobs) == 1 && (o.Jobs[0].UID == "" || len(stripped) == 1) {
 			job = o.Jobs[0] // The Pod was written by hand, beside the only Job.
 		}
 		if job != nil {
-			pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))}
+			pod.OwnerReferences = []metav1.OwnerReference{
+				*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job")),
+			}
 		}
 	}
 }

@@ -24,7 +24,8 @@ func (o *Objects) walk(decoder *json.Decoder, depth int) (untyped [][]byte, err 
 	case err != nil:
 		return nil, err
 	case depth > maxDepth:
-		return nil, fmt.Errorf("lists are nested deeper than the limit of %d; save the dump with kubectl get -o json", maxDepth)
+		return nil,
+			fmt.Errorf("lists are nested deeper than the limit of %d; save the dump with kubectl get -o json", maxDepth)
 	case token == json.Delim('['):
 		return o.walkItems(decoder, depth)
 	case token == json.Delim('{'):
@@ -97,7 +98,8 @@ func (o *Objects) readField(decoder *json.Decoder, f *fields, depth int) error {
 	key, _ := token.(string) // The decoder allows no other token here.
 	switch {
 	case key == "api_version":
-		return errors.New("the keys are in snake_case, as to_dict of Python's client writes them; save the objects with ApiClient.sanitize_for_serialization")
+		return errors.New("the keys are in snake_case, as to_dict of Python's " +
+			"client writes them; save the objects with ApiClient.sanitize_for_serialization")
 	case key == "object" && f.Kind == "":
 		f.isWatchEvent = true
 		f.untyped, err = o.walk(decoder, depth+1)

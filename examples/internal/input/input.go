@@ -86,7 +86,8 @@ func readJSON(source io.Reader, read func(*json.Decoder) error) (rest io.Reader,
 		return nil, err
 	}
 	// YAML in flow style also begins with a brace.
-	if syntaxErr := (*json.SyntaxError)(nil); errors.As(json.NewDecoder(bytes.NewReader(start)).Decode(new(json.RawMessage)), &syntaxErr) {
+	if syntaxErr := (*json.SyntaxError)(nil); errors.As(
+		json.NewDecoder(bytes.NewReader(start)).Decode(new(json.RawMessage)), &syntaxErr) {
 		return text, nil
 	}
 	decoder := json.NewDecoder(text)

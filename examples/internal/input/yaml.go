@@ -39,7 +39,8 @@ func (in *Reader) readYAML(source io.Reader, read func(*json.Decoder) error) err
 	}
 	// The logs between the lists make such a dump neither YAML nor JSON.
 	if logsOfADump.Match(text) {
-		return errors.New("this is the output of kubectl cluster-info dump, which has no Jobs; run kubectl get jobs,pods,events,nodes -A -o json instead")
+		return errors.New("this is the output of kubectl cluster-info dump, " +
+			"which has no Jobs; run kubectl get jobs,pods,events,nodes -A -o json instead")
 	}
 	if err := in.yaml.add(text); err != nil {
 		return err
@@ -97,7 +98,8 @@ func (u *yamlUsed) toJSON(document []byte) ([]byte, error) {
 	return value, nil
 }
 
-// check parses the whole text, because the conversion to JSON stops at the end of the first document and drops the rest.
+// check parses the whole text, because the conversion to JSON stops at the end of the first
+// document and drops the rest.
 func (u *yamlUsed) check(document []byte) error {
 	var tree yamltree.Node // It keeps aliases as pointers, so they can be measured before they are expanded.
 	decoder := yamltree.NewDecoder(bytes.NewReader(document))
@@ -129,7 +131,8 @@ func (u *yamlUsed) addAliases(node *yamltree.Node, repeated bool) (fits bool) {
 }
 
 func yamlError(err error) error {
-	if lines := bytes.SplitN([]byte(err.Error()), []byte("\n"), 3); len(lines) > 1 && bytes.Contains(lines[1], []byte("already set")) {
+	if lines := bytes.SplitN([]byte(err.Error()), []byte("\n"), 3); len(lines) > 1 &&
+		bytes.Contains(lines[1], []byte("already set")) {
 		return fmt.Errorf("%s; if these are two dumps, put a line of --- between them", bytes.TrimSpace(lines[1]))
 	}
 	return err

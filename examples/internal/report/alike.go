@@ -35,7 +35,8 @@ func classify[T any](items []T, keyOf func(T) likeness) (classes [][]T) {
 	return classes
 }
 
-// likenessOfJobs returns the likeness of Jobs that share one cause: the same bad node, the very same message, or the same end of the same program.
+// likenessOfJobs returns the likeness of Jobs that share one cause: the same bad node, the very same message, or the
+// same end of the same program.
 func (r *Report) likenessOfJobs() func(*jobReport) likeness {
 	isSuspect := map[string]bool{}
 	for _, node := range r.Nodes {
@@ -43,11 +44,13 @@ func (r *Report) likenessOfJobs() func(*jobReport) likeness {
 	}
 	return func(job *jobReport) likeness {
 		d := &job.diagnosis
-		k := likeness{"Job", job.Outcome, job.Cause, job.Blame, "", cmp.Or(job.Excerpt, job.Evidence), strings.Join(job.Warnings, "") + job.Queue}
+		k := likeness{"Job", job.Outcome, job.Cause, job.Blame, "", cmp.Or(job.Excerpt,
+			job.Evidence), strings.Join(job.Warnings, "") + job.Queue}
 		switch {
 		case job.Cause == "", job.group != nil && d.Pod == nil && job.Advice == "":
 			k.message = job.Summary
-		case d.Pod != nil && (d.Cause.Scope == cause.NodeScope || isSuspect[d.Pod.Spec.NodeName] && job.Cause == cause.ExitCode):
+		case d.Pod != nil && (d.Cause.Scope == cause.NodeScope ||
+			(isSuspect[d.Pod.Spec.NodeName] && job.Cause == cause.ExitCode)):
 			k.node, k.message = d.Pod.Spec.NodeName, d.Cause.Proof
 		case d.Pod == nil && len(job.Attempts) > 0 && !job.Suspended: // The Pod is gone, and little is known of it.
 			k.node = job.Attempts[len(job.Attempts)-1].Node
@@ -72,7 +75,9 @@ func programOf(job *batchv1.Job) (program string) {
 // demandsOf is equal for two Jobs whose Pods ask the same of a node, and that wait equally long for one.
 func demandsOf(job *batchv1.Job) string {
 	spec := &job.Spec.Template.Spec
-	demands := corev1.PodSpec{NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Resources: spec.Resources, Tolerations: spec.Tolerations}
+	demands := corev1.PodSpec{
+		NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Resources: spec.Resources, Tolerations: spec.Tolerations,
+	}
 	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
 		demands.Containers = append(demands.Containers, corev1.Container{Resources: c.Resources})
 	}

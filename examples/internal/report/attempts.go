@@ -52,7 +52,8 @@ func (p *page) rowsOf(attempts []attemptReport) (rows [][]string) {
 			continue
 		}
 		why := strings.TrimPrefix(string(a.Cause)+", gone", ", ")
-		rows = append(rows, []string{a.Pod, "", "", why, string(a.Blame), a.Node, "", clock(a.Start, p.now), clock(a.End, p.now), ""})
+		rows = append(rows,
+			[]string{a.Pod, "", "", why, string(a.Blame), a.Node, "", clock(a.Start, p.now), clock(a.End, p.now), ""})
 	}
 	return rows
 }

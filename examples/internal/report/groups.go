@@ -44,7 +44,9 @@ func newGroup(w *workload.Workload) *groupReport {
 		Restarts: w.Restarts, FirstFailedJob: display.Printable(w.FirstFailedJob), Queue: w.Queue,
 		Jobs: []string{}, workload: w,
 	}
-	if d.Pod != nil && slices.ContainsFunc(w.Incidents, func(i workload.Incident) bool { return i.Culprit == d.Pod.Name }) {
+	if d.Pod != nil && slices.ContainsFunc(w.Incidents, func(i workload.Incident) bool {
+		return i.Culprit == d.Pod.Name
+	}) {
 		g.FirstFailure = display.Printable(d.Pod.Name)
 	}
 	return g

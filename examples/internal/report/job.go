@@ -47,7 +47,8 @@ type jobReport struct {
 	RecheckAt        time.Time `json:"recheckAt,omitzero"`
 	// Queue is what Kueue's Workload says, unless that is admitted.
 	Queue string `json:"queue,omitempty"`
-	// LostDeviceSeconds has, for each kind of device, the amount times the run time of the failed Pods that are in the input.
+	// LostDeviceSeconds has, for each kind of device,
+	// the amount times the run time of the failed Pods that are in the input.
 	LostDeviceSeconds map[corev1.ResourceName]int64 `json:"lostDeviceSeconds,omitempty"`
 	// Attempts has the Pods in the order of time, also those that only Events still show.
 	Attempts []attemptReport `json:"attempts,omitempty"`
@@ -83,7 +84,8 @@ func (j *judge) job(job *batchv1.Job, w *workload.Workload) (*jobReport, error) 
 		Pods: make([]*podReport, len(pods)), LostDeviceSeconds: map[corev1.ResourceName]int64{},
 	}
 	r.setVerdict(&v)
-	if rulesMatter := len(pods) > 0 && !r.Deleted; rulesMatter && (stock.Outcome != v.Outcome || stock.Reason != v.Reason) {
+	if rulesMatter := len(pods) > 0 && !r.Deleted; rulesMatter &&
+		(stock.Outcome != v.Outcome || stock.Reason != v.Reason) {
 		r.Kubernetes = sentences(string(stock.Outcome), stock.Reason)
 	}
 

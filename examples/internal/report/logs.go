@@ -35,7 +35,9 @@ func (r *Report) NextLogs(rounds *logtail.Rounds) (logs []cause.Log) {
 	}
 	isEmpty := func(queue []cause.Log) bool { return len(queue) == 0 }
 	queues = slices.DeleteFunc(queues, isEmpty)
-	slices.SortStableFunc(queues, func(a, b []cause.Log) int { return b[0].Pod.CreationTimestamp.Compare(a[0].Pod.CreationTimestamp.Time) })
+	slices.SortStableFunc(queues, func(a, b []cause.Log) int {
+		return b[0].Pod.CreationTimestamp.Compare(a[0].Pod.CreationTimestamp.Time)
+	})
 	for ; len(queues) > 0; queues = slices.DeleteFunc(queues, isEmpty) {
 		for i, queue := range queues {
 			logs, queues[i] = append(logs, queue[0]), queue[1:]
@@ -44,7 +46,8 @@ func (r *Report) NextLogs(rounds *logtail.Rounds) (logs []cause.Log) {
 	return logs
 }
 
-// BlamesAnExit reports whether the report puts some Pod's exit down to the workload. Only other workloads' Pods can show that its node is a suspect.
+// BlamesAnExit reports whether the report puts some Pod's exit down to the workload.
+// Only other workloads' Pods can show that its node is a suspect.
 func (r *Report) BlamesAnExit() bool {
 	for pod := range r.allPods() {
 		if pod.Blame == cause.Workload && pod.ExitCode != 0 {

@@ -22,13 +22,15 @@ func (r *Report) addMissing(o *dump.Objects) {
 		}
 	}
 	for _, job := range r.Jobs {
-		want("pods", job.objectName, len(o.Pods) == 0 && (job.Active > 0 || job.Failed > 0 && len(o.Events) == 0))
+		want("pods", job.objectName, len(o.Pods) == 0 && (job.Active > 0 || (job.Failed > 0 && len(o.Events) == 0)))
 		want("events", job.objectName,
-			len(o.Events) == 0 && job.Outcome == policy.Undecided && job.Active == 0 && len(job.Pods) == 0 && !job.Suspended && !job.Deleted)
+			len(o.Events) == 0 && job.Outcome == policy.Undecided && job.Active == 0 &&
+				len(job.Pods) == 0 && !job.Suspended && !job.Deleted)
 	}
 	for _, rollout := range r.rollouts() {
 		want("pods", rollout.objectName, rollout.lacksPods)
-		want("controllerrevisions", rollout.objectName, len(o.Revisions) == 0 && len(o.DaemonSets) > 0 && rollout.Reason == condition.CurrentRevisionMissing)
+		want("controllerrevisions", rollout.objectName, len(o.Revisions) == 0 &&
+			len(o.DaemonSets) > 0 && rollout.Reason == condition.CurrentRevisionMissing)
 	}
 	for pod := range r.allPods() {
 		want("events", pod.objectName, len(o.Events) == 0 && pod.eventsWouldHelp())
@@ -45,7 +47,8 @@ func (r *Report) addMissing(o *dump.Objects) {
 		wanted    bool
 	}{
 		{"jobs", len(o.Jobs) > 0 || missing.Has("jobs")}, {"deployments,replicasets", len(o.Deployments) > 0},
-		{"statefulsets", len(o.StatefulSets) > 0}, {"daemonsets,controllerrevisions", len(o.DaemonSets) > 0}, {"pods,events,nodes", true},
+		{"statefulsets", len(o.StatefulSets) > 0}, {"daemonsets,controllerrevisions", len(o.DaemonSets) > 0},
+		{"pods,events,nodes", true},
 	} {
 		if workload.wanted {
 			resources = append(resources, workload.resources)
@@ -67,12 +70,13 @@ func namespaceFlag(namespaces []string) string {
 
 func (r *podReport) eventsWouldHelp() bool {
 	const killed, terminated = 137, 143 // A failed probe or hook ends a container with these codes.
-	return r.Cause.IsStall() && !condition.HasEnded(r.pod) && r.Blame == cause.Unknown && !r.isNew ||
-		(r.Cause == cause.ExitCode || r.Cause == cause.CrashLoop) && (r.ExitCode == killed || r.ExitCode == terminated)
+	return (r.Cause.IsStall() && !condition.HasEnded(r.pod) && r.Blame == cause.Unknown && !r.isNew) ||
+		((r.Cause == cause.ExitCode || r.Cause == cause.CrashLoop) && (r.ExitCode == killed || r.ExitCode == terminated))
 }
 
 func (r *podReport) nodesWouldHelp() bool {
 	unready, _ := condition.OfPod(r.pod, "Ready")
-	return r.Node != "" && !r.Follower && (r.Cause == cause.Deleted || r.Cause == cause.TaintEviction || r.Cause == cause.NodeSilent && !r.isNew ||
-		r.Cause == "" && !condition.HasEnded(r.pod) && unready.Status == "False")
+	return r.Node != "" && !r.Follower && (r.Cause == cause.Deleted ||
+		r.Cause == cause.TaintEviction || (r.Cause == cause.NodeSilent && !r.isNew) ||
+		(r.Cause == "" && !condition.HasEnded(r.pod) && unready.Status == "False"))
 }

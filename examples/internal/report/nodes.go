@@ -21,7 +21,8 @@ type nodeReport struct {
 	Cause   cause.Kind `json:"cause,omitempty"`
 	Since   time.Time  `json:"since,omitzero"`
 	Suspect bool       `json:"suspect,omitempty"`
-	// Signals and Pods are given for a Node that was asked for. Signals are its bad conditions, its taints and its latest warnings.
+	// Signals and Pods are given for a Node that was asked for.
+	// Signals are its bad conditions, its taints and its latest warnings.
 	Signals []string     `json:"signals,omitempty"`
 	Pods    []*podReport `json:"pods,omitempty"`
 
@@ -58,7 +59,8 @@ func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
 			continue
 		}
 		n := add(node.Name, "")
-		n.isNamed, n.Signals, n.Summary = true, j.signalsOf(node), cmp.Or(n.Summary, sentences("Node", node.Name, "reports no fault, and is not a suspect."))
+		n.isNamed, n.Signals, n.Summary = true, j.signalsOf(node),
+			cmp.Or(n.Summary, sentences("Node", node.Name, "reports no fault, and is not a suspect."))
 	}
 	for _, pod := range j.objects.Pods {
 		if n := byName[pod.Spec.NodeName]; n != nil && n.isNamed {
@@ -88,7 +90,8 @@ func (j *judge) signalsOf(node *corev1.Node) (signals []string) {
 	}
 	for _, c := range node.Status.Conditions {
 		if c.Status == corev1.ConditionUnknown || condition.IsBadForNode(c) {
-			say("Condition %s=%s since %s: %s %s", c.Type, c.Status, clock(c.LastTransitionTime.Time, j.now), c.Reason, c.Message)
+			say("Condition %s=%s since %s: %s %s", c.Type, c.Status,
+				clock(c.LastTransitionTime.Time, j.now), c.Reason, c.Message)
 		}
 	}
 	for _, taint := range node.Spec.Taints {

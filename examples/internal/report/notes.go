@@ -13,7 +13,8 @@ import (
 // addNotes says what in the input may mislead.
 func (r *Report) addNotes(o *dump.Objects) {
 	if n := len(o.WithoutStatus); n > 0 {
-		r.Notes = append(r.Notes, sentences("The report leaves out", count(n, "Pod"), "with no status, such as", nameOf(o.WithoutStatus[0]).String()+".",
+		r.Notes = append(r.Notes, sentences("The report leaves out", count(n, "Pod"),
+			"with no status, such as", nameOf(o.WithoutStatus[0]).String()+".",
 			"A manifest, or a dump that was stripped of its status, does not show what happened."))
 	}
 	assumed := sets.New[string]()
@@ -23,13 +24,15 @@ func (r *Report) addNotes(o *dump.Objects) {
 		}
 	}
 	for _, kind := range sets.List(assumed) {
-		r.Notes = append(r.Notes, "How a "+kind+" finishes is not known. It is assumed to have finished if its phase or a condition says "+
-			"Succeeded, Complete, Failed or the like. If it has no phase and no conditions, it is assumed to go by its Pods.")
+		r.Notes = append(r.Notes,
+			"How a "+kind+" finishes is not known. It is assumed to have finished if its phase or a condition says "+
+				"Succeeded, Complete, Failed or the like. If it has no phase and no conditions, it is assumed to go by its Pods.")
 	}
 	const skew = 5 * time.Second
 	if newest := newestTime(o); newest.After(r.Now.Add(skew)) {
 		r.Notes = append(r.Notes, "Warning: some objects changed as late as "+inUTC(newest).Format(time.RFC3339)+
-			", which is after the time of this report. They are not taken back to that time, so durations and verdicts may be wrong.")
+			", which is after the time of this report. They are not taken back to that time, "+
+			"so durations and verdicts may be wrong.")
 	}
 }
 

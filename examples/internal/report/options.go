@@ -40,7 +40,7 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
   -now TIME         judge as of this time, such as 2026-01-10T10:30:00Z (default: the present)
   -rules FILE       judge by these rules or this PendingPolicy instead of the recommended pending rules
   -signatures FILE  also know your site's own signatures of faults
-  -exit-blame       for a failure, exit with 10 if the workload is to blame, 11 if the cluster is, and 12 if that is not proved
+  -exit-blame       for a failure, exit with 10 if the workload is to blame, 11 if the cluster is, or else 12
   -o FORMAT         write text (the default), wide or json; wide has every table even if there are many workloads
 `)
 	}
@@ -71,7 +71,8 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
 	}
 }
 
-// Load reads the rules and the signatures. Call it before the objects are read, so that a mistake in them shows at once.
+// Load reads the rules and the signatures.
+// Call it before the objects are read, so that a mistake in them shows at once.
 func (o *Options) Load() (err error) {
 	rules := policy.Rules{Pending: policy.RecommendedRules().Pending}
 	if o.rulesFile != "" {
@@ -87,29 +88,35 @@ func (o *Options) Load() (err error) {
 	return err
 }
 
-// KeepMemory makes each later report go on from the one before, so that the clock of a rule starts when a stall is first seen.
+// KeepMemory makes each later report go on from the one before,
+// so that the clock of a rule starts when a stall is first seen.
 func (o *Options) KeepMemory() { o.memories = map[types.UID]policy.Memory{} }
 
 // Judge makes the report on the named objects and all that they own, or on everything if named is nil. allNodes says
-// that no Node of the cluster is left out. It returns a report even with an error, which names the Jobs that cannot be judged.
+// that no Node of the cluster is left out.
+// It returns a report even with an error, which names the Jobs that cannot be judged.
 func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNodes bool) (*Report, error) {
 	evidence := cause.Gather(cause.Sources{
-		Events: objects.Events, Nodes: objects.Nodes, Pods: objects.Pods, Logs: objects.Logs, AllNodes: allNodes, Catalog: o.catalog,
+		Events: objects.Events, Nodes: objects.Nodes, Pods: objects.Pods,
+		Logs: objects.Logs, AllNodes: allNodes, Catalog: o.catalog,
 	})
 	j := &judge{
-		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence, now: cmp.Or(o.Now, time.Now().Truncate(time.Second)),
+		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence,
+		now:     cmp.Or(o.Now, time.Now().Truncate(time.Second)),
 		objects: objects, named: named, memories: o.memories,
 	}
 	r, err := j.report()
 	r.addMissing(objects)
 	r.addNotes(objects)
 	if o.rulesArePolicy {
-		r.Notes = append(r.Notes, "The rules of the PendingPolicy were applied to every Job, whatever its jobSelector selects.")
+		r.Notes = append(r.Notes,
+			"The rules of the PendingPolicy were applied to every Job, whatever its jobSelector selects.")
 	}
 	return r, err
 }
 
-// Write writes the report in the format that was asked for. It uses colour only on a terminal, and never if NO_COLOR is set.
+// Write writes the report in the format that was asked for.
+// It uses colour only on a terminal, and never if NO_COLOR is set.
 func (o *Options) Write(out io.Writer, r *Report) error {
 	if o.format == "json" {
 		encoder := json.NewEncoder(out)

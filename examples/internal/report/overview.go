@@ -62,8 +62,10 @@ func (r *Report) entries() (entries []entry) {
 	for _, job := range r.Jobs {
 		if job.group == nil {
 			health := job.diagnosis.Healthy
-			stands := standingOf(job.Outcome, health == metav1.ConditionFalse || len(job.Warnings) > 0, health == metav1.ConditionUnknown)
-			entries = append(entries, entry{job.objectName, likenessOf(job), stands, job.heading(string(job.Outcome)), job.answer})
+			stands := standingOf(job.Outcome, health == metav1.ConditionFalse ||
+				len(job.Warnings) > 0, health == metav1.ConditionUnknown)
+			entries = append(entries,
+				entry{job.objectName, likenessOf(job), stands, job.heading(string(job.Outcome)), job.answer})
 		}
 	}
 	for _, g := range r.Groups {
@@ -71,7 +73,9 @@ func (r *Report) entries() (entries []entry) {
 	}
 	for i, rollouts := range r.rolloutsByKind() {
 		for _, rollout := range rollouts {
-			k := likeness{kind: rolloutKinds[i], cause: rollout.cause.Kind, blame: rollout.cause.Blame, message: rollout.String()}
+			k := likeness{
+				kind: rolloutKinds[i], cause: rollout.cause.Kind, blame: rollout.cause.Blame, message: rollout.String(),
+			}
 			stands := standingOf("", rollout.Advice != "" || len(rollout.Warnings) > 0, !rollout.Done)
 			if rollout.result.Outcome == policy.Failed {
 				stands = failed
@@ -102,7 +106,7 @@ func totalsOf(entries []entry) map[standing]int {
 }
 
 func (e entry) isWorthTelling() bool {
-	return e.standing == failed || e.standing == inTrouble || e.standing == waiting && e.answer.Advice != ""
+	return e.standing == failed || e.standing == inTrouble || (e.standing == waiting && e.answer.Advice != "")
 }
 
 func (p *page) overview(r *Report, entries []entry) {
@@ -125,7 +129,9 @@ func (p *page) overview(r *Report, entries []entry) {
 		p.linef("")
 	}
 	for i, loose := range r.loose {
-		troubled := slices.DeleteFunc(slices.Clone(loose.pods), func(pod *podReport) bool { return pod.Cause == "" || pod.isNew })
+		troubled := slices.DeleteFunc(slices.Clone(loose.pods), func(pod *podReport) bool {
+			return pod.Cause == "" || pod.isNew
+		})
 		p.loosePods(looseTitles[i], looseReport{loose.answer, troubled})
 		if well := len(loose.pods) - len(troubled); well > 0 {
 			p.linef("%s: %d are well.", looseTitles[i], well)
@@ -133,7 +139,9 @@ func (p *page) overview(r *Report, entries []entry) {
 	}
 	for _, stands := range []standing{waiting, running, succeeded} {
 		const mostNames = 3
-		if well := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.standing != stands || e.isWorthTelling() }); len(well) > 0 {
+		if well := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
+			return e.standing != stands || e.isWorthTelling()
+		}); len(well) > 0 {
 			p.linef("%d %s: %s", len(well), stands, namesOf(well, mostNames))
 		}
 	}

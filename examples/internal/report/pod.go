@@ -73,14 +73,18 @@ func (j *judge) podWith(job *batchv1.Job, read *workload.Pod, v *policy.PodVerdi
 	pod := read.Pod
 	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
 	r := &podReport{
-		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)), Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),
+		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)),
+		Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),
 		Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
-		Cause: c.Kind, Reason: display.Printable(c.Reason), Blame: c.Blame, Container: display.Printable(c.Container), ExitCode: c.ExitCode,
-		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since), FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
+		Cause: c.Kind, Reason: display.Printable(c.Reason), Blame: c.Blame,
+		Container: display.Printable(c.Container), ExitCode: c.ExitCode,
+		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since),
+		FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
 		Message: display.Printable(v.Message()), Evidence: masked(c.Message), lastOutput: lastOutputOf(&c),
 		Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
 		Devices: read.Devices, RunSeconds: read.RunSeconds, doubt: d.Doubt,
-		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown && d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
+		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown &&
+			d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)
 	if !condition.HasEnded(pod) && !inGracePeriod && !r.isNew && c.Kind != "" && !c.Since.IsZero() && age > 0 {
@@ -94,7 +98,8 @@ func (j *judge) podWith(job *batchv1.Job, read *workload.Pod, v *policy.PodVerdi
 	switch {
 	case read.IsStopped:
 		r.StoppedByOwner, r.Advice, r.Warning, r.StuckSeconds = true, "", "", 0
-		r.Action, r.Kubernetes, r.Rule, r.Message = policy.None, "", "", "The Pod was stopped by its owner, which is no failure."
+		r.Action, r.Kubernetes, r.Rule, r.Message = policy.None, "",
+			"", "The Pod was stopped by its owner, which is no failure."
 	case read.IsFollower:
 		r.Follower, r.Advice, r.Blame = true, "", cause.Unknown
 	}

@@ -32,7 +32,8 @@ type Result struct {
 	mayBeWithdrawn bool
 }
 
-// resultOf believes the owner's own outcome, because an owner may retry what has failed, and may have more steps to run.
+// resultOf believes the owner's own outcome, because an owner may retry what has failed,
+// and may have more steps to run.
 func resultOf(w *workload.Workload, isOverdue bool) Result {
 	r := Result{Outcome: w.Outcome, blame: cmp.Or(w.Blame, cause.Unknown), isOverdue: isOverdue}
 	if isOverdue && r.Outcome == policy.Undecided {
@@ -59,7 +60,8 @@ func (o *Options) ExitCodeOf(r Result) int {
 // Result is Failed if any workload has failed or a pending rule would give up on one of its Pods.
 // It is Succeeded if all have succeeded or rolled out. A CronJob goes by its latest run.
 //
-// A stale list can withdraw an outcome that Kubernetes has not yet written down. Under onlyCertain such an outcome does not count.
+// A stale list can withdraw an outcome that Kubernetes has not yet written down.
+// Under onlyCertain such an outcome does not count.
 func (r *Report) Result(onlyCertain bool) Result {
 	outcomes, blames := sets.New[policy.Outcome](), sets.New[cause.Blame]()
 	for _, part := range r.results {

@@ -33,7 +33,9 @@ var numbers = regexp.MustCompile(`[0-9][0-9a-f]*`)
 // trouble ignores what differs from Pod to Pod in the same message: names, ranks, times and addresses.
 func (r *podReport) trouble() trouble {
 	message := strings.ReplaceAll(cmp.Or(r.Excerpt, r.Evidence), r.Name, "")
-	return trouble{r.Cause, r.Container, numbers.ReplaceAllString(message[max(0, len(message)-maxMessage):], "0"), r.ExitCode}
+	return trouble{
+		r.Cause, r.Container, numbers.ReplaceAllString(message[max(0, len(message)-maxMessage):], "0"), r.ExitCode,
+	}
 }
 
 // classesOf groups the Pods that have the same trouble and the same verdict. The largest troubles come first.
@@ -77,7 +79,8 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ..
 		for i := len(rows); len(attempts) == 0 && i < len(pods); i++ {
 			rows = append(rows, p.podRow(name(pods[i]), pods[i]))
 		}
-		p.table(slices.Insert(rows, 0, []string{"POD", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "CREATED", "FINISHED", "NEXT CHECK"}))
+		p.table(slices.Insert(rows, 0,
+			[]string{"POD", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "CREATED", "FINISHED", "NEXT CHECK"}))
 		if len(attempts) > len(rows) {
 			p.linef("  -o json lists all %d attempts.", len(attempts))
 		}
@@ -113,7 +116,8 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ..
 }
 
 func (p *page) podRow(name string, r *podReport) []string {
-	return append(p.row(name, []*podReport{r}), clock(r.pod.CreationTimestamp.Time, p.now), clock(r.FinishedAt, p.now), clock(r.RecheckAt, p.now))
+	return append(p.row(name, []*podReport{r}), clock(r.pod.CreationTimestamp.Time, p.now),
+		clock(r.FinishedAt, p.now), clock(r.RecheckAt, p.now))
 }
 
 func (p *page) row(label string, class []*podReport) []string {
@@ -130,7 +134,9 @@ func (p *page) row(label string, class []*podReport) []string {
 	case r.Cause == "":
 		why = display.Printable(string(r.pod.Status.Phase))
 	}
-	if longest := slices.MaxFunc(class, func(a, b *podReport) int { return cmp.Compare(a.StuckSeconds, b.StuckSeconds) }); longest.StuckSeconds > 0 {
+	if longest := slices.MaxFunc(class, func(a, b *podReport) int {
+		return cmp.Compare(a.StuckSeconds, b.StuckSeconds)
+	}); longest.StuckSeconds > 0 {
 		stuckFor = duration.HumanDuration(longest.stuckFor())
 	}
 	node, nodes := "", sets.New[string]()

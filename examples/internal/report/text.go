@@ -38,7 +38,9 @@ type page struct {
 
 var (
 	rolloutKinds = [...]string{"Deployment", "StatefulSet", "DaemonSet"}
-	looseTitles  = [...]string{"Pods whose Job is not in the input, judged as under a default Job", "Pods that belong to no Job"}
+	looseTitles  = [...]string{
+		"Pods whose Job is not in the input, judged as under a default Job", "Pods that belong to no Job",
+	}
 )
 
 func (r *Report) rolloutsByKind() [3][]rolloutReport {
@@ -59,7 +61,8 @@ func (r *Report) text(coloured, isWide bool) string {
 		p.wrap("", note)
 	}
 	if r.Fetch != "" {
-		p.linef("The input has no %s, which could tell more. To get them, run:\n  %s | explain", strings.Join(r.Missing, " and no "), r.Fetch)
+		p.linef("The input has no %s, which could tell more. To get them, run:\n  %s | explain",
+			strings.Join(r.Missing, " and no "), r.Fetch)
 	}
 	if p.hasDoubt {
 		p.linef("? The Pod's node is a suspect, or could not be checked.")
@@ -170,7 +173,8 @@ func (p *page) job(job *jobReport) {
 	}
 	p.linef("")
 	p.wrap("  ", display.Short(job.Message, maxMessage))
-	facts := []string{fmt.Sprintf("%d active, %d terminating, %d succeeded, %d failed", job.Active, job.Terminating, job.Succeeded, job.Failed)}
+	facts := []string{fmt.Sprintf("%d active, %d terminating, %d succeeded, %d failed",
+		job.Active, job.Terminating, job.Succeeded, job.Failed)}
 	if job.Suspended {
 		facts = append(facts, "suspended")
 	}

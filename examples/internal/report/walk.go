@@ -34,12 +34,16 @@ func (j *judge) report() (*Report, error) {
 	for _, object := range owners {
 		if meta, isTyped := object.(metav1.ObjectMetaAccessor); isTyped {
 			m := meta.GetObjectMeta()
-			j.given[ownerKey{reflect.TypeOf(object).Elem().Name(), m.GetNamespace(), m.GetName(), m.GetUID()}] = object.(metav1.Object)
+			j.given[ownerKey{
+				reflect.TypeOf(object).Elem().Name(), m.GetNamespace(), m.GetName(), m.GetUID(),
+			}] = object.(metav1.Object)
 		}
 	}
 	others := j.indexPods(workloads)
 
-	w := &walk{judge: j.remembering(nil, others), Report: &Report{Now: inUTC(j.now), evidence: j.evidence, Skipped: map[string]int{}}}
+	w := &walk{judge: j.remembering(nil, others), Report: &Report{
+		Now: inUTC(j.now), evidence: j.evidence, Skipped: map[string]int{},
+	}}
 	for i := range workloads {
 		if root := &workloads[i]; root.IsAssumed && len(root.Parts)+len(root.Pods) == 0 && !j.named[root.Owner.UID] {
 			// An object that owns nothing is reported, so that a mistyped kind does not pass unseen.
@@ -161,7 +165,8 @@ func (w *walk) addOwner(read *workload.Workload, here place) Result {
 	return resultOf(read, isOverdue)
 }
 
-// hasSection is false of Kubernetes' own controllers of Pods, and of most owners that lie between another one and its Pods.
+// hasSection is false of Kubernetes' own controllers of Pods,
+// and of most owners that lie between another one and its Pods.
 func (w *walk) hasSection(read *workload.Workload, above *groupReport) bool {
 	switch read.Owner.Kind {
 	case "Pod", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "ControllerRevision":

@@ -23,7 +23,9 @@ func LastTime(event *corev1.Event) metav1.Time {
 
 // FirstSeen returns when the Event first happened, in Unix seconds.
 func FirstSeen(event *corev1.Event) int64 {
-	for _, t := range [...]*time.Time{&event.FirstTimestamp.Time, &event.EventTime.Time, &event.LastTimestamp.Time, &event.CreationTimestamp.Time} {
+	for _, t := range [...]*time.Time{
+		&event.FirstTimestamp.Time, &event.EventTime.Time, &event.LastTimestamp.Time, &event.CreationTimestamp.Time,
+	} {
 		if t.Unix() > 0 {
 			return t.Unix()
 		}
@@ -55,13 +57,16 @@ func Container(event *corev1.Event) string {
 	return strings.TrimSuffix(name, "}")
 }
 
-// ByRecency puts the latest Event last. It breaks ties by content, so that the order of the sources makes no difference.
+// ByRecency puts the latest Event last.
+// It breaks ties by content, so that the order of the sources makes no difference.
 func ByRecency(a, b *corev1.Event) int {
 	if order := cmp.Compare(LastSeen(a), LastSeen(b)); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message), cmp.Compare(FirstSeen(a), FirstSeen(b)),
-		cmp.Compare(a.InvolvedObject.FieldPath, b.InvolvedObject.FieldPath), cmp.Compare(a.InvolvedObject.Name, b.InvolvedObject.Name))
+	return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message),
+		cmp.Compare(FirstSeen(a), FirstSeen(b)),
+		cmp.Compare(a.InvolvedObject.FieldPath, b.InvolvedObject.FieldPath),
+		cmp.Compare(a.InvolvedObject.Name, b.InvolvedObject.Name))
 }
 
 // Filter picks Events.
@@ -82,7 +87,8 @@ func Latest(events []*corev1.Event, picks Filter) (last *corev1.Event) {
 	return last
 }
 
-// LastSeenOf returns when any of the picked Events last happened, in Unix seconds, or zero. Unlike Latest, it has no ties to break.
+// LastSeenOf returns when any of the picked Events last happened, in Unix seconds, or zero.
+// Unlike Latest, it has no ties to break.
 func LastSeenOf(events []*corev1.Event, picks Filter) (last int64) {
 	for _, event := range events {
 		if picks(event) {

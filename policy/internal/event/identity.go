@@ -17,7 +17,8 @@ func IdentityIn(events []*corev1.Event, spec *corev1.PodSpec) finding.Identity {
 	last := slices.MaxFunc(events, ByRecency)
 	first := slices.MinFunc(events, func(a, b *corev1.Event) int { return cmp.Compare(FirstSeen(a), FirstSeen(b)) })
 	id := finding.Identity{
-		Namespace: cmp.Or(last.Namespace, last.InvolvedObject.Namespace), Name: last.InvolvedObject.Name, UID: last.InvolvedObject.UID,
+		Namespace: cmp.Or(last.Namespace, last.InvolvedObject.Namespace),
+		Name:      last.InvolvedObject.Name, UID: last.InvolvedObject.UID,
 		Spec: spec, Created: time.Unix(FirstSeen(first), 0).UTC(),
 	}
 	if scheduled := Latest(events, WithReason("Scheduled")); scheduled != nil {

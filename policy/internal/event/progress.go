@@ -31,7 +31,9 @@ func isContainerError(event *corev1.Event) bool {
 
 // LastError returns when the kubelet last failed to start the container, in Unix seconds, or zero.
 func LastError(events []*corev1.Event, container string) int64 {
-	return LastSeenOf(events, func(event *corev1.Event) bool { return isContainerError(event) && IsAbout(event, container) })
+	return LastSeenOf(events, func(event *corev1.Event) bool {
+		return isContainerError(event) && IsAbout(event, container)
+	})
 }
 
 // PullUnderWay returns the Event of a pull that has begun and not ended, or nil.

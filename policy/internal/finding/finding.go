@@ -16,7 +16,8 @@ import (
 type State int
 
 const (
-	// Well means that the Pod holds nobody up. It may still show a cause, such as a scheduling gate or an earlier OOM kill.
+	// Well means that the Pod holds nobody up.
+	// It may still show a cause, such as a scheduling gate or an earlier OOM kill.
 	Well State = iota
 	// Finished means that the Pod has succeeded by itself.
 	Finished
@@ -30,7 +31,8 @@ const (
 	Interrupted
 )
 
-// Of is the finding on one Pod. C is always cause.Cause, which this package cannot name because package cause imports it.
+// Of is the finding on one Pod. C is always cause.Cause,
+// which this package cannot name because package cause imports it.
 type Of[C comparable] struct {
 	Identity
 	// Pod is nil if the Pod is gone. The finding then comes from its Events, or from what was remembered.
@@ -43,7 +45,8 @@ type Of[C comparable] struct {
 	ShowedAt time.Time
 	// Earliest is when the trouble may have begun to harm other Pods. It is zero if that can have been at any time.
 	Earliest time.Time
-	// Latest is the last time at which another Pod's failure can be put down to this trouble. It is zero if there is no such limit.
+	// Latest is the last time at which another Pod's failure can be put down to this trouble.
+	// It is zero if there is no such limit.
 	Latest time.Time
 	// AwaitsProof is true of a failure whose blame an agent's report may still change, for window.LateProof after it.
 	AwaitsProof bool

@@ -46,7 +46,8 @@ func apart(failures []*Member, patience time.Duration, now time.Time) {
 	}
 }
 
-// aroundCulprit returns the incident of the attempt's culprit. It leaves out the failures that have nothing to do with that one.
+// aroundCulprit returns the incident of the attempt's culprit.
+// It leaves out the failures that have nothing to do with that one.
 func (f Facts) aroundCulprit(a *attempt) *Incident {
 	whole := &Incident{Culprit: f.culpritOf(a)}
 	for _, m := range a.down {
@@ -54,7 +55,8 @@ func (f Facts) aroundCulprit(a *attempt) *Incident {
 			whole.take(m, a.shape)
 		}
 	}
-	// No field of a Job says that its Pods are a gang. They are taken for one if most went down, and none went on to succeed.
+	// No field of a Job says that its Pods are a gang.
+	// They are taken for one if most went down, and none went on to succeed.
 	mostWentDown := 2*len(whole.Rest()) >= a.size-1
 	if a.shape == owner.Gang || (mostWentDown && !a.hasSuccess) {
 		return whole
@@ -114,7 +116,8 @@ func (i *Incident) take(m *Member, shape owner.Shape) {
 	case shape != owner.Gang && showsOwnError(b) && (!isEcho || lag.Abs() > window.Settling):
 	case isTie:
 		i.Ties = append(i.Ties, m)
-	case m.IsPlain && !isEcho && (shape == owner.Gang || a.Since.IsZero() || a.Kind.IsStall() || lag <= window.PeerTimeout):
+	case m.IsPlain && !isEcho && (shape == owner.Gang || a.Since.IsZero() ||
+		a.Kind.IsStall() || lag <= window.PeerTimeout):
 		i.Followers = append(i.Followers, m)
 	case shape == owner.Gang && b.Blame == cause.Workload && a.Blame != cause.Workload:
 		i.Followers = append(i.Followers, m)
@@ -125,7 +128,9 @@ func (i *Incident) take(m *Member, shape owner.Shape) {
 
 // showsOwnError is false of what a program prints when a peer, or the way to it, has gone.
 func showsOwnError(c *cause.Cause) bool {
-	return !slices.Contains([]cause.Symptom{"", cause.PeerLost, cause.NetworkError, cause.DeviceError, cause.Killed}, c.Symptom)
+	return !slices.Contains([]cause.Symptom{
+		"", cause.PeerLost, cause.NetworkError, cause.DeviceError, cause.Killed,
+	}, c.Symptom)
 }
 
 // haveSameError ignores what differs from Pod to Pod in one message: ranks, times and addresses.

@@ -29,7 +29,8 @@ func Recall(id finding.Identity, c cause.Cause) Finding {
 	return finding.Open(cause.Evidence{}).Recall(id, c)
 }
 
-// Culprit returns the finding whose trouble came first, as [cause.Evidence.First] describes. It is nil if no Pod has failed.
+// Culprit returns the finding whose trouble came first, as [cause.Evidence.First] describes.
+// It is nil if no Pod has failed.
 // It is a new finding if only the comparison with its peers shows a Pod's cause.
 func (f Facts) Culprit(findings []*Finding) *Finding { return finding.Open(f.Evidence).First(findings) }
 

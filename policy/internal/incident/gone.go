@@ -81,7 +81,8 @@ func (f Facts) FromEvents(spec *corev1.PodSpec, events []*corev1.Event) (_ Findi
 	return finding.Open(f.Evidence).FindGone(spec, events)
 }
 
-// addOutcomeOfDeletedJob reads it from the Job's Events. With a TTL of zero, a Job is gone as soon as it has an outcome.
+// addOutcomeOfDeletedJob reads it from the Job's Events.
+// With a TTL of zero, a Job is gone as soon as it has an outcome.
 func (f Facts) addOutcomeOfDeletedJob(o *owner.Owner) {
 	if o.Job() == nil || o.DeletionTimestamp == nil {
 		return
@@ -107,6 +108,8 @@ func (f Facts) FirstFailedJob(set *owner.Owner) string {
 			return namedIn(c.Message)
 		}
 	}
-	ev := event.Latest(f.Index.Events(set.Namespace, set.UID), func(ev *corev1.Event) bool { return namedIn(ev.Message) != "" })
+	ev := event.Latest(f.Index.Events(set.Namespace, set.UID), func(ev *corev1.Event) bool {
+		return namedIn(ev.Message) != ""
+	})
 	return namedIn(cmp.Or(ev, &corev1.Event{}).Message)
 }

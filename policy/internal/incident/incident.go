@@ -78,6 +78,8 @@ func Among(members []*Member) (incidents []*Incident) {
 			isListed[m.Incident], incidents = true, append(incidents, m.Incident)
 		}
 	}
-	slices.SortFunc(incidents, func(a, b *Incident) int { return cmp.Or(a.At.Compare(b.At), ByName(a.Culprit, b.Culprit)) })
+	slices.SortFunc(incidents, func(a, b *Incident) int {
+		return cmp.Or(a.At.Compare(b.At), ByName(a.Culprit, b.Culprit))
+	})
 	return incidents
 }

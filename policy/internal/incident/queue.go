@@ -15,7 +15,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
-// queueStopsOf returns the Events in which a queue stops that owner. A Workload's condition outlasts those, and counts as one.
+// queueStopsOf returns the Events in which a queue stops that owner.
+// A Workload's condition outlasts those, and counts as one.
 func (f Facts) queueStopsOf(o *owner.Owner) []*corev1.Event {
 	stops := slices.Concat(f.Index.Stops(o.Namespace, o.UID), f.Index.StopsOfOwners(o))
 	if c := o.Queue.Condition("Evicted", metav1.ConditionTrue); c != nil {
@@ -25,7 +26,8 @@ func (f Facts) queueStopsOf(o *owner.Owner) []*corev1.Event {
 	return slices.DeleteFunc(stops, func(ev *corev1.Event) bool { return signal.OfStop(ev) == signal.NoStop })
 }
 
-// applyQueueStop explains a deleted Pod by a stop of any owner above it. Kueue writes that on the highest one that it manages.
+// applyQueueStop explains a deleted Pod by a stop of any owner above it.
+// Kueue writes that on the highest one that it manages.
 func (f Facts) applyQueueStop(stops []*corev1.Event, m *Member) {
 	causeOf := func(stop *corev1.Event) cause.Cause {
 		// On a TrainJob, Kueue writes its Event only once the Pods have ended.
@@ -45,7 +47,8 @@ func (f Facts) applyQueueStop(stops []*corev1.Event, m *Member) {
 	}
 }
 
-// QueueStop returns why a queue has suspended the owner. It is zero if no queue did, or if the owner has been resumed since.
+// QueueStop returns why a queue has suspended the owner.
+// It is zero if no queue did, or if the owner has been resumed since.
 func (f Facts) QueueStop(o *owner.Owner) cause.Cause {
 	var stops []*corev1.Event
 	for above := o; above != nil; above = above.Parent {

@@ -31,7 +31,8 @@ func (i *Incident) settle(patience time.Duration, now time.Time) {
 	i.SettlesAt = podstate.Later(i.At, i.Culprit.ShowedAt).Add(Patience(&i.Culprit.Finding, patience))
 }
 
-// Patience returns how long after a failure more may be learned about its cause. ifPlain is that time for a plain failure.
+// Patience returns how long after a failure more may be learned about its cause.
+// ifPlain is that time for a plain failure.
 func Patience(culprit *Finding, ifPlain time.Duration) time.Duration {
 	switch {
 	case culprit.IsPlain:

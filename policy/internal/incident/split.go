@@ -131,7 +131,8 @@ func (t *timeline) attemptAround(failure *Member, shape owner.Shape) *attempt {
 
 	// The oldest trouble is the culprit, and two calm Pods show that no single one hangs.
 	const enoughTroubled, enoughCalm = 64, 2
-	for _, m := range slices.Concat(t.troubled[:min(len(t.troubled), enoughTroubled)], t.calm[:min(len(t.calm), enoughCalm)]) {
+	for _, m := range slices.Concat(t.troubled[:min(len(t.troubled), enoughTroubled)],
+		t.calm[:min(len(t.calm), enoughCalm)]) {
 		if isOutdated := m.Pod == nil && at.Sub(m.Cause.Since) > window.PeerTimeout; wasThere(m) && !isOutdated {
 			a.lingering = append(a.lingering, m)
 		}
@@ -148,7 +149,8 @@ func (t *timeline) attemptAround(failure *Member, shape owner.Shape) *attempt {
 	return a
 }
 
-// First takes the members for one attempt, however far apart they failed. It returns the incident of the first failure, or nil.
+// First takes the members for one attempt, however far apart they failed.
+// It returns the incident of the first failure, or nil.
 func (f Facts) First(members []*Member, shape owner.Shape, now time.Time) *Incident {
 	if !slices.ContainsFunc(members, (*Member).opensIncident) {
 		return nil

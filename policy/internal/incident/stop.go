@@ -40,7 +40,8 @@ type moment struct {
 
 func (m *moment) note(at time.Time) { m.at, m.hasCome = podstate.Earliest(m.at, at), true }
 
-// covers reports whether the moment can have ended the Pod, if the owner acts up to that long before it writes down why.
+// covers reports whether the moment can have ended the Pod,
+// if the owner acts up to that long before it writes down why.
 func (m *moment) covers(member *Member, lead time.Duration) bool {
 	ended := member.Cause.Since
 	if m.at.IsZero() || ended.IsZero() {

@@ -15,7 +15,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
-// object has the namespace that an Event is stored in. Anyone who may write an Event in one namespace can name any UID in it.
+// object has the namespace that an Event is stored in.
+// Anyone who may write an Event in one namespace can name any UID in it.
 type object struct {
 	namespace string
 	uid       types.UID
@@ -40,11 +41,13 @@ func (all *contents) addEvents(events []*corev1.Event) {
 			key := object{cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace), ev.InvolvedObject.UID}
 			others := all.events[key]
 			all.events[key] = append(others, ev)
-			if ev.InvolvedObject.Kind == "Pod" && (others == nil || others[0].InvolvedObject.Name != ev.InvolvedObject.Name || others[0].InvolvedObject.Kind != "Pod") {
+			if ev.InvolvedObject.Kind == "Pod" && (others == nil ||
+				others[0].InvolvedObject.Name != ev.InvolvedObject.Name || others[0].InvolvedObject.Kind != "Pod") {
 				name := types.NamespacedName{Namespace: key.namespace, Name: ev.InvolvedObject.Name}
 				all.podsByName[name] = object{key.namespace, max(key.uid, all.podsByName[name].uid)}
 			}
-			if ev.Reason == signal.Stopped && signal.OfStop(ev) != signal.NoStop || ev.Reason == "Evicted" && ev.InvolvedObject.Kind == "Pod" {
+			if (ev.Reason == signal.Stopped && signal.OfStop(ev) != signal.NoStop) ||
+				(ev.Reason == "Evicted" && ev.InvolvedObject.Kind == "Pod") {
 				all.stops[key] = append(all.stops[key], ev)
 			} else if kind, isFault := signal.OfEvent(ev); isFault {
 				all.podSignals[key] = withEvent(all.podSignals[key], kind, ev)
@@ -56,7 +59,8 @@ func (all *contents) addEvents(events []*corev1.Event) {
 	}
 }
 
-// podNamedIn returns the Pod whose removal an Event tells of without its UID. The taint manager and the KAI scheduler write those.
+// podNamedIn returns the Pod whose removal an Event tells of without its UID.
+// The taint manager and the KAI scheduler write those.
 func podNamedIn(ev *corev1.Event) string {
 	if about := &ev.InvolvedObject; ev.Reason == "TaintManagerEviction" && about.Kind == "Pod" && about.UID == "" {
 		return about.Name
@@ -93,7 +97,8 @@ func (x Index) Events(namespace string, uid types.UID) []*corev1.Event {
 	return x.all.events[object{namespace, uid}]
 }
 
-// EventsOfPods yields the Events of each Pod in the namespace that has any, with its UID. It takes a pass over all objects.
+// EventsOfPods yields the Events of each Pod in the namespace that has any, with its UID.
+// It takes a pass over all objects.
 func (x Index) EventsOfPods(namespace string) iter.Seq2[types.UID, []*corev1.Event] {
 	return func(yield func(types.UID, []*corev1.Event) bool) {
 		if x.all == nil {
@@ -107,7 +112,8 @@ func (x Index) EventsOfPods(namespace string) iter.Seq2[types.UID, []*corev1.Eve
 	}
 }
 
-// EventsOfPodNamed returns the Events of a Pod whose UID is not known. If several Pods have had that name, it takes the highest UID.
+// EventsOfPodNamed returns the Events of a Pod whose UID is not known.
+// If several Pods have had that name, it takes the highest UID.
 func (x Index) EventsOfPodNamed(name types.NamespacedName) []*corev1.Event {
 	if x.all == nil {
 		return nil
@@ -115,7 +121,8 @@ func (x Index) EventsOfPodNamed(name types.NamespacedName) []*corev1.Event {
 	return x.all.events[x.all.podsByName[name]]
 }
 
-// Stops returns the Events in which a queue stops that owner of Pods, or the kubelet evicts that Pod, in no order. Few objects have any.
+// Stops returns the Events in which a queue stops that owner of Pods, or the kubelet evicts that Pod, in no order.
+// Few objects have any.
 func (x Index) Stops(namespace string, uid types.UID) []*corev1.Event {
 	if x.all == nil {
 		return nil

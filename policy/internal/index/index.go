@@ -64,8 +64,10 @@ func New(sources Sources) Index {
 		events: map[object][]*corev1.Event{}, podsByName: map[types.NamespacedName]object{},
 		naming: map[types.NamespacedName][]*corev1.Event{}, conditionChanges: map[string][]corev1.NodeCondition{},
 		nodeEvents: map[nodeReason]timeline{}, stops: map[object][]*corev1.Event{},
-		nodes: make(map[string]*corev1.Node, len(sources.Nodes)), pulledBy: map[imageKey]string{}, started: map[object][]start{},
-		nodeSignals: map[string][]Signal{}, podSignals: map[object][]Signal{}, allNodes: sources.AllNodes, catalog: sources.Catalog,
+		nodes:    make(map[string]*corev1.Node, len(sources.Nodes)),
+		pulledBy: map[imageKey]string{}, started: map[object][]start{},
+		nodeSignals: map[string][]Signal{}, podSignals: map[object][]Signal{},
+		allNodes: sources.AllNodes, catalog: sources.Catalog,
 	}
 	all.addEvents(sources.Events)
 	for _, node := range sources.Nodes {
@@ -102,7 +104,8 @@ func (x Index) AllNodes() map[string]*corev1.Node {
 // HasLostItsNode reports whether the Pod has not ended, and the Node whose kubelet reported on it has been deleted.
 func (x Index) HasLostItsNode(pod *corev1.Pod) bool {
 	wasReported := pod.Status.StartTime != nil || len(pod.Status.ContainerStatuses) > 0
-	return x.AllNodes() != nil && wasReported && pod.Spec.NodeName != "" && !condition.HasEnded(pod) && x.Node(pod.Spec.NodeName) == nil
+	return x.AllNodes() != nil && wasReported && pod.Spec.NodeName != "" &&
+		!condition.HasEnded(pod) && x.Node(pod.Spec.NodeName) == nil
 }
 
 // MessageSignatures returns the site's own signatures of messages.

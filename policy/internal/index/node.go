@@ -12,7 +12,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
-// TaintedAt returns when the taint was added, or zero if it does not say. The autoscaler writes that time as the taint's value.
+// TaintedAt returns when the taint was added, or zero if it does not say.
+// The autoscaler writes that time as the taint's value.
 func TaintedAt(taint *corev1.Taint) time.Time {
 	if taint.TimeAdded != nil {
 		return taint.TimeAdded.Time
@@ -38,7 +39,8 @@ func isNewer(node, other *corev1.Node) bool {
 	if silent != otherSilent {
 		return otherSilent
 	}
-	return cmp.Or(since.Compare(otherSince), cmp.Compare(marksOfHarm(other), marksOfHarm(node)), cmp.Compare(node.UID, other.UID)) > 0
+	return cmp.Or(since.Compare(otherSince), cmp.Compare(marksOfHarm(other), marksOfHarm(node)),
+		cmp.Compare(node.UID, other.UID)) > 0
 }
 
 func marksOfHarm(node *corev1.Node) int {

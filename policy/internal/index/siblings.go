@@ -64,7 +64,9 @@ func (all *contents) addSiblings(pods []*corev1.Pod) {
 			}
 			return cmp.Or(podstate.ByName(a.pod, b.pod), podstate.CompareVersions(b.pod.ResourceVersion, a.pod.ResourceVersion))
 		})
-		all.started[key] = slices.CompactFunc(starts, func(a, b start) bool { return a.seconds == b.seconds && podstate.ByName(a.pod, b.pod) == 0 })
+		all.started[key] = slices.CompactFunc(starts, func(a, b start) bool {
+			return a.seconds == b.seconds && podstate.ByName(a.pod, b.pod) == 0
+		})
 	}
 }
 

@@ -116,7 +116,8 @@ func redateByEvents(signals []Signal) {
 	}
 }
 
-// findHealing notes when the faults that Events report were said to be over. A condition that still stands has not healed.
+// findHealing notes when the faults that Events report were said to be over.
+// A condition that still stands has not healed.
 func (all *contents) findHealing(name string, signals []Signal) {
 	conditions := all.conditionChanges[name]
 	if node := all.nodes[name]; node != nil {
@@ -136,7 +137,8 @@ func (all *contents) standingSignals(node *corev1.Node) (signals []Signal) {
 		c := &node.Status.Conditions[i]
 		add := func(kind signal.Kind, mayBeLater bool) {
 			text := strings.Join(strings.Fields(string(c.Type)+"="+string(c.Status)+" "+c.Reason+" "+c.Message), " ")
-			signals = append(signals, Signal{Kind: kind, standing: Report{c.LastTransitionTime.Time, text}, mayBeLater: mayBeLater})
+			signals = append(signals,
+				Signal{Kind: kind, standing: Report{c.LastTransitionTime.Time, text}, mayBeLater: mayBeLater})
 		}
 		for _, site := range all.catalog.Nodes {
 			if site.ConditionType != "" && site.ConditionType == c.Type && site.Status == c.Status {
@@ -157,10 +159,12 @@ func (all *contents) standingSignals(node *corev1.Node) (signals []Signal) {
 	return signals
 }
 
-// sortSignals puts the site's own first, as it has listed them. Of two with one name, the condition stays before the Events.
+// sortSignals puts the site's own first, as it has listed them.
+// Of two with one name, the condition stays before the Events.
 func (all *contents) sortSignals(signals []Signal) {
 	position := func(s *Signal) uint {
-		return uint(slices.IndexFunc(all.catalog.Nodes, func(site signal.Node) bool { return site.Name == s.Name })) // -1 becomes the last.
+		// -1 becomes the last.
+		return uint(slices.IndexFunc(all.catalog.Nodes, func(site signal.Node) bool { return site.Name == s.Name }))
 	}
 	slices.SortStableFunc(signals, func(a, b Signal) int {
 		return cmp.Or(cmp.Compare(position(&a), position(&b)), cmp.Compare(a.Name, b.Name),

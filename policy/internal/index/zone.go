@@ -38,7 +38,7 @@ func (all *contents) findDownZones() {
 	}
 	all.downZones = map[zone]bool{}
 	for z, t := range tallies {
-		all.downZones[z] = t.unready > 1 && t.unready == t.nodes || t.unready > 2 && t.unready*100 >= t.nodes*55
+		all.downZones[z] = (t.unready > 1 && t.unready == t.nodes) || (t.unready > 2 && t.unready*100 >= t.nodes*55)
 	}
 }
 

@@ -25,22 +25,26 @@ func TestParse(t *testing.T) {
 	}{
 		{"", "", false}, {"0", "0", false}, {"1-2", "1,2", false}, {"1,2,3", "1-3", false}, {"01,+3", "1,3", false},
 		{"7-12,20", "7-9", false}, {"9,10", "9", false}, {"0-99999999999", "0-9", false},
-		{"1-1", "1", true}, {"2,1", "1,2", true}, {"1,1", "1", true}, {"1-5,2-3", "1-5", true}, {"1,", "1", true}, {"-1", "", true},
-		{"1, 2", "1", true}, {"3-1,5", "5", true}, {"1-3-5", "1-3", true}, {"0,x,2", "0,2", true}, {"1-x", "", true}, {"1,10,2", "1", true},
+		{"1-1", "1", true}, {"2,1", "1,2", true}, {"1,1", "1", true},
+		{"1-5,2-3", "1-5", true}, {"1,", "1", true}, {"-1", "", true},
+		{"1, 2", "1", true}, {"3-1,5", "5", true}, {"1-3-5", "1-3", true},
+		{"0,x,2", "0,2", true}, {"1-x", "", true}, {"1,10,2", "1", true},
 	}
 	for _, c := range cases {
 		if s, err := indexset.Parse(c.text, 10); s.String() != c.want || (err != nil) != c.refused {
 			t.Errorf("%q reads as %q, %v", c.text, s, err)
 		}
 	}
-	if _, err := indexset.Parse("1,x,y", 10); fmt.Sprint(err) != `item "x" is not an index or a range above the item before it` {
+	if _, err := indexset.Parse("1,x,y",
+		10); fmt.Sprint(err) != `item "x" is not an index or a range above the item before it` {
 		t.Error(err)
 	}
 }
 
 func TestTwoBillionIndexesCostNothing(t *testing.T) {
 	s, err := indexset.Parse("0-5,7-2147483645", math.MaxInt32)
-	if got := slices.Collect(s.Missing(math.MaxInt32)); err != nil || s.Len() != math.MaxInt32-2 || !slices.Equal(got, []int32{6, math.MaxInt32 - 1}) {
+	if got := slices.Collect(s.Missing(math.MaxInt32)); err != nil ||
+		s.Len() != math.MaxInt32-2 || !slices.Equal(got, []int32{6, math.MaxInt32 - 1}) {
 		t.Errorf("%d indexes, missing %v, %v", s.Len(), got, err)
 	}
 }
@@ -49,7 +53,8 @@ func TestAgreesWithAMap(t *testing.T) {
 	const limit = 16
 	draw := func(t *rapid.T) (s indexset.Set, has map[int32]bool) {
 		has = map[int32]bool{}
-		for _, index := range slices.Sorted(slices.Values(rapid.SliceOfN(rapid.Int32Range(0, limit-1), 0, 24).Draw(t, "indexes"))) {
+		for _, index := range slices.Sorted(
+			slices.Values(rapid.SliceOfN(rapid.Int32Range(0, limit-1), 0, 24).Draw(t, "indexes"))) {
 			s, has[index] = s.Append(index), true
 		}
 		return s, has
@@ -64,11 +69,12 @@ func TestAgreesWithAMap(t *testing.T) {
 			want := []map[int32]bool{either, onlyA, inA}[i]
 			missing := slices.Collect(s.Missing(limit))
 			for index := range int32(limit + 1) {
-				if s.Has(index) != want[index] || index < limit && slices.Contains(missing, index) == want[index] {
+				if s.Has(index) != want[index] || (index < limit && slices.Contains(missing, index) == want[index]) {
 					t.Fatalf("set %d is %s, and wrong about %d", i, s, index)
 				}
 			}
-			if again, err := indexset.Parse(s.String(), limit); err != nil || !slices.Equal(again, s) || int(s.Len()) != len(want) {
+			if again, err := indexset.Parse(s.String(), limit); err != nil ||
+				!slices.Equal(again, s) || int(s.Len()) != len(want) {
 				t.Fatalf("set %d is %#v, read back %#v, %v", i, s, again, err)
 			}
 		}

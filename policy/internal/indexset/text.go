@@ -46,7 +46,7 @@ func Parse(text string, limit int32) (_ Set, err error) {
 		first, firstErr := strconv.ParseInt(from, 10, 64)
 		last, lastErr := strconv.ParseInt(to, 10, 64)
 		readable := firstErr == nil && lastErr == nil && first <= last
-		if err == nil && (!readable || surplus || isRange && first == last || first <= previous) {
+		if err == nil && (!readable || surplus || (isRange && first == last) || first <= previous) {
 			err = fmt.Errorf("item %.40q is not an index or a range above the item before it", item)
 		}
 		if !readable {

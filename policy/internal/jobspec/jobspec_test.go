@@ -25,7 +25,9 @@ func TestDefaults(t *testing.T) {
 		"parallelism: -1, completions: -1": {BackoffLimit: 6},
 		"podFailurePolicy: {}":             {Parallelism: 1, Completions: 1, BackoffLimit: 6, AwaitsResult: true},
 		"podReplacementPolicy: Failed":     {Parallelism: 1, Completions: 1, BackoffLimit: 6, AwaitsResult: true},
-		"completionMode: Indexed, backoffLimitPerIndex: 2": {Parallelism: 1, Completions: 1, BackoffLimit: most, Indexed: true, PerIndex: true, LimitPerIndex: 2},
+		"completionMode: Indexed, backoffLimitPerIndex: 2": {
+			Parallelism: 1, Completions: 1, BackoffLimit: most, Indexed: true, PerIndex: true, LimitPerIndex: 2,
+		},
 	} {
 		if diff := cmp.Diff(want, jobspec.Of(fixture.Job(fields, ""))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", fields, diff)
@@ -37,10 +39,12 @@ func TestAnnotations(t *testing.T) {
 	spec := jobspec.Spec{Completions: 10}
 	for text, want := range map[string][2]int32{
 		"0": {0, 0}, "9": {9, 9}, "+07": {7, 7}, "10": {-1, 10}, "2147483647": {-1, math.MaxInt32},
-		"": {-1, 0}, "+": {-1, 0}, "-1": {-1, 0}, "1x": {-1, 0}, ":": {-1, 0}, "2147483648": {-1, 0}, "99999999999999999999": {-1, 0},
+		"": {-1, 0}, "+": {-1, 0}, "-1": {-1, 0}, "1x": {-1, 0}, ":": {-1, 0},
+		"2147483648": {-1, 0}, "99999999999999999999": {-1, 0},
 	} {
 		pod := fixture.Pod(fmt.Sprintf("p index=%s counted=%[1]s ignored=%[1]s", text))
-		if got := [2]int32{spec.Index(pod), jobspec.CountedBefore(pod)}; got != want || jobspec.IgnoredBefore(pod) != want[1] {
+		if got := [2]int32{spec.Index(pod), jobspec.CountedBefore(pod)}; got != want ||
+			jobspec.IgnoredBefore(pod) != want[1] {
 			t.Errorf("%q reads as index and count %v, want %v", text, got, want)
 		}
 	}

@@ -74,7 +74,8 @@ func On(pod *corev1.Pod) (m Mark, c corev1.PodCondition, marked bool) {
 	return m, c, true
 }
 
-// Parse reads the message of a mark, or a note that begins as one does: "Blame: Workload. ImagePull in main. More text".
+// Parse reads the message of a mark, or a note that begins as one does: "Blame: Workload. ImagePull in main.
+// More text".
 func Parse(message string) (m Mark) {
 	// The detail is a workload's own text, so it is cut off before anything is looked for.
 	text, _, _ := strings.Cut(strings.TrimPrefix(message, beforeBlame), ":")

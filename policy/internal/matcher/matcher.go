@@ -25,7 +25,8 @@ const (
 func ValidateName(path *field.Path, name string) field.ErrorList {
 	if name != "" && (len(name) > maxNameLength || !regexp.MustCompile(namePattern).MatchString(name)) {
 		return field.ErrorList{field.Invalid(path, name, fmt.Sprintf(
-			"must be at most %d letters, digits, '-', '_' or '.', begin with a letter and end with a letter or digit", maxNameLength))}
+			"must be at most %d letters, digits, '-', '_' or '.', begin with a letter and end with a letter or digit",
+			maxNameLength))}
 	}
 	return nil
 }
@@ -45,7 +46,8 @@ func ValidateRegex(path *field.Path, expression string) field.ErrorList {
 		return field.ErrorList{field.Invalid(path, expression, "must be a regular expression in RE2 syntax: "+err.Error())}
 	case len(program.Inst) > maxRegexInstructions:
 		return field.ErrorList{field.Invalid(path, expression, fmt.Sprintf(
-			"compiles to %d instructions, and the limit is %d; use * or + in place of large counts such as {0,1000}", len(program.Inst), maxRegexInstructions))}
+			"compiles to %d instructions, and the limit is %d; use * or + in place of large counts such as {0,1000}",
+			len(program.Inst), maxRegexInstructions))}
 	}
 	return nil
 }

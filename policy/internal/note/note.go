@@ -1,13 +1,14 @@
 // Package note writes and reads the Events in which a controller says what it has done to a Pod of a Job.
 //
-// Such an Event is about the Job, and has the Pod as its related object. It outlasts the Pod, so its note carries the cause:
+// Such an Event is about the Job, and has the Pod as its related object.
+// It outlasts the Pod, so its note carries the cause:
 //
 //	Blame: Workload. ImagePull in main. Any sentences for people. The message is: DETAIL.
 //
 // An Event can be read by a later release than the one that wrote it, so these wordings are read too:
 //
 //	Pod NS/NAME is stuck on ImagePull in main past the limit of rule RULE: DETAIL (expect Count)
-//	Pod NS/NAME has failed with ExitCode in main (exit 1), but is still running past the limit of rule RULE: DETAIL (expect Count)
+//	Pod NS/NAME has failed with ExitCode in main (exit 1), but is still running past the limit of rule RULE: ...
 //	Pod NS/NAME is terminating (Preempted) on a node that has stopped answering, past the limit of rule RULE: DETAIL
 //	Pod NAME is past its timeout
 package note
@@ -80,7 +81,8 @@ func Read(ev *corev1.Event) cause.Cause {
 		return cause.Cause{}
 	}
 	return cause.Cause{
-		Kind: cause.Kind(m.Kind), Blame: cause.Blame(m.Blame), Scope: cause.Scope(m.Scope), Container: m.Container, Proof: m.Signature,
+		Kind: cause.Kind(m.Kind), Blame: cause.Blame(m.Blame),
+		Scope: cause.Scope(m.Scope), Container: m.Container, Proof: m.Signature,
 		Since: event.LastTime(ev).Time, Reason: ev.Reason, Message: strings.TrimSuffix(message, "."),
 	}
 }

@@ -12,7 +12,10 @@ import (
 
 func TestRead(t *testing.T) {
 	const expect = " (expect Count)"
-	pull := cause.Cause{Kind: cause.ImagePull, Blame: cause.Infrastructure, Scope: cause.NodeScope, Container: "main", Proof: "mirror", Message: "a: b"}
+	pull := cause.Cause{
+		Kind: cause.ImagePull, Blame: cause.Infrastructure, Scope: cause.NodeScope,
+		Container: "main", Proof: "mirror", Message: "a: b",
+	}
 	for name, c := range map[string]struct {
 		text string
 		want cause.Cause
@@ -31,7 +34,8 @@ func TestRead(t *testing.T) {
 			cause.Cause{Kind: cause.ExitCode, Container: "main"},
 		},
 		"a dead node, in d8014c2": {
-			"Pod ns/p is terminating (Preempted) on a node that has stopped answering, past the limit of rule x", cause.Cause{Kind: cause.Preempted},
+			"Pod ns/p is terminating (Preempted) on a node that has stopped answering, past the limit of rule x",
+			cause.Cause{Kind: cause.Preempted},
 		},
 		"managedjob, in 14e3f4a": {text: "Pod p is past its timeout"},
 	} {

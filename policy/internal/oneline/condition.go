@@ -11,7 +11,7 @@ const (
 // Reason makes the text a valid reason of a condition. If it does not begin with a letter, it gets the prefix.
 func Reason(text, prefix string) string {
 	text = strings.Map(func(r rune) rune {
-		if isLetter(r) || '0' <= r && r <= '9' {
+		if isLetter(r) || ('0' <= r && r <= '9') {
 			return r
 		}
 		return '_'
@@ -27,4 +27,4 @@ func ForCondition(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), maxMessage)], "")
 }
 
-func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+func isLetter(r rune) bool { return ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') }

@@ -17,10 +17,13 @@ const (
 
 // Whole returns the text as one printable line, and cuts nothing.
 func Whole(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(r rune) bool {
+		return r == ' ' || !unicode.IsPrint(r)
+	}), " ")
 }
 
-// Detail returns a colon and the text as one short, printable line, with its credentials masked. It returns nothing for blank text.
+// Detail returns a colon and the text as one short, printable line, with its credentials masked.
+// It returns nothing for blank text.
 func Detail(text string) string {
 	text = Whole(secret.Mask(text))
 	if text == "" {

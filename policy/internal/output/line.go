@@ -67,7 +67,7 @@ func (l *line) isWorkersOwn() bool {
 	case DeviceError, DeviceMemory, HostMemory, SharedMemory, DiskFull, StorageError:
 		return true
 	default:
-		return (l.role == exception || l.role == signalled && l.symptom != Killed) && !l.isOfNetwork()
+		return (l.role == exception || (l.role == signalled && l.symptom != Killed)) && !l.isOfNetwork()
 	}
 }
 
@@ -98,7 +98,8 @@ func withoutPrefix(text string) string {
 		case '\x1b':
 			end = strings.IndexByte(head, 'm')
 		case '[':
-			if colon := strings.IndexByte(head, ':'); colon > 0 && (head[colon-1] == ']' || head[colon-1] == '>') && !strings.Contains(head[:colon], " ") {
+			if colon := strings.IndexByte(head, ':'); colon > 0 && (head[colon-1] == ']' || head[colon-1] == '>') &&
+				!strings.Contains(head[:colon], " ") {
 				end = colon
 			}
 		case '(':
@@ -116,12 +117,14 @@ func withoutPrefix(text string) string {
 
 func (l *line) readWords() {
 	class := exceptionClass(l.text)
-	if symptom := symptomOfClass(class); symptom != "" { // Its message may quote anything, such as a key that was not found.
+	// Its message may quote anything, such as a key that was not found.
+	if symptom := symptomOfClass(class); symptom != "" {
 		l.role, l.symptom = exception, symptom
 		return
 	}
 	found := scan(l.text, class == "ValueError" || class == "AssertionError")
-	if class == "" && found.has(ofHarmless) && !found.has(ofFatal) || class == "" && isWarningOfGlog(l.text) && found.role != signalled {
+	if (class == "" && found.has(ofHarmless) && !found.has(ofFatal)) ||
+		(class == "" && isWarningOfGlog(l.text) && found.role != signalled) {
 		found.row = row{}
 	}
 	l.role, l.symptom, l.at = found.role, found.symptom, found.at
@@ -141,23 +144,27 @@ func (l *line) readWords() {
 // isWarningOfGlog knows the forms "W0110 10:30:00" and "[W110 10:30:00".
 func isWarningOfGlog(text string) bool {
 	text = strings.TrimPrefix(text, "[")
-	return len(text) > 1 && (text[0] == 'W' || text[0] == 'I') && (text[1] == ' ' && len(text) > 2 && text[2] < 'a' || isDigit(text[1]))
+	return len(text) > 1 && (text[0] == 'W' || text[0] == 'I') &&
+		((text[1] == ' ' && len(text) > 2 && text[2] < 'a') || isDigit(text[1]))
 }
 
-// exceptionClass returns the class of the exception that the line begins with, without its package. Otherwise it returns nothing.
+// exceptionClass returns the class of the exception that the line begins with, without its package.
+// Otherwise it returns nothing.
 func exceptionClass(text string) string {
 	if thread, isOfThread := strings.CutPrefix(text, `Exception in thread "`); isOfThread {
 		_, text, _ = strings.Cut(thread, `" `)
 	}
 	text = strings.TrimPrefix(strings.TrimPrefix(text, "Caused by: "), "Uncaught ")
 	start, end := 0, 0
-	for ; end < len(text) && (isLetter(text[end]) || isDigit(text[end]) || text[end] == '_' || text[end] == '.' || text[end] == '$'); end++ {
+	for ; end < len(text) && (isLetter(text[end]) || isDigit(text[end]) ||
+		text[end] == '_' || text[end] == '.' || text[end] == '$'); end++ {
 		if text[end] == '.' {
 			start = end + 1
 		}
 	}
 	class, rest := text[start:end], text[end:]
-	isNamedAsOne := strings.HasSuffix(class, "Error") || strings.HasSuffix(class, "Exception") || class == "StopIteration" || class == "panic"
+	isNamedAsOne := strings.HasSuffix(class, "Error") || strings.HasSuffix(class, "Exception") ||
+		class == "StopIteration" || class == "panic"
 	if isNamedAsOne && (rest == "" || rest[0] == ':' || rest[0] == '(' || strings.HasPrefix(rest, " [")) {
 		return class
 	}
@@ -167,12 +174,16 @@ func exceptionClass(text string) string {
 // symptomOfClass has the classes that tell the symptom whatever their message is.
 func symptomOfClass(class string) Symptom {
 	switch class {
-	case "KeyError", "AttributeError", "TypeError", "NameError", "IndexError", "SyntaxError", "IndentationError", "ZeroDivisionError",
-		"UnboundLocalError", "NotImplementedError", "RecursionError", "FloatingPointError", "JSONDecodeError", "UnicodeDecodeError",
-		"ReferenceError", "NullPointerException", "ClassCastException", "NumberFormatException", "ArrayIndexOutOfBoundsException",
+	case "KeyError", "AttributeError", "TypeError", "NameError",
+		"IndexError", "SyntaxError", "IndentationError", "ZeroDivisionError",
+		"UnboundLocalError", "NotImplementedError", "RecursionError",
+		"FloatingPointError", "JSONDecodeError", "UnicodeDecodeError",
+		"ReferenceError", "NullPointerException", "ClassCastException",
+		"NumberFormatException", "ArrayIndexOutOfBoundsException",
 		"StackOverflowError", "AnalysisException", "ConfigKeyError", "ConfigAttributeError":
 		return ProgramError
-	case "FileNotFoundError", "ModuleNotFoundError", "ClassNotFoundException", "NoClassDefFoundError", "NoSuchFileException":
+	case "FileNotFoundError", "ModuleNotFoundError", "ClassNotFoundException",
+		"NoClassDefFoundError", "NoSuchFileException":
 		return MissingFile
 	case "MemoryError", "_ArrayMemoryError":
 		return HostMemory

@@ -1,7 +1,8 @@
 // Package output finds, in what a program printed last, the error that ended it.
 //
 // It reads the lines from the last one backward, and stops where the program was still making progress. The last error
-// counts, unless it only followed from an earlier one, as a lost peer or a launcher's epilogue does. It does not allocate.
+// counts, unless it only followed from an earlier one, as a lost peer or a launcher's epilogue does.
+// It does not allocate.
 package output
 
 import (
@@ -46,13 +47,15 @@ const (
 	closeBy = 10
 )
 
-// Tail returns the part of a log that is read: its last 64 KiB, without an error text that the kubelet has put in its place.
+// Tail returns the part of a log that is read: its last 64 KiB,
+// without an error text that the kubelet has put in its place.
 func Tail(log string) string {
 	const longest = 64 << 10
 	log = log[max(len(log)-longest, 0):]
 	lastLine := strings.LastIndexByte(strings.TrimRight(log, "\n"), '\n') + 1
 	for _, opening := range [...]string{
-		"unable to retrieve container logs for ", "failed to try resolving symlinks in path ", "failed to open log file ", "failed to tail ",
+		"unable to retrieve container logs for ", "failed to try resolving symlinks in path ",
+		"failed to open log file ", "failed to tail ",
 		"failed to get parse function: ", "failed to read log file ", "Error on reading termination ",
 	} {
 		if strings.HasPrefix(log[lastLine:], opening) {
@@ -85,7 +88,8 @@ func cutLastLine(text string) (rest, last string) {
 	return text[:max(start-1, 0)], text[start:]
 }
 
-// search is the state of one reading. It meets the lines in reverse, so each new line was printed before the best one so far.
+// search is the state of one reading.
+// It meets the lines in reverse, so each new line was printed before the best one so far.
 type search struct {
 	// best is the error that counts so far, and later is the one that it has replaced.
 	best, later line
@@ -97,14 +101,14 @@ type search struct {
 }
 
 func (s *search) isOver() bool {
-	if s.plain > mostPlainLines || s.errors > mostErrors || s.best.symptom == DeviceFault && s.plain > 0 {
+	if s.plain > mostPlainLines || s.errors > mostErrors || (s.best.symptom == DeviceFault && s.plain > 0) {
 		return true
 	}
 	// A worker's buffered progress is flushed when it exits, which is between its traceback and its launcher's epilogue.
 	if s.best.role == epilogue {
 		return false
 	}
-	return s.progress >= progressAfterSurvival || s.progress > 0 && s.best.role != none
+	return s.progress >= progressAfterSurvival || (s.progress > 0 && s.best.role != none)
 }
 
 func (s *search) take(l line) {
@@ -151,7 +155,8 @@ func (s *search) isReplacedBy(earlier *line) bool {
 	case best.symptom == PeerLost, best.role == signalled: // Both follow from a worker's own error, if there is one.
 		return s.plain <= 3*closeBy && earlier.isWorkersOwn()
 	case best.isVague:
-		return !earlier.isVague && (s.isChained || earlier.role == logged && s.plain <= 1 && earlier.symptom != MissingFile && !earlier.isOfNetwork())
+		return !earlier.isVague &&
+			(s.isChained || (earlier.role == logged && s.plain <= 1 && earlier.symptom != MissingFile && !earlier.isOfNetwork()))
 	}
 	return false
 }

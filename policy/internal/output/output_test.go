@@ -73,8 +73,10 @@ func TestExcerpt(t *testing.T) {
 func TestHarmlessLinesBeforeTheErrorChangeNothing(t *testing.T) {
 	all := samples(t)
 	harmless := rapid.SampledFrom([]string{
-		"", "step 12 loss 0.25", "Loading the data set", " 40%|####      | 4/10 [00:02<00:03, 1.9it/s]", "UserWarning: CUDA initialization is slow",
-		"WARNING: Connection reset by peer, retrying", "NCCL INFO Using network IB", "CUDA out of memory, skipping this batch", "uncorrectable errors: 0",
+		"", "step 12 loss 0.25", "Loading the data set", " 40%|####      | 4/10 [00:02<00:03, 1.9it/s]",
+		"UserWarning: CUDA initialization is slow",
+		"WARNING: Connection reset by peer, retrying", "NCCL INFO Using network IB",
+		"CUDA out of memory, skipping this batch", "uncorrectable errors: 0",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		s, before := rapid.SampledFrom(all).Draw(t, "sample"), strings.Join(rapid.SliceOf(harmless).Draw(t, "before"), "\n")
@@ -90,18 +92,22 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got := output.Read(text)
-		isOneLine := strings.Contains(text, got.Excerpt) && !strings.ContainsAny(got.Excerpt, "\r\n") && len(got.Excerpt) <= 400
-		if !isOneLine || (got.Symptom == "") != (got.Excerpt == "") || utf8.ValidString(output.Tail(text)) && !utf8.ValidString(got.Excerpt) {
+		isOneLine := strings.Contains(text, got.Excerpt) &&
+			!strings.ContainsAny(got.Excerpt, "\r\n") && len(got.Excerpt) <= 400
+		if !isOneLine || (got.Symptom == "") != (got.Excerpt == "") ||
+			(utf8.ValidString(output.Tail(text)) && !utf8.ValidString(got.Excerpt)) {
 			t.Errorf("%+v", got)
 		}
 	})
 }
 
-// BenchmarkRead compares Read with splitting the same text into lines. Read must go furthest into the texts that end in no plain error.
+// BenchmarkRead compares Read with splitting the same text into lines.
+// Read must go furthest into the texts that end in no plain error.
 func BenchmarkRead(b *testing.B) {
 	for _, c := range []struct{ name, line, last string }{
 		{"progress", "step 1200 loss 0.3125 lr 0.0003 tokens/s 51234\n", "RuntimeError: CUDA error: out of memory\n"},
-		{"traceback", "  File \"/app/model.py\", line 120, in forward\n    return self.layer(hidden)\n", "RuntimeError: bad shape\n"},
+		{"traceback", "  File \"/app/model.py\", line 120, " +
+			"in forward\n    return self.layer(hidden)\n", "RuntimeError: bad shape\n"},
 		{"epilogue", "step 1200 loss 0.3125 lr 0.0003 tokens/s 51234\n", "ChildFailedError:\n"},
 		{"unknown", "2026-01-10 10:30:00,123 loader: read the next shard of the data set from the cache\n", ""},
 		{"long-lines", strings.Repeat("the connection of the cuda ", 30) + "\n", ""},

@@ -37,7 +37,8 @@ type match struct {
 
 func (m *match) has(hint hints) bool { return m.hints&hint != 0 }
 
-// byOpening has the table's rows by their first three characters, so that a line is read only once. It is never changed after this.
+// byOpening has the table's rows by their first three characters, so that a line is read only once.
+// It is never changed after this.
 var byOpening = func() (index [1 << 15][]row) {
 	for _, r := range table() {
 		key := opening(strings.TrimPrefix(r.text, "^"))
@@ -77,7 +78,7 @@ func scan(text string, skipsQuotes bool) (m match) {
 
 func (m *match) try(r *row, text string, at int) {
 	pattern, opensLine := strings.CutPrefix(r.text, "^")
-	if r.weight <= m.weight && r.hint&^m.hints == 0 || opensLine && at > 0 || !beginsWith(text[at:], pattern) {
+	if (r.weight <= m.weight && r.hint&^m.hints == 0) || (opensLine && at > 0) || !beginsWith(text[at:], pattern) {
 		return
 	}
 	m.hints |= r.hint

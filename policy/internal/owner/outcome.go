@@ -114,7 +114,8 @@ func AttemptOf(labels map[string]string) int32 {
 	return int32(attempt)
 }
 
-// Restarts returns how often the owner has restarted all its Pods. The labels tell that even if the owner was not given.
+// Restarts returns how often the owner has restarted all its Pods.
+// The labels tell that even if the owner was not given.
 func (o *Owner) Restarts() int32 {
 	restarts := max(o.Status.Restarts, o.Status.Gang.Attempt, AttemptOf(o.Labels))
 	for _, pod := range o.Pods {

@@ -20,9 +20,13 @@ func samples(t *testing.T, file string) (all []sample) {
 		t.Fatal(err)
 	}
 	steps := map[string]Step{
-		"Admission": Admission, "Scheduling": Scheduling, "Volumes": Volumes, "Sandbox": Sandbox, "Pull": Pull, "Config": Config, "Start": Start,
+		"Admission": Admission, "Scheduling": Scheduling, "Volumes": Volumes,
+		"Sandbox": Sandbox, "Pull": Pull, "Config": Config, "Start": Start,
 	}
-	faults := map[string]Fault{"Unproven": Unproven, "Workload": Workload, "Service": Service, "Node": Node, "Infrastructure": Service, "Unknown": Unproven}
+	faults := map[string]Fault{
+		"Unproven": Unproven, "Workload": Workload, "Service": Service,
+		"Node": Node, "Infrastructure": Service, "Unknown": Unproven,
+	}
 	var section sample
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
@@ -78,7 +82,8 @@ func TestEveryPhraseHasAMessage(t *testing.T) {
 		found := false
 		for _, s := range all {
 			for i := range len(s.message) {
-				found = found || (s.step|inDenial)&row.steps != 0 && beginsWith(s.message[i:], row.text) && agree(s.fault, row.weight.fault(""))
+				found = found || ((s.step|inDenial)&row.steps != 0 &&
+					beginsWith(s.message[i:], row.text) && agree(s.fault, row.weight.fault("")))
 			}
 		}
 		if !found {
@@ -90,14 +95,16 @@ func TestEveryPhraseHasAMessage(t *testing.T) {
 func TestAnImageNameNeverMatches(t *testing.T) {
 	var words []string
 	for _, row := range table() {
-		words = append(words, strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(row.text, "##", "03")), func(r rune) bool {
-			return (r < 'a' || r > 'z') && (r < '0' || r > '9')
-		})...)
+		words = append(words,
+			strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(row.text, "##", "03")), func(r rune) bool {
+				return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+			})...)
 	}
 	word := rapid.SampledFrom(words)
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {
-			name, tag := rapid.SampledFrom([]string{"", "r.example/"}).Draw(t, "registry")+word.Draw(t, "name"), word.Draw(t, "tag")
+			name, tag := rapid.SampledFrom([]string{"", "r.example/"}).Draw(t, "registry")+word.Draw(t, "name"),
+				word.Draw(t, "tag")
 			fill := strings.NewReplacer("NAME", name, "TAG", tag)
 			for message, want := range map[string]Fault{
 				`Back-off pulling image "NAME:TAG"`:                                   Unproven,
@@ -117,7 +124,8 @@ func TestAnImageNameNeverMatches(t *testing.T) {
 
 func BenchmarkRead(b *testing.B) {
 	const image = "registry.example.com/team/trainer:1.4"
-	const message = `Back-off pulling image "` + image + `": ErrImagePull: rpc error: code = NotFound desc = failed to pull and unpack image "` +
+	const message = `Back-off pulling image "` + image +
+		`": ErrImagePull: rpc error: code = NotFound desc = failed to pull and unpack image "` +
 		image + `": failed to resolve reference "` + image + `": ` + image + ": not found"
 	for b.Loop() {
 		Read(message, Pull)

@@ -57,15 +57,19 @@ func (w weight) fault(message string) Fault {
 	return Unproven
 }
 
-// fillsItsOwnVolume is true if a volume that the kubelet keeps in memory has no room. The Pod's own memory limit sets its size.
+// fillsItsOwnVolume is true if a volume that the kubelet keeps in memory has no room.
+// The Pod's own memory limit sets its size.
 func fillsItsOwnVolume(message string) bool {
 	plugin := Between(message, "/volumes/kubernetes.io~", "/")
-	return strings.Contains(message, "no space left") && slices.Contains([]string{"secret", "projected", "downward-api"}, plugin)
+	return strings.Contains(message, "no space left") &&
+		slices.Contains([]string{"secret", "projected", "downward-api"}, plugin)
 }
 
 // namesCloudRegistry is true of the registries to which a node logs in with its own identity.
 func namesCloudRegistry(message string) bool {
-	return slices.ContainsFunc([]string{".dkr.ecr.", ".azurecr.", "gcr.io", "docker.pkg.dev"}, func(host string) bool { return strings.Contains(message, host) })
+	return slices.ContainsFunc([]string{".dkr.ecr.", ".azurecr.", "gcr.io", "docker.pkg.dev"}, func(host string) bool {
+		return strings.Contains(message, host)
+	})
 }
 
 // Step is a set of the steps by which a Pod comes to run. The same words can mean different things in different steps.

@@ -126,7 +126,8 @@ func table() []phrase {
 		{"insufficient quota to match these scopes", "API server", Admission, workload},
 		{"node label selector conflicts with", "API server", Admission, workload},
 
-		// A webhook names a rule that the Pod breaks. A bare denial proves nothing, because webhooks also deny to make a Pod wait.
+		// A webhook names a rule that the Pod breaks.
+		// A bare denial proves nothing, because webhooks also deny to make a Pod wait.
 		{"must *", "policy engines", inDenial, workload},
 		{"is required", "policy engines", inDenial, workload},
 		{"are required", "policy engines", inDenial, workload},

@@ -21,7 +21,8 @@ const (
 	App
 )
 
-// Containers yields the statuses of the init containers in the order that they start, and then those of the app containers.
+// Containers yields the statuses of the init containers in the order that they start,
+// and then those of the app containers.
 func Containers(pod *corev1.Pod) iter.Seq2[*corev1.ContainerStatus, Role] {
 	return func(yield func(*corev1.ContainerStatus, Role) bool) {
 		for i := range pod.Status.InitContainerStatuses {
@@ -97,7 +98,8 @@ func MainStatus(pod *corev1.Pod) *corev1.ContainerStatus {
 // MainHasWorked reports whether the main container is running or has succeeded.
 func MainHasWorked(pod *corev1.Pod) bool {
 	status := MainStatus(pod)
-	return status != nil && (status.State.Running != nil || status.State.Terminated != nil && status.State.Terminated.ExitCode == 0)
+	return status != nil && (status.State.Running != nil ||
+		(status.State.Terminated != nil && status.State.Terminated.ExitCode == 0))
 }
 
 // MayRestartAll reports whether a container that has yet to end has a rule that restarts all the others with it.
@@ -106,7 +108,9 @@ func MayRestartAll(pod *corev1.Pod) bool {
 		container, _ := Spec(&pod.Spec, status.Name)
 		end := status.State.Terminated
 		if container != nil && (end == nil || WillRestart(pod, status.Name, end.ExitCode)) &&
-			slices.ContainsFunc(container.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool { return rule.Action == "RestartAllContainers" }) {
+			slices.ContainsFunc(container.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool {
+				return rule.Action == "RestartAllContainers"
+			}) {
 			return true
 		}
 	}
@@ -126,7 +130,8 @@ func WillRestart(pod *corev1.Pod, name string, exitCode int32) bool {
 	return *container.RestartPolicy != corev1.ContainerRestartPolicyNever ||
 		slices.ContainsFunc(container.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool {
 			codes := rule.ExitCodes
-			return codes != nil && slices.Contains(codes.Values, exitCode) == (codes.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn)
+			return codes != nil && slices.Contains(codes.Values,
+				exitCode) == (codes.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn)
 		})
 }
 
@@ -144,10 +149,13 @@ func CouldNotStart(end *corev1.ContainerStateTerminated) bool {
 // HasRun reports whether the container was ever started.
 func HasRun(status *corev1.ContainerStatus) bool {
 	end, last := status.State.Terminated, status.LastTerminationState.Terminated
-	return status.State.Running != nil || last != nil && !CouldNotStart(last) || end != nil && !IsPlaceholder(end) && !CouldNotStart(end)
+	return status.State.Running != nil || (last != nil && !CouldNotStart(last)) ||
+		(end != nil && !IsPlaceholder(end) && !CouldNotStart(end))
 }
 
 // HasAppRun reports whether any app container was ever started.
 func HasAppRun(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool { return HasRun(&status) })
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return HasRun(&status)
+	})
 }

@@ -22,9 +22,10 @@ func IsPlaceholder(end *corev1.ContainerStateTerminated) bool {
 	return end.Reason == statusUnknown || end.Reason == RestartingAll
 }
 
-// IsLostWithNode reports whether the runtime or a virtual kubelet invented the exit, because it found the container gone.
+// IsLostWithNode reports whether the runtime or a virtual kubelet invented the exit,
+// because it found the container gone.
 func IsLostWithNode(end *corev1.ContainerStateTerminated) bool {
-	return end.Reason == "Unknown" && end.ExitCode == 255 || end.Reason == "NotFound" && end.ExitCode < 0
+	return (end.Reason == "Unknown" && end.ExitCode == 255) || (end.Reason == "NotFound" && end.ExitCode < 0)
 }
 
 // IsSignal reports whether the exit code is that of SIGKILL or SIGTERM. A shell adds 128
@@ -33,14 +34,16 @@ func IsSignal(exitCode int32) bool {
 	return exitCode == 137 || exitCode == 143 || exitCode == 247 || exitCode == 241
 }
 
-// IsStopSignal reports whether the exit code is that of the signal with which the kubelet stops this container. The signal may be nil.
+// IsStopSignal reports whether the exit code is that of the signal with which the kubelet stops this container.
+// The signal may be nil.
 func IsStopSignal(stop *corev1.Signal, exitCode int32) bool {
 	if stop == nil {
 		return false
 	}
 	// These are the numbers on Linux. A signal that a bug can raise too, such as SIGABRT, is left out.
 	number := map[corev1.Signal]int32{
-		corev1.SIGHUP: 1, corev1.SIGINT: 2, corev1.SIGQUIT: 3, corev1.SIGUSR1: 10, corev1.SIGUSR2: 12, corev1.SIGALRM: 14, corev1.SIGPWR: 30,
+		corev1.SIGHUP: 1, corev1.SIGINT: 2, corev1.SIGQUIT: 3, corev1.SIGUSR1: 10,
+		corev1.SIGUSR2: 12, corev1.SIGALRM: 14, corev1.SIGPWR: 30,
 	}[*stop]
 	return number > 0 && (exitCode == 128+number || exitCode == 256-number)
 }
@@ -61,7 +64,9 @@ func Fail(pod *corev1.Pod) {
 	for _, statuses := range [][]corev1.ContainerStatus{inits, apps} {
 		for i := range statuses {
 			if statuses[i].State.Terminated == nil {
-				statuses[i].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: statusUnknown}}
+				statuses[i].State = corev1.ContainerState{
+					Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: statusUnknown},
+				}
 			}
 		}
 	}
@@ -81,6 +86,7 @@ func IsRestarting(pod *corev1.Pod) bool {
 		}
 		// Its restart waits for the init containers, so its exit can still be its state.
 		end := status.State.Terminated
-		return end != nil && (IsPlaceholder(end) || IsLostWithNode(end) || end.ExitCode != 0 && WillRestart(pod, status.Name, end.ExitCode))
+		return end != nil && (IsPlaceholder(end) || IsLostWithNode(end) ||
+			(end.ExitCode != 0 && WillRestart(pod, status.Name, end.ExitCode)))
 	})
 }

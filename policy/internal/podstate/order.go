@@ -32,7 +32,7 @@ func Later(a, b time.Time) time.Time {
 
 // Earliest returns the earlier of two times, and takes zero for never.
 func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

@@ -28,7 +28,7 @@ func IsBareBackOff(reason, message string) bool {
 		return false
 	}
 	image, isBackOff := strings.CutPrefix(message, `Back-off pulling image "`)
-	return message == "" || isBackOff && strings.IndexByte(image, '"') == len(image)-1
+	return message == "" || (isBackOff && strings.IndexByte(image, '"') == len(image)-1)
 }
 
 // IsWaitingToStart reports whether the Pod is Pending, and nobody has deleted it.
@@ -50,11 +50,13 @@ func IsOrdinaryWait(reason string) bool {
 }
 
 // TolerationsOf returns the tolerations in the spec that match the taint.
-// Toleration.ToleratesTaint would do, but its signature differs between the versions of k8s.io/api that this module supports.
+// Toleration.ToleratesTaint would do, but its signature differs between the versions of k8s.io/api
+// that this module supports.
 func TolerationsOf(spec *corev1.PodSpec, taint *corev1.Taint) (matching []corev1.Toleration) {
 	for _, t := range spec.Tolerations {
 		isEqual := t.Operator == "" || t.Operator == corev1.TolerationOpEqual
-		if (t.Key == "" || t.Key == taint.Key) && (t.Effect == "" || t.Effect == taint.Effect) && (!isEqual || t.Value == taint.Value) {
+		if (t.Key == "" || t.Key == taint.Key) && (t.Effect == "" || t.Effect == taint.Effect) &&
+			(!isEqual || t.Value == taint.Value) {
 			matching = append(matching, t)
 		}
 	}

@@ -22,7 +22,8 @@ func TestByName(t *testing.T) {
 
 func TestIsBareBackOff(t *testing.T) {
 	for message, want := range map[string]bool{
-		"": true, `Back-off pulling image "app"`: true, `odd "app"`: false, `Back-off pulling image "app": ErrImagePull: no "app"`: false,
+		"": true, `Back-off pulling image "app"`: true, `odd "app"`: false,
+		`Back-off pulling image "app": ErrImagePull: no "app"`: false,
 	} {
 		if podstate.IsBareBackOff("ImagePullBackOff", message) != want || podstate.IsBareBackOff("ErrImagePull", message) {
 			t.Errorf("%q is not %v", message, want)

@@ -9,14 +9,16 @@ import (
 // Granted returns the resources that the container really has. After a resize the spec has only what was asked for.
 func Granted(pod *corev1.Pod, container *corev1.Container) *corev1.ResourceRequirements {
 	for status := range Containers(pod) {
-		if granted := status.Resources; status.Name == container.Name && granted != nil && len(granted.Limits)+len(granted.Requests) > 0 {
+		if granted := status.Resources; status.Name == container.Name &&
+			granted != nil && len(granted.Limits)+len(granted.Requests) > 0 {
 			return granted
 		}
 	}
 	return &container.Resources
 }
 
-// MemoryLimit returns the limit that the container is held to: its own, or else the whole Pod's. It is zero if there is none.
+// MemoryLimit returns the limit that the container is held to: its own, or else the whole Pod's.
+// It is zero if there is none.
 func MemoryLimit(pod *corev1.Pod, container *corev1.Container) resource.Quantity {
 	limit := Granted(pod, container).Limits[corev1.ResourceMemory]
 	if limit.IsZero() && pod.Spec.Resources != nil {
@@ -35,7 +37,9 @@ func Request(resources *corev1.ResourceRequirements, name corev1.ResourceName) r
 
 // Total returns the most of a resource that the Pod's containers need at any one time.
 // Sidecars run beside all that starts after them, and the other init containers run one by one.
-func Total(spec *corev1.PodSpec, amountOf func(*corev1.ResourceRequirements) resource.Quantity) (peak resource.Quantity) {
+func Total(
+	spec *corev1.PodSpec, amountOf func(*corev1.ResourceRequirements) resource.Quantity,
+) (peak resource.Quantity) {
 	var lasting resource.Quantity
 	start := func(container *corev1.Container, lasts bool) {
 		total := lasting.DeepCopy()
@@ -48,7 +52,8 @@ func Total(spec *corev1.PodSpec, amountOf func(*corev1.ResourceRequirements) res
 		}
 	}
 	for i := range spec.InitContainers {
-		start(&spec.InitContainers[i], ptr.Deref(spec.InitContainers[i].RestartPolicy, "") == corev1.ContainerRestartPolicyAlways)
+		start(&spec.InitContainers[i],
+			ptr.Deref(spec.InitContainers[i].RestartPolicy, "") == corev1.ContainerRestartPolicyAlways)
 	}
 	for i := range spec.Containers {
 		start(&spec.Containers[i], true)

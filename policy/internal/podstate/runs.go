@@ -30,7 +30,8 @@ func LastStart(pod *corev1.Pod) (last time.Time) {
 	return last
 }
 
-// RunOfLog returns the end of the run whose log the kubelet serves for that request. It is nil if that run has not ended.
+// RunOfLog returns the end of the run whose log the kubelet serves for that request.
+// It is nil if that run has not ended.
 func RunOfLog(pod *corev1.Pod, name string, previous bool) *corev1.ContainerStateTerminated {
 	switch status := statusOf(pod, name); {
 	case status == nil, !previous && status.State.Running != nil:
@@ -52,5 +53,7 @@ func statusOf(pod *corev1.Pod, name string) *corev1.ContainerStatus {
 
 // MountsSharedMemory reports whether the container has a volume in place of the runtime's small /dev/shm.
 func MountsSharedMemory(container *corev1.Container) bool {
-	return slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return strings.TrimSuffix(m.MountPath, "/") == "/dev/shm" })
+	return slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool {
+		return strings.TrimSuffix(m.MountPath, "/") == "/dev/shm"
+	})
 }

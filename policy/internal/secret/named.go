@@ -113,7 +113,9 @@ func isGarbled(value string) bool {
 	if len(value) < shortest || isPath || skip(value, 0, func(c byte) bool { return !isLetter(c) }) == len(value) {
 		return false
 	}
-	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '_' || r == '-' || r == '.' || r == ' ' }) {
+	for part := range strings.FieldsFuncSeq(value, func(r rune) bool {
+		return r == '_' || r == '-' || r == '.' || r == ' '
+	}) {
 		hasDigit, hasSymbol := strings.ContainsAny(part, "0123456789"), strings.ContainsAny(part, "!@#$%^&*+")
 		if len(part) >= shortest && (hasDigit || hasSymbol) && !consistsOf(part, isDigit) {
 			return true

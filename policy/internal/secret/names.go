@@ -30,7 +30,8 @@ func meaningOf(name string) (m meaning) {
 		switch own := meaningOfWord(word, before); {
 		case own != harmless:
 			m = max(m, own)
-		case !isOneOf(word, "base", "value", "data", "string", "str", "b", "hash", "header", "json", "prod", "old", "new", "access"):
+		case !isOneOf(word, "base", "value", "data", "string", "str",
+			"b", "hash", "header", "json", "prod", "old", "new", "access"):
 			m = harmless // The name is about the credential, as password_file and token_id are.
 		}
 		before, start = word, start+len(word)
@@ -63,7 +64,8 @@ func meaningOfWord(word, before string) meaning {
 	return harmless
 }
 
-// passwordFlagsOf returns the one-letter flags in which that program takes a password. Other programs use them for ports and paths.
+// passwordFlagsOf returns the one-letter flags in which that program takes a password.
+// Other programs use them for ports and paths.
 func passwordFlagsOf(program string) string {
 	switch {
 	case strings.HasPrefix(program, "mysql"), strings.HasPrefix(program, "mariadb"), strings.HasPrefix(program, "mongo"),

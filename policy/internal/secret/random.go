@@ -23,7 +23,8 @@ func nextRandomWord(text string, from int) span {
 	return span{}
 }
 
-// randomPartOf returns the token from its first random part to its last. It leaves the folders around them, if those are words.
+// randomPartOf returns the token from its first random part to its last.
+// It leaves the folders around them, if those are words.
 func randomPartOf(text string, token span) (random span) {
 	if strings.HasPrefix(text[token.start:], "_Z") { // This is a symbol of C++.
 		return span{}
@@ -69,7 +70,7 @@ func isFolder(name string) bool {
 	return len(name) > 1 && consistsOf(name, func(c byte) bool { return !isUpper(c) })
 }
 
-func isHexDigit(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'f' }
+func isHexDigit(c byte) bool { return isDigit(c) || ('a' <= c && c <= 'f') }
 
 // isNameOfSomething is true where a hash names a file, an image, a commit or a container.
 func isNameOfSomething(text string, token span) bool {
@@ -80,10 +81,12 @@ func isNameOfSomething(text string, token span) bool {
 	near := text[max(token.start-len(`container: \"`), 0):token.start]
 	end := skipBack(near, len(near), func(c byte) bool { return !isAlphanumeric(c) })
 	before := near[skipBack(near, end, isAlphanumeric):end]
-	return isOneOf(before, "sha256", "sha1", "md5", "digest", "checksum", "commit", "revision", "ref", "sandbox", "container", "task", "id", "for")
+	return isOneOf(before, "sha256", "sha1", "md5", "digest", "checksum",
+		"commit", "revision", "ref", "sandbox", "container", "task", "id", "for")
 }
 
-// looksRandom is true if too little of a long word is made of pieces that can be spoken. A longer name has more real words.
+// looksRandom is true if too little of a long word is made of pieces that can be spoken.
+// A longer name has more real words.
 // A number is not random, and neither is one letter that is repeated.
 // The hashes in the names of Pods and machines have one case, and are shorter than a secret of one case.
 func looksRandom(word string) bool {
@@ -91,7 +94,8 @@ func looksRandom(word string) bool {
 	if len(word) < shortest || consistsOf(word, isDigit) || 2*strings.Count(word, word[len(word)/2:][:1]) > len(word) {
 		return false
 	}
-	hasOneCase := consistsOf(word, func(c byte) bool { return !isUpper(c) }) || consistsOf(word, func(c byte) bool { return !isLower(c) })
+	hasOneCase := consistsOf(word, func(c byte) bool { return !isUpper(c) }) ||
+		consistsOf(word, func(c byte) bool { return !isLower(c) })
 	if hasOneCase && len(word) < shortestOfOneCase {
 		return false
 	}

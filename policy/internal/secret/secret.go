@@ -24,7 +24,9 @@ func Mask(text string) string {
 	plain := WithoutColours(text)
 	masked := plain
 	// The shapes that know where a value ends come first. A random word is often only a part of a value.
-	for _, next := range [...]func(text string, from int) span{nextPrivateKey, nextUserPart, nextNamedValue, nextRandomWord} {
+	for _, next := range [...]func(text string, from int) span{
+		nextPrivateKey, nextUserPart, nextNamedValue, nextRandomWord,
+	} {
 		masked = hideAll(masked, next)
 	}
 	if masked == plain {
@@ -64,7 +66,8 @@ func WithoutColours(text string) string {
 	return out.String()
 }
 
-// nextPrivateKey finds the body of a PEM block that holds a key. A block that was cut short runs to the end of the text.
+// nextPrivateKey finds the body of a PEM block that holds a key.
+// A block that was cut short runs to the end of the text.
 func nextPrivateKey(text string, from int) span {
 	const dashes = "-----"
 	for {

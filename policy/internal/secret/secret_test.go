@@ -60,7 +60,8 @@ func TestMaskHides(t *testing.T) {
 		{"a token in a path", "'/work/hf_QmZtXkPwRbVnLcJdHsGf/a'", "'/work/***'"},
 		{"base64 with slashes", "got Qx/9fK2mZpW7vB4nRt/Hj3 back", "got *** back"},
 		{"hexadecimal", "bad 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b", "bad ***"},
-		{"a private key", "-----BEGIN EC PRIVATE KEY-----\nab\ncd\n-----END EC PRIVATE KEY----- x", "-----BEGIN EC PRIVATE KEY-----***-----END EC PRIVATE KEY----- x"},
+		{"a private key", "-----BEGIN EC PRIVATE KEY-----\nab\ncd\n-----END EC PRIVATE " +
+			"KEY----- x", "-----BEGIN EC PRIVATE KEY-----***-----END EC PRIVATE KEY----- x"},
 		{"one that is cut short", `bad -----BEGIN PRIVATE KEY-----\nab`, "bad -----BEGIN PRIVATE KEY-----***"},
 		{"a very long value", "token=" + strings.Repeat("a", 999) + " x", "token=***"},
 	} {
@@ -74,17 +75,24 @@ func TestMaskLeavesWhatIsNoSecret(t *testing.T) {
 	for _, text := range []string{
 		"", "\x1b[31mred\x1b[0m",
 		`secret "db-creds2" not found`, "couldn't find key password in Secret ml/creds2", "failed to fetch token: timed out",
-		"failed to fetch oauth token: 401 Unauthorized", `password authentication failed for user "app"`, "Basic authentication failed",
+		"failed to fetch oauth token: 401 Unauthorized",
+		`password authentication failed for user "app"`, "Basic authentication failed",
 		"openat etc/passwd: path escapes", "GetSecret: Failure responding",
-		"KeyError: 'token'", "key='labels'", "object_key='ckpt/100.pt'", "columns ['password', 'email']", "key=layer_10.weight",
-		"pad_token='<pad>' max_tokens=512 token_id=7 tokenizer=gpt2", "password_file=/etc/pw", "token=None", "PWD=/app", "token == x",
+		"KeyError: 'token'", "key='labels'", "object_key='ckpt/100.pt'",
+		"columns ['password', 'email']", "key=layer_10.weight",
+		"pad_token='<pad>' max_tokens=512 token_id=7 tokenizer=gpt2",
+		"password_file=/etc/pw", "token=None", "PWD=/app", "token == x",
 		"password= user=app", "mkdir -p data", "docker run -u 1000:1000", "train --use-auth --lr 1", "mysql -p -h db",
-		"http://db:5432/runs", "http://r.example:5000/app@sha256:0", "http://[::1]:80/a@b", "git@git.example:org/repo", "me@example.com",
+		"http://db:5432/runs", "http://r.example:5000/app@sha256:0",
+		"http://[::1]:80/a@b", "git@git.example:org/repo", "me@example.com",
 		"app:1.2@sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
 		"/hub/snapshots/9f86d081884c7d659a2feaa0c55ad015a3bf4f1b/config.json", "9f86d081884c7d659a2feaa0c55ad015.parquet",
-		"hf_datasets_cache_directory", "meta-llama/Llama-3.1-8B-Instruct", "Qwen2ForCausalLM", "Py4JJavaError", "Wav2Vec2ForCTC",
-		"GPT2LMHeadModel", "HTTPSConnectionPool", "CUDAOOMError", "Wav2Vec2ConformerForCTC", "Qwen2VLForConditionalGeneration",
-		"cudaErrorMemoryAllocation", "ProcessGroupNCCL", "MixtralSparseMoeBlock", "NoClassDefFoundError", "ConvolutionBackward0", "libtorchdistributedbackend",
+		"hf_datasets_cache_directory", "meta-llama/Llama-3.1-8B-Instruct",
+		"Qwen2ForCausalLM", "Py4JJavaError", "Wav2Vec2ForCTC",
+		"GPT2LMHeadModel", "HTTPSConnectionPool", "CUDAOOMError",
+		"Wav2Vec2ConformerForCTC", "Qwen2VLForConditionalGeneration",
+		"cudaErrorMemoryAllocation", "ProcessGroupNCCL", "MixtralSparseMoeBlock",
+		"NoClassDefFoundError", "ConvolutionBackward0", "libtorchdistributedbackend",
 		"train-7d9f8b6c54-x2k4p", "i-0abc123def4567890", "GPU-8f6d2c1e-4b3a-4f5e-9c7d-1a2b3c4d5e6f", "0x00007f3a2b4c5d6e",
 		"undefined symbol: _ZN3c104cuda9SetDeviceEi", "20260110120000123456789", "-----BEGIN CERTIFICATE----- x",
 	} {
@@ -129,7 +137,9 @@ func TestMaskHidesNearlyEveryRandomToken(t *testing.T) {
 }
 
 func TestMaskKeepsAPasswordHiddenWhateverStandsBeforeIt(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"token", "-u", "-p", "mysql", "://", "@", ":", "=", " ", "a", "Bearer", "Cookie", ";", "\x1b[", "/"})
+	pieces := rapid.SampledFrom([]string{
+		"token", "-u", "-p", "mysql", "://", "@", ":", "=", " ", "a", "Bearer", "Cookie", ";", "\x1b[", "/",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "before"), "") + " . . password=sesame"
 		if masked := secret.Mask(text); strings.Contains(masked, "sesame") {

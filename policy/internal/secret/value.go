@@ -2,7 +2,8 @@ package secret
 
 import "strings"
 
-// This file finds where the value after a name begins and ends, in the notations of shells, JSON, YAML, XML, Python, Go and Ruby.
+// This file finds where the value after a name begins and ends, in the notations of shells, JSON, YAML, XML, Python,
+// Go and Ruby.
 
 // link is how a value is joined to its name.
 type link int
@@ -30,7 +31,8 @@ func linkAfter(text string, end int) (_ link, start int) {
 		return assigned, after("=>")
 	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"):
 		return unlinked, at
-	case strings.HasPrefix(rest, "=") && at == closed: // An empty value is followed by a space, and then by something else.
+	case strings.HasPrefix(rest, "=") && at == closed:
+		// An empty value is followed by a space, and then by something else.
 		return assigned, at + 1
 	case strings.HasPrefix(rest, "="):
 		return assigned, after("=")

@@ -25,7 +25,7 @@ type Message struct {
 func (m *Message) Matches(kind, symptom, message, log string) bool {
 	allows := func(list []string, value string) bool { return len(list) == 0 || slices.Contains(list, value) }
 	return allows(m.Causes, kind) && allows(m.Symptoms, symptom) &&
-		(m.Regex == nil || m.Regex.MatchString(message) || log != "" && m.Regex.MatchString(log))
+		(m.Regex == nil || m.Regex.MatchString(message) || (log != "" && m.Regex.MatchString(log)))
 }
 
 // Node is a compiled cause.NodeSignature. It has one of ConditionType, EventReason and TaintKey.

@@ -32,7 +32,8 @@ func (d Device) includes(name string) bool {
 	return name == string(d)
 }
 
-// IsHeldBy reports whether the Pod holds such a device: by a limit, by a claim, or as a fraction. Every Pod holds the empty Device.
+// IsHeldBy reports whether the Pod holds such a device: by a limit, by a claim, or as a fraction.
+// Every Pod holds the empty Device.
 func (d Device) IsHeldBy(pod *corev1.Pod) bool {
 	for container := range podstate.Specs(&pod.Spec) {
 		for name, amount := range container.Resources.Limits {
@@ -43,13 +44,15 @@ func (d Device) IsHeldBy(pod *corev1.Pod) bool {
 	}
 	for status := range podstate.Containers(pod) {
 		for _, held := range status.AllocatedResourcesStatus {
-			if slices.ContainsFunc(held.Resources, func(r corev1.ResourceHealth) bool { return d.includes(string(r.ResourceID)) }) {
+			if slices.ContainsFunc(held.Resources, func(r corev1.ResourceHealth) bool {
+				return d.includes(string(r.ResourceID))
+			}) {
 				return true
 			}
 		}
 	}
 	// Before Kubernetes 1.36 the Pod does not show what a claim holds, so the names have to.
-	return d == "" || d == GPU && hasFractionOfGPU(pod) || slices.ContainsFunc(pod.Spec.ResourceClaims, d.isNamedIn)
+	return d == "" || (d == GPU && hasFractionOfGPU(pod)) || slices.ContainsFunc(pod.Spec.ResourceClaims, d.isNamedIn)
 }
 
 // MayBeHeldBy is also true of a Pod with a claim whose name does not tell what it holds, such as a100.
@@ -58,7 +61,7 @@ func (d Device) MayBeHeldBy(pod *corev1.Pod) bool {
 	showsWhatItHolds := slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
 		return len(s.AllocatedResourcesStatus) > 0
 	})
-	return d.IsHeldBy(pod) || !showsWhatItHolds && slices.ContainsFunc(pod.Spec.ResourceClaims, isOpen)
+	return d.IsHeldBy(pod) || (!showsWhatItHolds && slices.ContainsFunc(pod.Spec.ResourceClaims, isOpen))
 }
 
 // HoldsAnyDevice reports whether the Pod holds an extended resource, a claim or a fraction of a GPU.
@@ -77,7 +80,8 @@ func HoldsAnyDevice(pod *corev1.Pod) bool {
 func IsDeviceName(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
 
 func (d Device) isNamedIn(claim corev1.PodResourceClaim) bool {
-	return d.includes(claim.Name) || d.includes(ptr.Deref(cmp.Or(claim.ResourceClaimTemplateName, claim.ResourceClaimName), ""))
+	return d.includes(claim.Name) ||
+		d.includes(ptr.Deref(cmp.Or(claim.ResourceClaimTemplateName, claim.ResourceClaimName), ""))
 }
 
 // hasFractionOfGPU reads the annotations by which the KAI scheduler shares a GPU. Such a Pod has no limit.
@@ -93,7 +97,7 @@ func (d Device) IsAllHeldBy(pod *corev1.Pod, node *corev1.Node) (holdsAll bool) 
 	holdsAllOf := func(name corev1.ResourceName) bool {
 		capacity := node.Status.Capacity[name] // A failed device is no longer allocatable, but is still in the capacity.
 		held := podstate.Total(&pod.Spec, func(r *corev1.ResourceRequirements) resource.Quantity { return r.Limits[name] })
-		return capacity.Sign() > 0 && (held.Cmp(capacity) >= 0 || capacity.CmpInt64(1) == 0 && hasFractionOfGPU(pod))
+		return capacity.Sign() > 0 && (held.Cmp(capacity) >= 0 || (capacity.CmpInt64(1) == 0 && hasFractionOfGPU(pod)))
 	}
 	for name, capacity := range node.Status.Capacity {
 		if !d.includes(string(name)) || capacity.Sign() <= 0 {

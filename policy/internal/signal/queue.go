@@ -53,7 +53,8 @@ func OfStop(ev *corev1.Event) QueueStop {
 	return NoStop
 }
 
-// EvictedIn reads the Event that the KAI scheduler writes on a PodGroup. It returns the name of the Pod that was deleted, and why.
+// EvictedIn reads the Event that the KAI scheduler writes on a PodGroup.
+// It returns the name of the Pod that was deleted, and why.
 func EvictedIn(ev *corev1.Event) (pod string, why QueueStop) {
 	if ev.Reason != "Evict" || ev.InvolvedObject.Kind != "PodGroup" {
 		return "", NoStop

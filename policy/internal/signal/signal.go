@@ -23,7 +23,8 @@ type Kind struct {
 	Within time.Duration
 	// IsContained is true of a fault that ends one program and leaves the device usable.
 	IsContained bool
-	// Poll is how late the agent can report a fault that it finds only by checking. It is zero for an agent that reports at once.
+	// Poll is how late the agent can report a fault that it finds only by checking.
+	// It is zero for an agent that reports at once.
 	Poll time.Duration
 }
 
@@ -41,7 +42,8 @@ type agentCondition struct {
 
 func agentConditionOf(conditionType corev1.NodeConditionType) (_ agentCondition, known bool) {
 	switch conditionType {
-	case "KernelDeadlock", "ReadonlyFilesystem", "XfsShutdown", "CperHardwareErrorFatal", "DiskBadBlock", // node-problem-detector
+	// node-problem-detector
+	case "KernelDeadlock", "ReadonlyFilesystem", "XfsShutdown", "CperHardwareErrorFatal", "DiskBadBlock",
 		"KubeletUnhealthy", "ContainerRuntimeUnhealthy", "CorruptDockerOverlay2",
 		"KernelReady", "NetworkingReady", "StorageReady", "ContainerRuntimeReady", // EKS
 		"FilesystemCorruptionProblem", "KubeletProblem", "ContainerRuntimeProblem": // AKS
@@ -63,14 +65,16 @@ func agentConditionOf(conditionType corev1.NodeConditionType) (_ agentCondition,
 // isNoFinding is true of what an agent says when it cannot do its work, and of an alarm that stands on healthy nodes.
 func isNoFinding(text string) bool {
 	return slices.ContainsFunc([]string{
-		"DCGMError", "failed to initialize DCGM", "nv-hostengine", "DCGM_CONNECTIVITY_ERROR", "failed to call DCGM", "failed to get DCGM",
+		"DCGMError", "failed to initialize DCGM", "nv-hostengine",
+		"DCGM_CONNECTIVITY_ERROR", "failed to call DCGM", "failed to get DCGM",
 		"DCGM_FR_IMEX_UNHEALTHY",
 	}, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // OfCondition returns the fault that a condition of a Node reports, if it reports one.
 //
-// An agent keeps the time of a condition when it adds an entry. isFirst is false if the fault may have come after that time.
+// An agent keeps the time of a condition when it adds an entry.
+// isFirst is false if the fault may have come after that time.
 func OfCondition(c *corev1.NodeCondition) (kind Kind, isFirst, isFault bool) {
 	if c.Type == corev1.NodeReady || !condition.IsBadForNode(*c) {
 		return Kind{}, false, false
@@ -94,7 +98,7 @@ func OfCondition(c *corev1.NodeCondition) (kind Kind, isFirst, isFault bool) {
 		if len(codes) == 0 || agent.poll != window.PollOfEKS { // EKS is told of an Xid at once.
 			found.Poll = agent.poll
 		}
-		if proves && (!isFault || kind.IsContained && !found.IsContained) {
+		if proves && (!isFault || (kind.IsContained && !found.IsContained)) {
 			kind, isFirst, isFault = found, i == 0 && len(slices.Compact(codes)) <= 1, true
 		}
 	}
@@ -140,7 +144,8 @@ func ConditionIn(ev *corev1.Event) (_ corev1.NodeCondition, isChange bool) {
 	name, rest, _ := strings.Cut(change, " is now: ")
 	status, rest, _ := strings.Cut(rest, ",")
 	return corev1.NodeCondition{
-		Type: corev1.NodeConditionType(name), Status: corev1.ConditionStatus(status), Message: rest, LastTransitionTime: event.LastTime(ev),
+		Type: corev1.NodeConditionType(name), Status: corev1.ConditionStatus(status),
+		Message: rest, LastTransitionTime: event.LastTime(ev),
 	}, true
 }
 
@@ -160,9 +165,11 @@ func (k Kind) IsHealedBy(c *corev1.NodeCondition) bool {
 // probe's output or the name of a process. Otherwise any program could claim that its GPU had failed.
 func quotesTheWorkload(reason string) bool {
 	switch reason {
-	case "Scheduled", "FailedScheduling", "NotTriggerScaleUp", "FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox",
+	case "Scheduled", "FailedScheduling", "NotTriggerScaleUp", "FailedMount",
+		"FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox",
 		"Pulling", "Pulled", "InspectFailed", "ErrImageNeverPull", "Created", "Started", "Failed", "BackOff", "Killing",
-		"Unhealthy", "ProbeWarning", "FailedPostStartHook", "FailedPreStopHook", "InvalidEnvironmentVariableNames", "DNSConfigForming",
+		"Unhealthy", "ProbeWarning", "FailedPostStartHook", "FailedPreStopHook",
+		"InvalidEnvironmentVariableNames", "DNSConfigForming",
 		"Evicted", "Preempted", "Informational", "Evict", "SystemOOM", "OOMKilling", "TaskHung", "KernelOops":
 		return true
 	}

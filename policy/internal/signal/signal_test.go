@@ -40,14 +40,17 @@ func TestXidsInEvents(t *testing.T) {
 		"Node condition GPUHealthy is now: False, Xid 79":                "xid-79",
 	} {
 		kind, isFault := OfEvent(&corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "Node"}, Message: message})
-		if got := strings.TrimPrefix(kind.Name, BuiltIn); isFault != (want != "") || isFault && got != want || kind.IsContained != (want == "xid-94") {
+		if got := strings.TrimPrefix(kind.Name, BuiltIn); isFault != (want != "") ||
+			(isFault && got != want) || kind.IsContained != (want == "xid-94") {
 			t.Errorf("%s: %+v, want %q", message, kind, want)
 		}
 	}
 }
 
 func TestAWorkloadCannotQuoteAnXid(t *testing.T) {
-	for _, reason := range []string{"Unhealthy", "Failed", "FailedPostStartHook", "SystemOOM", "TaskHung", "SysLogsXIDErrorIsHealthy"} {
+	for _, reason := range []string{
+		"Unhealthy", "Failed", "FailedPostStartHook", "SystemOOM", "TaskHung", "SysLogsXIDErrorIsHealthy",
+	} {
 		if _, isFault := OfEvent(&corev1.Event{Reason: reason, Message: "Xid 79"}); isFault {
 			t.Error(reason)
 		}
@@ -60,16 +63,21 @@ func TestConditions(t *testing.T) {
 		"KernelDeadlock True": "", "KernelDeadlock False": none, "KernelDeadlock Unknown": none, "KubeletUnhealthy True": "",
 		"StorageReady False": "", "StorageReady True": none, "Ready False Xid 79": none, "MemoryPressure True": none,
 		"NVLinkDown True": GPU, "SysLogsSXIDError True ErrorCode:24007": GPU, "SysLogsXIDError True ErrorCode:145.RLW": GPU,
-		"GpuNvlinkWatch True ErrorCode:DCGM_FR_IMEX_UNHEALTHY": none, "GpuNvlinkWatch True ErrorCode:DCGM_FR_NVLINK_DOWN": GPU,
+		"GpuNvlinkWatch True ErrorCode:DCGM_FR_IMEX_UNHEALTHY":               none,
+		"GpuNvlinkWatch True ErrorCode:DCGM_FR_NVLINK_DOWN":                  GPU,
 		"AcceleratedHardwareReady False XID-63; detected 1 Double Bit error": GPU,
 		"AcceleratedHardwareReady False XID-63; failed to initialize DCGM":   none,
-		"AcceleratedHardwareReady False DCGMError":                           none, "AcceleratedHardwareReady False NvidiaXID109Error": none,
-		`XidCriticalError True {"63":true}`: none, "GPUMissing True": GPU, "IBLinkFlapping True": rdma,
+		"AcceleratedHardwareReady False DCGMError":                           none,
+		"AcceleratedHardwareReady False NvidiaXID109Error":                   none,
+		`XidCriticalError True {"63":true}`:                                  none,
+		"GPUMissing True":                                                    GPU, "IBLinkFlapping True": rdma,
 		"GPUHealthy True Xid 79": none, "GpuHealth False Xid 79": GPU, "GpuNotReady True Xid 79": GPU,
 	} {
 		words := append(strings.SplitN(text, " ", 3), "")
-		kind, _, isFault := OfCondition(&corev1.NodeCondition{Type: corev1.NodeConditionType(words[0]), Status: corev1.ConditionStatus(words[1]), Message: words[2]})
-		if isFault != (want != none) || isFault && kind.Device != want {
+		kind, _, isFault := OfCondition(&corev1.NodeCondition{
+			Type: corev1.NodeConditionType(words[0]), Status: corev1.ConditionStatus(words[1]), Message: words[2],
+		})
+		if isFault != (want != none) || (isFault && kind.Device != want) {
 			t.Errorf("%s: %+v, %v", text, kind, isFault)
 		}
 	}

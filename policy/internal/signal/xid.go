@@ -24,7 +24,8 @@ func (r remark) provesFault(code int) bool {
 		74, 136: // NVLink
 		return true
 	case 144, 145, 146, 147, 148, 149, 150: // Only some NVLink errors of Blackwell are faults.
-		return r.isFatalToAgent || strings.Contains(r.text, " Fatal ") && !strings.Contains(r.text, "Recommended Action=NONE")
+		return r.isFatalToAgent ||
+			(strings.Contains(r.text, " Fatal ") && !strings.Contains(r.text, "Recommended Action=NONE"))
 	case 154: // It follows another code, and tells the remedy in its last brackets.
 		if _, remedy, hasRemedy := strings.Cut(r.text, ") to "); hasRemedy {
 			return strings.Contains(remedy, "Reset") || strings.Contains(remedy, "Reboot")
@@ -38,7 +39,8 @@ func (r remark) provesFault(code int) bool {
 const containedMemoryError = 94
 
 func ofXid(code int) Kind {
-	return Kind{Name: BuiltIn + "xid-" + strconv.Itoa(code), Device: GPU, Within: window.BlockedOnDevice, IsContained: code == containedMemoryError}
+	return Kind{Name: BuiltIn + "xid-" +
+		strconv.Itoa(code), Device: GPU, Within: window.BlockedOnDevice, IsContained: code == containedMemoryError}
 }
 
 // remarksIn splits a report into its entries, and drops the names of processes. The workload chooses those.
@@ -91,7 +93,8 @@ func afterXidOpening(before, text string) (rest string, opens bool) {
 		return text[2:], strings.HasPrefix(strings.TrimLeft(text[2:], digits), `":true`)
 	case strings.HasPrefix(text, "ErrorCode:"):
 		return text[len("ErrorCode:"):], true
-	case strings.HasPrefix(text, "XID"), strings.HasPrefix(text, "Xid"), strings.HasPrefix(text, "xid "), strings.HasPrefix(text, "xid="):
+	case strings.HasPrefix(text, "XID"), strings.HasPrefix(text, "Xid"),
+		strings.HasPrefix(text, "xid "), strings.HasPrefix(text, "xid="):
 		rest = text[3:]
 	default:
 		return "", false

@@ -15,21 +15,24 @@ const (
 
 // The kubelet.
 const (
-	// KubeletStep is how long a busy kubelet may take from one step of a kill to the next. It is the kubelet's sync period.
+	// KubeletStep is how long a busy kubelet may take from one step of a kill to the next.
+	// It is the kubelet's sync period.
 	KubeletStep = 10 * time.Second
 	// FinalDelete is how soon the kubelet's final delete follows its last report on a Pod, as recorded on a real node.
 	FinalDelete = 5 * time.Second
 	// SlowStop is how much longer than its grace period a slow node may take to stop a Pod. On a real node, a container
 	// has shown its exit for half a minute before the Pod's phase followed.
 	SlowStop = time.Minute
-	// FailingToKill is how long past its grace period a Pod on a healthy node must have lasted to show that the kubelet cannot kill it.
+	// FailingToKill is how long past its grace period a Pod on a healthy node must have lasted to show that the
+	// kubelet cannot kill it.
 	// The kubelet tries again every few seconds, and its Events about that are kept for this long.
 	FailingToKill = time.Hour
 	// LongestStop bounds the grace period by which a stop is dated back, because a spec can ask for any number.
 	LongestStop = 24 * time.Hour
 	// Settling is how long a new Pod may show no progress before that is worth a word. Most Pods start within it.
 	Settling = time.Minute
-	// HelperExit is how long a helper container gets to notice that the main one has ended. It is the default grace period.
+	// HelperExit is how long a helper container gets to notice that the main one has ended.
+	// It is the default grace period.
 	HelperExit = 30 * time.Second
 	// LostSidecar is how soon after a sidecar's death a program fails that depends on it, as on a mount that it serves.
 	// The kubelet restarts the sidecar within seconds, so a program that outlives it by longer did not need it.
@@ -43,7 +46,8 @@ const (
 	// NoticingSilence is how long the control plane takes to notice that a Node has stopped answering.
 	// The node controller allows 50 seconds without a heartbeat, and checks every 5 seconds.
 	NoticingSilence = time.Minute
-	// ToleratingSilence is how long Kubernetes leaves a Pod on a Node that has stopped answering. It is the default toleration.
+	// ToleratingSilence is how long Kubernetes leaves a Pod on a Node that has stopped answering.
+	// It is the default toleration.
 	ToleratingSilence = 5 * time.Minute
 	// LongestToleration bounds a Pod's own toleration, because a spec can ask for any number.
 	LongestToleration = 365 * 24 * time.Hour
@@ -52,7 +56,8 @@ const (
 	CollectingPods = 3 * time.Minute
 	// Reboot is how long a node may be down for a reboot. A longer one outlasts the default toleration of its Pods.
 	Reboot = ToleratingSilence
-	// ReportingReboot is how far the kubelet's Rebooted Event may be from the runtime's own restart. Both start with the machine.
+	// ReportingReboot is how far the kubelet's Rebooted Event may be from the runtime's own restart.
+	// Both start with the machine.
 	ReportingReboot = 2 * time.Minute
 	// AnnouncingDelete is how long before a delete an autoscaler or a queue may announce it.
 	// A spot instance gets 2 minutes of notice, and a drain retries a refused eviction for a few.
@@ -74,13 +79,15 @@ const (
 	// OutlivingReport is how long a Pod must run after the report of a fault to show that the fault does not harm it.
 	// A program that hangs is ended by its peers' timeout well before that.
 	OutlivingReport = time.Hour
-	// InstallingDriver is how long after a reboot a GPU's driver may still be missing. An operator builds it anew on each boot.
+	// InstallingDriver is how long after a reboot a GPU's driver may still be missing.
+	// An operator builds it anew on each boot.
 	InstallingDriver = 10 * time.Minute
 )
 
 // Pods that depend on each other.
 const (
-	// PeerTimeout covers the longest default timeout with which training libraries wait for a peer. It is 30 minutes in gloo.
+	// PeerTimeout covers the longest default timeout with which training libraries wait for a peer.
+	// It is 30 minutes in gloo.
 	PeerTimeout = 35 * time.Minute
 	// ErrorHarmsPeers is how long a Pod must have shown an error before its peers' exits are put down to that.
 	// A shorter error is within the kubelet's first two retries, which come after 10 and 20 seconds.
@@ -120,7 +127,8 @@ const (
 // caller's Pods, or a cache that is behind. It is three of the node controller's checks.
 const Recheck = 15 * time.Second
 
-// StaleList is how long a Pod that is gone is remembered, in case a stale list brings it back. Events are kept this long too.
+// StaleList is how long a Pod that is gone is remembered, in case a stale list brings it back.
+// Events are kept this long too.
 const StaleList = time.Hour
 
 // Seconds returns the span in whole seconds, as the times of Events are kept.

@@ -20,7 +20,7 @@ import (
 
 func (g *group) advise(m *member, f fit) string {
 	c, w := &m.Cause, wordingOf(m.Cause.Kind)
-	advice := cmp.Or(map[cause.Blame]string{cause.Workload: w.ifWorkload, cause.Infrastructure: w.ifInfrastructure}[c.Blame], w.advice)
+	advice := w.adviceFor(c.Blame)
 	switch {
 	case signal.IsOfSite(c.Proof):
 		advice = "Follow what your site prescribes for its signature " + c.Proof + "."
@@ -31,7 +31,8 @@ func (g *group) advise(m *member, f fit) string {
 	case c.Kind == cause.CreateRefused && strings.Contains(c.Message, "exceeded quota"):
 		advice = "Wait until other Pods have freed the quota, or ask for a larger one."
 		if c.Blame == cause.Workload {
-			advice = "One Pod asks for more than the whole quota, so waiting will not help. Request less, or ask for a larger quota."
+			advice = "One Pod asks for more than the whole quota, " +
+				"so waiting will not help. Request less, or ask for a larger quota."
 		}
 	case c.Kind == cause.Unschedulable && c.Blame == cause.Unknown:
 		advice = cmp.Or(f.advice, advice)
@@ -44,7 +45,8 @@ func (g *group) advise(m *member, f fit) string {
 			advice = "Give {container} more memory, such as " + memory.String() + ", or make it use less."
 		}
 	case m.isGone && c.Kind == cause.Deleted:
-		advice = "No Event says who deleted it, and a drain leaves none. Find out whether {node} was drained, or look in the audit log."
+		advice = "No Event says who deleted it, and a drain leaves none. " +
+			"Find out whether {node} was drained, or look in the audit log."
 	case m.isGone && (strings.Contains(advice, "{logs}") || strings.Contains(advice, "{pod}")):
 		advice = "The Pod is gone, so look for its log wherever your cluster collects logs."
 	}
@@ -65,7 +67,8 @@ func (g *group) adviseOnWastedTime(m *member) string {
 	if stall == nil {
 		return "The Pod's work never began, so find out what held it up."
 	}
-	return sentences("The Pod's work never began, because", fill(whatHappened(&stall.Cause), stall)+".", g.advise(stall, g.fitOf(stall)))
+	return sentences("The Pod's work never began, because",
+		fill(whatHappened(&stall.Cause), stall)+".", g.advise(stall, g.fitOf(stall)))
 }
 
 // adviseOnPolicy says how to keep a disruption from counting, unless the Job has that rule and it worked.
@@ -80,11 +83,14 @@ func (g *group) adviseOnPolicy(m *member) string {
 	case d.Action == judge.Ignore:
 		return ""
 	case ignoring < 0 && m.Pod.Spec.RestartPolicy != corev1.RestartPolicyNever:
-		return "To keep such failures from counting, set restartPolicy to Never, and ignore DisruptionTarget in the Job's podFailurePolicy."
+		return "To keep such failures from counting, set restartPolicy to Never, " +
+			"and ignore DisruptionTarget in the Job's podFailurePolicy."
 	case ignoring < 0:
-		return "To keep such failures from counting, begin the Job's podFailurePolicy with a rule that ignores DisruptionTarget."
+		return "To keep such failures from counting, " +
+			"begin the Job's podFailurePolicy with a rule that ignores DisruptionTarget."
 	case d.Rule.Source == judge.PodFailurePolicy && d.Rule.Index < ignoring:
-		return fmt.Sprintf("Move podFailurePolicy[%d] before podFailurePolicy[%d], which matched this Pod first.", ignoring, d.Rule.Index)
+		return fmt.Sprintf("Move podFailurePolicy[%d] before podFailurePolicy[%d], which matched this Pod first.",
+			ignoring, d.Rule.Index)
 	}
 	return ""
 }

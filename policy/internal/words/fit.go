@@ -26,7 +26,8 @@ func (g *group) fitOf(m *member) fit {
 		return fit{}
 	}
 	if m.Cause.Reason == "Nominated" || m.Cause.Reason == "TriggeredScaleUp" { // The Nodes that exist then tell nothing.
-		return fit{"An autoscaler has asked for a node for it.", "If no node joins within minutes, find out from the autoscaler why its new nodes do not come up."}
+		return fit{"An autoscaler has asked for a node for it.", "If no node joins within minutes, " +
+			"find out from the autoscaler why its new nodes do not come up."}
 	}
 	required, requests := requiredLabels(m.Spec), requestsOf(m.Spec)
 	all := g.facts.Index.NodeShapes(keysOf(required))
@@ -35,16 +36,21 @@ func (g *group) fitOf(m *member) fit {
 	switch {
 	case len(all) > 0 && len(suitable) == 0:
 		return noSuchNode(all, required, requests)
-	case len(all) > 0 && !slices.ContainsFunc(suitable, func(node *corev1.Node) bool { return barringTaint(m.Spec, node) == nil }):
+	case len(all) > 0 && !slices.ContainsFunc(suitable, func(node *corev1.Node) bool {
+		return barringTaint(m.Spec, node) == nil
+	}):
 		return barred(barringTaint(m.Spec, suitable[0]))
 	case !lacksRoom:
 		return fit{}
 	case len(all) == 0:
 		return fit{why: "Either the cluster is busy, or no Node is large enough."}
 	case avoidsNodesByName(m.Spec):
-		return fit{"It must stay away from some Nodes, and the others have no room.", "Wait for other Pods to end, add nodes, or let it use those Nodes again."}
+		return fit{"It must stay away from some Nodes, and the others have no room.", "Wait for other Pods to end, " +
+			"add nodes, or let it use those Nodes again."}
 	}
-	return fit{"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes."}
+	return fit{
+		"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes.",
+	}
 }
 
 func noSuchNode(all []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) fit {
@@ -65,7 +71,9 @@ func noSuchNode(all []*corev1.Node, required []labels.Selector, requests corev1.
 // fitting returns the Nodes that have the labels, and could hold the requests if they were empty.
 func fitting(nodes []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) (suitable []*corev1.Node) {
 	for _, node := range nodes {
-		fits := !slices.ContainsFunc(required, func(want labels.Selector) bool { return !want.Matches(labels.Set(node.Labels)) })
+		fits := !slices.ContainsFunc(required, func(want labels.Selector) bool {
+			return !want.Matches(labels.Set(node.Labels))
+		})
 		for name, wanted := range requests {
 			fits = fits && wanted.Cmp(node.Status.Allocatable[name]) <= 0
 		}
@@ -97,7 +105,9 @@ func barred(taint *corev1.Taint) fit {
 // avoidsNodesByName is true of a spec that follows retry advice.
 func avoidsNodesByName(spec *corev1.PodSpec) bool {
 	return slices.ContainsFunc(requiredTerms(spec), func(term corev1.NodeSelectorTerm) bool {
-		return slices.ContainsFunc(term.MatchFields, func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpNotIn })
+		return slices.ContainsFunc(term.MatchFields, func(r corev1.NodeSelectorRequirement) bool {
+			return r.Operator == corev1.NodeSelectorOpNotIn
+		})
 	})
 }
 
@@ -105,10 +115,12 @@ func requiredTerms(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
 	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
 		return nil
 	}
-	return ptr.Deref(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, corev1.NodeSelector{}).NodeSelectorTerms
+	return ptr.Deref(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution,
+		corev1.NodeSelector{}).NodeSelectorTerms
 }
 
-// requiredLabels returns one selector for each label that the Pod's node must have. An affinity with several terms requires none for certain.
+// requiredLabels returns one selector for each label that the Pod's node must have.
+// An affinity with several terms requires none for certain.
 func requiredLabels(spec *corev1.PodSpec) (required []labels.Selector) {
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		required = append(required, labels.SelectorFromValidatedSet(labels.Set{key: spec.NodeSelector[key]}))
@@ -118,7 +130,8 @@ func requiredLabels(spec *corev1.PodSpec) (required []labels.Selector) {
 			if want.Operator != corev1.NodeSelectorOpIn && want.Operator != corev1.NodeSelectorOpExists {
 				continue
 			}
-			if r, err := labels.NewRequirement(want.Key, selection.Operator(strings.ToLower(string(want.Operator))), slices.Clone(want.Values)); err == nil {
+			if r, err := labels.NewRequirement(want.Key, selection.Operator(strings.ToLower(string(want.Operator))),
+				slices.Clone(want.Values)); err == nil {
 				required = append(required, labels.NewSelector().Add(*r))
 			}
 		}
@@ -147,7 +160,8 @@ func tooLarge(requests corev1.ResourceList, nodes []*corev1.Node) string {
 			}
 		}
 		if wanted.Cmp(most) > 0 {
-			return "It requests " + wanted.String() + " of " + string(name) + ", and no Node that it may run on has more than " + most.String() + "."
+			return "It requests " + wanted.String() + " of " + string(name) +
+				", and no Node that it may run on has more than " + most.String() + "."
 		}
 	}
 	return "No Node that it may run on can hold all its requests at once."
@@ -161,7 +175,9 @@ func requestsOf(spec *corev1.PodSpec) corev1.ResourceList {
 		maps.Copy(requests, container.Resources.Requests)
 	}
 	for name := range requests {
-		requests[name] = podstate.Total(spec, func(r *corev1.ResourceRequirements) resource.Quantity { return podstate.Request(r, name) })
+		requests[name] = podstate.Total(spec, func(r *corev1.ResourceRequirements) resource.Quantity {
+			return podstate.Request(r, name)
+		})
 	}
 	if spec.Resources != nil {
 		maps.Copy(requests, spec.Resources.Requests)

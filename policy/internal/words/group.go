@@ -79,7 +79,7 @@ func (m *member) isOnlySlow() bool {
 
 // isWaiting reports whether the Pod has not started, and nobody has given up on it.
 func (m *member) isWaiting() bool {
-	return m.State == finding.Stalled || m.Cause.Kind == cause.SchedulingGated && podstate.IsWaitingToStart(m.Pod)
+	return m.State == finding.Stalled || (m.Cause.Kind == cause.SchedulingGated && podstate.IsWaitingToStart(m.Pod))
 }
 
 // isBeingDeleted reports whether the Pod has been deleted and has yet to end.
@@ -91,13 +91,14 @@ func (m *member) isBeingDeleted() bool {
 func (m *member) showsNoError() bool {
 	switch c := &m.Cause; c.Kind {
 	case cause.Starting, cause.SandboxNotReady, cause.Unschedulable, cause.NodeSilent:
-		return c.Message == "" || c.Blame == cause.Unknown && podstate.IsProgress(c.Reason) || waitsForUnknownReason(c)
+		return c.Message == "" || (c.Blame == cause.Unknown && podstate.IsProgress(c.Reason)) || waitsForUnknownReason(c)
 	default:
 		return false
 	}
 }
 
-// isOnItsWay is true of a Pod that is queued or starting. Only a node or a scheduler that stays silent is sure to be a fault.
+// isOnItsWay is true of a Pod that is queued or starting.
+// Only a node or a scheduler that stays silent is sure to be a fault.
 func (m *member) isOnItsWay() bool {
 	isOnlySlow := m.showsNoError() && (m.Cause.Kind == cause.Starting || m.Cause.Kind == cause.SandboxNotReady)
 	return !m.IsPast && m.isWaiting() && (m.isNew || isOnlySlow || m.Cause.Kind == cause.SchedulingGated)
@@ -111,10 +112,12 @@ func (m *member) goesOn() bool {
 	return m.Cause.Kind != "" && m.Cause.Kind != cause.OutOfMemory && !condition.HasEnded(m.Pod) && !m.isBeingDeleted()
 }
 
-// mostTelling returns the member whose present trouble says the most, or nil. Of equals it takes the one that has waited longest.
+// mostTelling returns the member whose present trouble says the most, or nil.
+// Of equals it takes the one that has waited longest.
 func mostTelling(members []*member) (best *member) {
 	for _, m := range members {
-		if (m.goesOn() || m.IsPast) && (best == nil || cmp.Or(m.weight()-best.weight(), best.Cause.Since.Compare(m.Cause.Since)) > 0) {
+		if (m.goesOn() || m.IsPast) &&
+			(best == nil || cmp.Or(m.weight()-best.weight(), best.Cause.Since.Compare(m.Cause.Since)) > 0) {
 			best = m
 		}
 	}

@@ -30,7 +30,8 @@ func Job(c *census.Census, o *owner.Owner, members []*incident.Member) Diagnosis
 	d.Verdict = j.verdict
 	d.Warnings = append(g.warnings(), Lint(job)...)
 	if job.UID == "" && len(d.Followers) > 0 {
-		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. If these Pods live and die together, judge them with package gang.")
+		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. "+
+			"If these Pods live and die together, judge them with package gang.")
 	}
 	return d
 }
@@ -55,14 +56,16 @@ func (j *jobGroup) diagnose() Diagnosis {
 	switch {
 	case v.Outcome == policy.Succeeded:
 		return Diagnosis{Summary: j.whatNext(nil), Healthy: metav1.ConditionTrue}
-	case v.Outcome == policy.Undecided && j.job.DeletionTimestamp != nil && !slices.ContainsFunc(j.members, (*member).hasFailedItself):
+	case v.Outcome == policy.Undecided && j.job.DeletionTimestamp != nil &&
+		!slices.ContainsFunc(j.members, (*member).hasFailedItself):
 		return j.deletion()
 	case v.Outcome == policy.Undecided && j.Spec.Suspended:
 		return j.suspension(j.owner)
 	case v.Cause.Kind == cause.CreateRefused:
 		refusal := &member{Member: &incident.Member{Finding: incident.Finding{Cause: v.Cause}}}
 		return Diagnosis{Cause: v.Cause, Advice: j.advise(refusal, fit{}), Healthy: metav1.ConditionFalse, Summary: sentences(
-			"The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame), quote(&v.Cause), "Kubernetes will keep trying"+j.until())}
+			"The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame),
+			quote(&v.Cause), "Kubernetes will keep trying"+j.until())}
 	}
 	s, earlier := j.story()
 	d := Diagnosis{Healthy: metav1.ConditionTrue}
@@ -96,7 +99,9 @@ func (j *jobGroup) has(m *member) bool {
 func (m *member) hasFailedItself() bool { return m.hasIncident() && m.Stop == incident.NotStopped }
 
 func (j *jobGroup) deletion() Diagnosis {
-	d := Diagnosis{Summary: "The Job was deleted before it had finished, so it never will.", Healthy: metav1.ConditionUnknown}
+	d := Diagnosis{
+		Summary: "The Job was deleted before it had finished, so it never will.", Healthy: metav1.ConditionUnknown,
+	}
 	if above := j.owner.Parent; above != nil && above.Shape() != owner.Schedule {
 		d.Summary = sentences("The Job of this", above.Kind, "is being deleted, and has not failed by itself.")
 	}
@@ -133,5 +138,6 @@ func (j *jobGroup) whatIsMissing(lead *member) string {
 	case failed == 1:
 		return "Its failed Pod is missing from the input."
 	}
-	return fmt.Sprintf("The input is missing %d of its %d failed Pods, so this may not be the whole story.", missing, failed)
+	return fmt.Sprintf("The input is missing %d of its %d failed Pods, so this may not be the whole story.",
+		missing, failed)
 }

@@ -15,6 +15,17 @@ type wording struct {
 	advice, ifWorkload, ifInfrastructure string
 }
 
+func (w wording) adviceFor(blame cause.Blame) string {
+	switch blame {
+	case cause.Workload:
+		return cmp.Or(w.ifWorkload, w.advice)
+	case cause.Infrastructure:
+		return cmp.Or(w.ifInfrastructure, w.advice)
+	default:
+		return w.advice
+	}
+}
+
 const checkTheRuntime = "Check the container runtime on {node}."
 
 func wordingOf(kind cause.Kind) wording {
@@ -26,10 +37,14 @@ func wordingOf(kind cause.Kind) wording {
 			advice:     "Compare the Pod's requests, selectors, tolerations and volume claims with what the cluster has.",
 			ifWorkload: "Create what the message names, or correct the Pod's spec."}
 	case cause.NodeSilent:
-		return wording{what: "{node} has reported nothing about it", advice: "Check that {node} is Ready and that its kubelet runs."}
+		return wording{
+			what: "{node} has reported nothing about it", advice: "Check that {node} is Ready and that its kubelet runs.",
+		}
 	case cause.SandboxNotReady:
-		return wording{"its volumes, its network or its image are not ready", "Run kubectl describe pod {pod} and read its Events.",
-			"Create what the message names, or correct the Pod's spec.", "Check the storage, network and device plugins on {node}."}
+		return wording{"its volumes, its network or its image are not ready",
+			"Run kubectl describe pod {pod} and read its Events.",
+			"Create what the message names, or correct the Pod's spec.",
+			"Check the storage, network and device plugins on {node}."}
 	case cause.Starting:
 		return wording{
 			what:   "it is still pulling an image or running an init container",
@@ -38,32 +53,44 @@ func wordingOf(kind cause.Kind) wording {
 	case cause.InvalidImageName:
 		return wording{what: "the image name of {container} is malformed", advice: "Correct the image name."}
 	case cause.ImagePull:
-		return wording{"the image of {container} cannot be pulled", "Try to pull the image yourself, to see whether the image or the registry is at fault.",
-			"Check the image's name, tag and platform, and the imagePullSecrets.", "Check the registry, and the disk and network of {node}."}
+		return wording{"the image of {container} cannot be pulled",
+			"Try to pull the image yourself, to see whether the image or the registry is at fault.",
+			"Check the image's name, tag and platform, and the imagePullSecrets.",
+			"Check the registry, and the disk and network of {node}."}
 	case cause.ConfigError:
 		return wording{"{container} cannot be configured", "If this does not pass, read the kubelet's log on {node}.",
-			"Create the Secret, ConfigMap or key that the message names, or correct the Pod's spec.", "Check the kubelet on {node}."}
+			"Create the Secret, ConfigMap or key that the message names, or correct the Pod's spec.",
+			"Check the kubelet on {node}."}
 	case cause.RuntimeError:
 		return wording{
 			"the runtime cannot create {container}", "If this does not pass, read the runtime's log on {node}.",
 			"Check the container's command, user and mounts.", checkTheRuntime,
 		}
 	case cause.CrashLoop:
-		return wording{what: "{container} keeps crashing", advice: "Run {logs} --previous to see why.", ifInfrastructure: leaveTheNode}
+		return wording{
+			what: "{container} keeps crashing", advice: "Run {logs} --previous to see why.", ifInfrastructure: leaveTheNode,
+		}
 	case cause.ExitCode:
-		return wording{what: "{container} exited with code {code}", advice: "Run {logs} to see why.", ifInfrastructure: leaveTheNode}
+		return wording{
+			what: "{container} exited with code {code}", advice: "Run {logs} to see why.", ifInfrastructure: leaveTheNode,
+		}
 	case cause.OutOfMemory:
-		return wording{what: "{container} ran out of memory", ifWorkload: "Give {container} more memory, or make it use less.",
-			advice: "Request as much memory as {container} really uses, and check what else took memory on {node}."}
+		return wording{what: "{container} ran out of memory",
+			ifWorkload: "Give {container} more memory, or make it use less.",
+			advice:     "Request as much memory as {container} really uses, and check what else took memory on {node}."}
 	case cause.StartError:
 		return wording{
-			"{container} could not be started", "Read the runtime's log on {node}.", "Check the container's command, and that the image has it.", checkTheRuntime,
+			"{container} could not be started", "Read the runtime's log on {node}.",
+			"Check the container's command, and that the image has it.", checkTheRuntime,
 		}
 	case cause.StorageLimit:
-		return wording{what: "it wrote more than its ephemeral storage limit", advice: "Raise the limit, or write to a volume."}
+		return wording{
+			what: "it wrote more than its ephemeral storage limit", advice: "Raise the limit, or write to a volume.",
+		}
 	case cause.PodDeadline:
 		return wording{
-			what: "its own activeDeadlineSeconds ran out", advice: "Raise the Pod's activeDeadlineSeconds, or find out what was slow.", ifInfrastructure: leaveTheNode,
+			what:   "its own activeDeadlineSeconds ran out",
+			advice: "Raise the Pod's activeDeadlineSeconds, or find out what was slow.", ifInfrastructure: leaveTheNode,
 		}
 	case cause.AdmissionRejected:
 		return wording{
@@ -86,22 +113,33 @@ func wordingOf(kind cause.Kind) wording {
 			advice: "Find out why it hung. Run {logs}, take a stack dump of its program while it runs, and check {node}.",
 		}
 	case cause.Preempted:
-		return wording{what: "it was preempted to make room for other work", advice: "If that happens too often, give it a higher priority."}
+		return wording{what: "it was preempted to make room for other work", advice: "If that happens too often, " +
+			"give it a higher priority."}
 	case cause.Drained:
 		return wording{what: "it was evicted from {node}", advice: runAgain}
 	case cause.TaintEviction:
 		return wording{what: "a taint removed it from {node}", advice: "Check the taints of {node} and of its devices."}
 	case cause.Disrupted:
-		return wording{what: "the cluster or a queue stopped it", advice: "Find out from the message who stopped it.", ifInfrastructure: runAgain}
+		return wording{
+			what: "the cluster or a queue stopped it", advice: "Find out from the message who stopped it.",
+			ifInfrastructure: runAgain,
+		}
 	case cause.Deleted:
 		return wording{what: "it was deleted", advice: "Look in the audit log for who deleted it."}
 	case cause.ProbeFailed:
-		return wording{what: "{container} failed its probe and was killed", advice: "Check the probe and how much time it allows.", ifInfrastructure: leaveTheNode}
+		return wording{
+			what:   "{container} failed its probe and was killed",
+			advice: "Check the probe and how much time it allows.", ifInfrastructure: leaveTheNode,
+		}
 	case cause.HookFailed:
-		return wording{what: "the postStart hook of {container} failed", advice: "Correct the hook's command.", ifInfrastructure: leaveTheNode}
+		return wording{
+			what:   "the postStart hook of {container} failed",
+			advice: "Correct the hook's command.", ifInfrastructure: leaveTheNode,
+		}
 	case cause.CreateRefused:
 		return wording{"the API server refuses them", "Check the quota or the policy that the message names.",
-			"Correct the Pod template, or create what the message names.", "Check the admission webhook or the server that the message names."}
+			"Correct the Pod template, or create what the message names.",
+			"Check the admission webhook or the server that the message names."}
 	default:
 		return wording{what: "of something that it does not show", advice: "Read the kubelet's log on {node}."}
 	}
@@ -136,8 +174,10 @@ func whatHappened(c *cause.Cause) string {
 	}[c.Reason], wordingOf(c.Kind).what)
 }
 
-// waitsForUnknownReason is true of a reason that no kubelet gives, in a container's state or in an Event. A virtual kubelet has its own.
+// waitsForUnknownReason is true of a reason that no kubelet gives, in a container's state or in an Event.
+// A virtual kubelet has its own.
 func waitsForUnknownReason(c *cause.Cause) bool {
-	isKubelets := podstate.IsOrdinaryWait(c.Reason) || podstate.IsProgress(c.Reason) || strings.HasPrefix(c.Reason, "Failed")
+	isKubelets := podstate.IsOrdinaryWait(c.Reason) ||
+		podstate.IsProgress(c.Reason) || strings.HasPrefix(c.Reason, "Failed")
 	return c.Kind == cause.Starting && c.Blame == cause.Unknown && !isKubelets
 }

@@ -32,9 +32,11 @@ func Lint(job *batchv1.Job) (mistakes []string) {
 		switch {
 		case isShadowed(&rule, rules[:i], len(spec.Containers)+len(spec.InitContainers) == 1):
 			say("can never match, because earlier rules take every Pod that it would. Move it up, or remove it.")
-		case i < ignoring && rules[ignoring].Action == batchv1.PodFailurePolicyActionIgnore && rule.Action != batchv1.PodFailurePolicyActionIgnore:
+		case i < ignoring && rules[ignoring].Action == batchv1.PodFailurePolicyActionIgnore &&
+			rule.Action != batchv1.PodFailurePolicyActionIgnore:
 			if code := takesSignal(&rule, rules[:i]); code != 0 {
-				say(fmt.Sprintf("matches the exit code %d of a preempted or evicted Pod before podFailurePolicy[%d] can ignore it. Put that rule first.", code, ignoring))
+				say(fmt.Sprintf("matches the exit code %d of a preempted or evicted Pod "+
+					"before podFailurePolicy[%d] can ignore it. Put that rule first.", code, ignoring))
 			}
 		}
 		for _, p := range rule.OnPodConditions {
@@ -48,7 +50,9 @@ func Lint(job *batchv1.Job) (mistakes []string) {
 
 // firstRuleOnDisruptions returns the position of the first rule that matches DisruptionTarget, or -1.
 func firstRuleOnDisruptions(rules []policyRule) int {
-	return slices.IndexFunc(rules, func(rule policyRule) bool { return hasPattern(&rule, pattern{Type: corev1.DisruptionTarget}) })
+	return slices.IndexFunc(rules, func(rule policyRule) bool {
+		return hasPattern(&rule, pattern{Type: corev1.DisruptionTarget})
+	})
 }
 
 func hasPattern(rule *policyRule, want pattern) bool {
@@ -91,6 +95,7 @@ func isTaken(rule *policyRule, earlier []policyRule, code int32, hasOneContainer
 	container := rule.OnExitCodes.ContainerName
 	return slices.ContainsFunc(earlier, func(other policyRule) bool {
 		on := other.OnExitCodes
-		return on != nil && judge.Admits(on, code) && (on.ContainerName == nil || hasOneContainer || container != nil && *container == *on.ContainerName)
+		return on != nil && judge.Admits(on, code) && (on.ContainerName == nil ||
+			hasOneContainer || (container != nil && *container == *on.ContainerName))
 	})
 }

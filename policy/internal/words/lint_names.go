@@ -7,7 +7,8 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 )
 
-// meantFor says what was probably meant by the type of a condition. It is empty for a known type, and for one that may be the site's own.
+// meantFor says what was probably meant by the type of a condition.
+// It is empty for a known type, and for one that may be the site's own.
 func meantFor(name string) string {
 	known := []string{
 		"DisruptionTarget", string(condition.PendingTimeout), string(condition.ConfigIssue), "TerminationTarget",
@@ -18,7 +19,8 @@ func meantFor(name string) string {
 	}
 	switch name {
 	case "Disruption", "Disrupted", "PodDisruption", "PodDisruptionTarget", "Evicted", "Preempted",
-		condition.PreemptionByScheduler, condition.EvictionByEvictionAPI, condition.DeletionByTaintManager, condition.DeletionByPodGC, condition.TerminationByKubelet:
+		condition.PreemptionByScheduler, condition.EvictionByEvictionAPI, condition.DeletionByTaintManager,
+		condition.DeletionByPodGC, condition.TerminationByKubelet:
 		return "Did you mean DisruptionTarget?"
 	case "OOMKilled":
 		return "That is the reason of a container, which exits with code 137."
@@ -32,7 +34,8 @@ func meantFor(name string) string {
 	return ""
 }
 
-// isWithin reports whether that many slips turn one text into the other. A slip adds, drops or changes a letter, or swaps two.
+// isWithin reports whether that many slips turn one text into the other.
+// A slip adds, drops or changes a letter, or swaps two.
 func isWithin(a, b string, slips int) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
@@ -41,5 +44,6 @@ func isWithin(a, b string, slips int) bool {
 		return len(a)+len(b) <= slips
 	}
 	isSwap := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return isWithin(a[1:], b, slips-1) || isWithin(a, b[1:], slips-1) || isWithin(a[1:], b[1:], slips-1) || isSwap && isWithin(a[2:], b[2:], slips-1)
+	return isWithin(a[1:], b, slips-1) || isWithin(a, b[1:], slips-1) ||
+		isWithin(a[1:], b[1:], slips-1) || (isSwap && isWithin(a[2:], b[2:], slips-1))
 }

@@ -33,7 +33,8 @@ func DescribeSymptom(symptom cause.Symptom) string {
 	}[symptom], "an error") + "."
 }
 
-// quoteOutput gives the line that shows the symptom in place of the raw message, and then what the evidence has added to that message.
+// quoteOutput gives the line that shows the symptom in place of the raw message,
+// and then what the evidence has added to that message.
 func quoteOutput(m *member) string {
 	c := m.Cause
 	if c.Excerpt == "" || m.Pod == nil {
@@ -65,18 +66,21 @@ func adviceOnSymptom(c *cause.Cause) string {
 	case cause.MissingFile:
 		return "Add what is missing to the image or to a volume, or correct its path."
 	case cause.HostMemory:
-		return "Give {container} more memory, or make it use less. If its runtime has a limit of its own, such as a JVM's heap, raise that too."
+		return "Give {container} more memory, or make it use less. " +
+			"If its runtime has a limit of its own, such as a JVM's heap, raise that too."
 	case cause.DeviceMemory:
 		return "Lower the batch size, or use more or larger devices."
 	case cause.SharedMemory:
 		if c.Blame == cause.Unknown {
-			return "The Pod already mounts a volume at /dev/shm. Raise its sizeLimit and the memory limit, and check the volumes that the program maps."
+			return "The Pod already mounts a volume at /dev/shm. " +
+				"Raise its sizeLimit and the memory limit, and check the volumes that the program maps."
 		}
 		return "Mount a larger /dev/shm: an emptyDir volume with the medium Memory."
 	case cause.DeviceFault:
 		return "Run the work on another node, and have the devices of {node} checked."
 	case cause.DeviceError:
-		return "Run it again on another node. If the error comes back there, look for it in the program. If not, check the devices and the driver of {node}."
+		return "Run it again on another node. If the error comes back there, " +
+			"look for it in the program. If not, check the devices and the driver of {node}."
 	case cause.DiskFull:
 		return "Find out which disk is full. Write less to it, or make it larger."
 	case cause.StorageError:
@@ -84,7 +88,8 @@ func adviceOnSymptom(c *cause.Cause) string {
 	case cause.NetworkError:
 		return "Check the server or the network that the output names, and have the program retry."
 	case cause.Killed:
-		return "Find out who sent the signal. The kernel sends SIGKILL to a process when memory runs out, so check the memory limit of {container}."
+		return "Find out who sent the signal. The kernel sends SIGKILL to a process when memory runs out, " +
+			"so check the memory limit of {container}."
 	case cause.PeerLost:
 		return "This Pod only lost a peer, so look at the peer: the Pod of the same run that failed, hung or never started."
 	}
@@ -94,13 +99,14 @@ func adviceOnSymptom(c *cause.Cause) string {
 // howToGetOutput is for an exit of which no output is known.
 func (g *group) howToGetOutput(m *member) string {
 	c := &m.Cause
-	if m.Pod == nil || c.Kind != cause.ExitCode && c.Kind != cause.CrashLoop || c.Blame == cause.Infrastructure || c.Reason == podstate.OOMKilled {
+	if m.Pod == nil || (c.Kind != cause.ExitCode && c.Kind != cause.CrashLoop) ||
+		c.Blame == cause.Infrastructure || c.Reason == podstate.OOMKilled {
 		return ""
 	}
 	container, _ := podstate.Spec(m.Spec, c.Container)
 	run := podstate.LastRun(m.Pod, c.Container)
 	if run == nil || run.Message != "" || g.facts.Index.Log(m.Pod, c.Container, run).Tail != "" ||
-		container != nil && container.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
+		(container != nil && container.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError) {
 		return ""
 	}
 	return "To keep its last lines in the Pod's status next time, set terminationMessagePolicy: FallbackToLogsOnError."

@@ -44,7 +44,8 @@ func Owner(e policy.Evaluator, o Part, parts []Part, members []*incident.Member,
 	return d
 }
 
-// troubleOf tells of what holds the owner up now, or else of its last failure, or else of the trouble of one of its parts.
+// troubleOf tells of what holds the owner up now, or else of its last failure,
+// or else of the trouble of one of its parts.
 func (g *group) troubleOf(o Part, parts []Part) Diagnosis {
 	failure, stuck := g.lastFailure(), mostTelling(g.members)
 	isStuck := stuck != nil && !stuck.isOnItsWay() && !stuck.hasIncident()

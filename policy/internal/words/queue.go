@@ -24,7 +24,8 @@ func (g *group) suspension(o *owner.Owner) Diagnosis {
 		d.Advice = "It will run again once the queue has room. If that happens too often, give it a higher priority."
 	case stall != nil:
 		d = g.tell(story{lead: stall})
-		d.Summary = sentences("The queue", queue, "stopped the", kind+", because its Pods did not become ready in time.", d.Summary)
+		d.Summary = sentences("The queue", queue, "stopped the",
+			kind+", because its Pods did not become ready in time.", d.Summary)
 	case stop.Kind != "":
 		d.Summary = sentences("The queue", queue, "stopped the", kind+",", whoseFault(stop.Blame), quote(stop))
 		d.Advice = "Run kubectl describe on the " + kind + "'s Workload to see whether it will be admitted again."

@@ -19,7 +19,9 @@ import (
 func (g *group) tell(s story) Diagnosis {
 	m := s.lead
 	if m.isNew {
-		return Diagnosis{Summary: sentences("Pod", m.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown}
+		return Diagnosis{
+			Summary: sentences("Pod", m.Name, "is starting, and shows nothing wrong so far."), Healthy: metav1.ConditionUnknown,
+		}
 	}
 	f := g.fitOf(m)
 	m.doubt = g.facts.DoubtAbout(&m.Finding)
@@ -53,7 +55,8 @@ func describe(m *member) string {
 	case m.IsPast:
 	case m.Cause.Kind == cause.Unresponsive:
 		state = "is probably the culprit,"
-	case m.isOnItsWay() && m.Cause.Kind == cause.SandboxNotReady && m.Cause.Message == "": // Without Events, a missing volume looks the same.
+	case m.isOnItsWay() && m.Cause.Kind == cause.SandboxNotReady && m.Cause.Message == "":
+		// Without Events, a missing volume looks the same.
 		state = "has not started"
 	case m.isOnItsWay():
 		return sentences("Pod", name, "has not started because", fill(whatHappened(&m.Cause), m)+".")
@@ -119,7 +122,8 @@ func fill(text string, m *member) string {
 	}
 	logs := "kubectl logs " + name + " -c " + cmp.Or(m.Cause.Container, m.mainContainer())
 	code := fmt.Sprint(m.Cause.ExitCode)
-	return strings.NewReplacer("{pod}", name, "{node}", node, "{container}", container, "{logs}", logs, "{code}", code).Replace(text)
+	return strings.NewReplacer("{pod}", name, "{node}", node, "{container}",
+		container, "{logs}", logs, "{code}", code).Replace(text)
 }
 
 func (m *member) mainContainer() string {

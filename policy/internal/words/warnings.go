@@ -35,7 +35,8 @@ func (g *group) warnings() (warnings []string) {
 func (g *group) warning(m *member) string {
 	switch {
 	case m.State == finding.Finished && m.Cause.Kind == cause.OutOfMemory:
-		return "counts as succeeded, but a process of {container} was killed for lack of memory, so its work may be incomplete."
+		return "counts as succeeded, but a process of {container} was killed for lack of memory, " +
+			"so its work may be incomplete."
 	case m.State == finding.Interrupted:
 		return "counts as succeeded only because it exited with 0 when it was told to stop, so its work may be unfinished. " +
 			"Make the program exit with another code on SIGTERM."
@@ -48,7 +49,8 @@ func (g *group) warning(m *member) string {
 	if isServer(m.Pod) || main == nil {
 		return ""
 	}
-	if end := main.State.Terminated; end == nil || end.ExitCode != 0 || g.Now.Sub(end.FinishedAt.Time) < window.HelperExit {
+	if end := main.State.Terminated; end == nil || end.ExitCode != 0 ||
+		g.Now.Sub(end.FinishedAt.Time) < window.HelperExit {
 		return ""
 	}
 	for _, helper := range m.Pod.Status.ContainerStatuses {
@@ -77,9 +79,11 @@ func (g *group) crowdedNode() string {
 		return ""
 	}
 	node := slices.MaxFunc(slices.Collect(maps.Keys(hit)), func(a, b string) int { return cmp.Compare(hit[a], hit[b]) })
-	if hit[node] < fewest || 2*hit[node] <= troubled || 2*placed[node] > all { // A node that has most of the Pods would have most of their failures too.
+	// A node that has most of the Pods would have most of their failures too.
+	if hit[node] < fewest || 2*hit[node] <= troubled || 2*placed[node] > all {
 		return ""
 	}
-	return sentences(fmt.Sprintf("The node %s has %d of the %d Pods that are in trouble, but only %d of all %d Pods. Check that node.",
-		node, hit[node], troubled, placed[node], all))
+	return sentences(
+		fmt.Sprintf("The node %s has %d of the %d Pods that are in trouble, but only %d of all %d Pods. Check that node.",
+			node, hit[node], troubled, placed[node], all))
 }

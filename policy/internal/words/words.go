@@ -1,4 +1,5 @@
-// Package words turns incidents into plain sentences. It decides nothing, and no code parses or compares what it writes.
+// Package words turns incidents into plain sentences.
+// It decides nothing, and no code parses or compares what it writes.
 package words
 
 import (
@@ -31,7 +32,8 @@ type Diagnosis struct {
 	Verdict                policy.JobVerdict
 }
 
-// Attempt tells of the first failure among Pods that ran together. If none has failed, it tells of the one that is most clearly stuck.
+// Attempt tells of the first failure among Pods that ran together.
+// If none has failed, it tells of the one that is most clearly stuck.
 func Attempt(e policy.Evaluator, members []*incident.Member, shape owner.Shape, now time.Time) Diagnosis {
 	g := newGroup(ptr.To(judge.Evaluator(e).For(nil, now)), members)
 	d := Diagnosis{Summary: "Nothing is wrong with the Pods.", Healthy: metav1.ConditionTrue}
@@ -53,7 +55,8 @@ func Attempt(e policy.Evaluator, members []*incident.Member, shape owner.Shape, 
 
 func isUnreadyServer(m *incident.Member) bool {
 	ready, _ := condition.OfPod(m.Pod, corev1.PodReady)
-	return ready.Status == corev1.ConditionFalse && m.State == finding.Well && m.Pod.Spec.RestartPolicy == corev1.RestartPolicyAlways
+	return ready.Status == corev1.ConditionFalse && m.State == finding.Well &&
+		m.Pod.Spec.RestartPolicy == corev1.RestartPolicyAlways
 }
 
 // Describe says in one sentence what is wrong with the Pod, and whose fault that is.

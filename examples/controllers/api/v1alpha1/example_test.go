@@ -18,7 +18,9 @@ func ExampleAddToScheme() {
 	}
 	ctx, c := context.Background(), fake.NewClientBuilder().WithScheme(scheme).Build()
 
-	batch := &v1alpha1.PendingPolicy{Spec: v1alpha1.PendingPolicySpec{Pending: policy.DefaultPendingRules(), WhenJobWouldFail: v1alpha1.HoldBack}}
+	batch := &v1alpha1.PendingPolicy{Spec: v1alpha1.PendingPolicySpec{
+		Pending: policy.DefaultPendingRules(), WhenJobWouldFail: v1alpha1.HoldBack,
+	}}
 	batch.Name = "batch"
 	var stored v1alpha1.PendingPolicyList
 	fmt.Println(c.Create(ctx, batch), c.List(ctx, &stored))

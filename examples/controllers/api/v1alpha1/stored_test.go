@@ -12,7 +12,9 @@ import (
 )
 
 func TestStoredObjectsOpenWhole(t *testing.T) {
-	for file, object := range map[string]runtime.Object{"pendingpolicy.yaml": &v1alpha1.PendingPolicy{}, "rolloutgate.yaml": &v1alpha1.RolloutGate{}} {
+	for file, object := range map[string]runtime.Object{
+		"pendingpolicy.yaml": &v1alpha1.PendingPolicy{}, "rolloutgate.yaml": &v1alpha1.RolloutGate{},
+	} {
 		stored, readErr := os.ReadFile("testdata/" + file)
 		decodeErr := yaml.UnmarshalStrict(stored, object)
 		written, encodeErr := yaml.Marshal(object.DeepCopyObject())

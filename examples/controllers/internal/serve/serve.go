@@ -49,10 +49,12 @@ type Settings struct {
 // Main parses the flags, sets the controller up, and runs it until a signal comes.
 func Main(c Controller) {
 	metrics := flag.String("metrics-bind-address", "127.0.0.1:8080", "where to serve /metrics; 0 for nowhere")
-	isSecure := flag.Bool("metrics-secure", false, "serve /metrics over HTTPS, and only to those whom the API server authorizes")
+	isSecure := flag.Bool("metrics-secure", false,
+		"serve /metrics over HTTPS, and only to those whom the API server authorizes")
 	certDir := flag.String("metrics-cert-dir", "", "with -metrics-secure, serve the tls.crt and tls.key of this folder")
 	probes := flag.String("health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
-	leases := flag.String("leader-election-namespace", "", "hold a Lease in this namespace; needed whenever two replicas may overlap")
+	leases := flag.String("leader-election-namespace", "",
+		"hold a Lease in this namespace; needed whenever two replicas may overlap")
 	signatures := flag.String("signatures", "", "a YAML file of the site's own signatures of faults")
 	flag.Parse()
 	ctrl.SetLogger(logr.FromSlogHandler(slog.Default().Handler()))
@@ -99,7 +101,8 @@ func run(ctx context.Context, c *Controller, signaturesFile string, options ctrl
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(c.Setup(ctx, manager, Settings{catalog, options.LeaderElectionNamespace}), manager.AddHealthzCheck("ping", healthz.Ping),
+	if err := errors.Join(c.Setup(ctx, manager, Settings{catalog, options.LeaderElectionNamespace}),
+		manager.AddHealthzCheck("ping", healthz.Ping),
 		manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func settle(t *testing.T, s corpus.State, now time.Time, memory *policy.Memory) 
 			pod.DeletionTimestamp = &metav1.Time{Time: now}
 		}
 		s.Pods = slices.DeleteFunc(s.Pods, func(pod *corev1.Pod) bool {
-			noGrace := pod.Spec.NodeName == "" || pod.DeletionGracePeriodSeconds != nil && *pod.DeletionGracePeriodSeconds == 0
+			noGrace := pod.Spec.NodeName == "" || (pod.DeletionGracePeriodSeconds != nil && *pod.DeletionGracePeriodSeconds == 0)
 			return pod.DeletionTimestamp != nil && noGrace && len(pod.Finalizers) == 0
 		})
 		for i, pod := range p.Create {

@@ -36,7 +36,8 @@ func Summarize(s State, startedBefore *metav1.Time) Summary {
 	sum := Summary{
 		Active: status.Active, Ready: ptr.Deref(status.Ready, -1), Terminating: ptr.Deref(status.Terminating, -1),
 		Succeeded: status.Succeeded, Failed: status.Failed, Uncounted: len(uncounted.Succeeded) + len(uncounted.Failed),
-		CompletedIndexes: status.CompletedIndexes, FailedIndexes: status.FailedIndexes, HasCompletionTime: status.CompletionTime != nil,
+		CompletedIndexes: status.CompletedIndexes, FailedIndexes: status.FailedIndexes,
+		HasCompletionTime: status.CompletionTime != nil,
 	}
 	switch {
 	case ptr.Deref(s.Job.Spec.Suspend, false), condition.JobHas(s.Job, batchv1.JobSuspended):
@@ -49,7 +50,8 @@ func Summarize(s State, startedBefore *metav1.Time) Summary {
 		sum.StartTime = "new"
 	}
 	for _, c := range status.Conditions {
-		sum.Conditions = append(sum.Conditions, fmt.Sprintf("%s=%s %s: %s", c.Type, c.Status, c.Reason, podName.ReplaceAllString(c.Message, "POD")))
+		sum.Conditions = append(sum.Conditions, fmt.Sprintf("%s=%s %s: %s",
+			c.Type, c.Status, c.Reason, podName.ReplaceAllString(c.Message, "POD")))
 	}
 	for _, pod := range s.Pods {
 		sum.Pods = append(sum.Pods, Describe(pod))

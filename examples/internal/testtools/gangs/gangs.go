@@ -48,7 +48,9 @@ func Draw(t *rapid.T) Attempt {
 	first := rapid.SampledFrom([]fault{
 		{blame: cause.Workload, end: end{ExitCode: 1, Message: "KeyError: 'lr'"}},
 		{blame: cause.Workload, end: end{ExitCode: 137, Reason: "OOMKilled"}},
-		{blame: cause.Unknown, end: end{ExitCode: 1, Message: "RuntimeError: CUDA error: uncorrectable ECC error encountered"}},
+		{blame: cause.Unknown, end: end{
+			ExitCode: 1, Message: "RuntimeError: CUDA error: uncorrectable ECC error encountered",
+		}},
 		{blame: cause.Infrastructure, end: end{ExitCode: 143}, disruption: condition.PreemptionByScheduler},
 		{blame: cause.Infrastructure, end: end{ExitCode: 143}, disruption: condition.EvictionByEvictionAPI},
 		{blame: cause.Infrastructure, end: end{ExitCode: 137}, reason: "Terminated"},
@@ -70,7 +72,9 @@ func Draw(t *rapid.T) Attempt {
 func (f fault) pod(job *batchv1.Job, name string, ranFor time.Duration) *corev1.Pod {
 	start := metav1.NewTime(Now().Add(-2 * time.Hour))
 	f.end.StartedAt, f.end.FinishedAt = start, metav1.NewTime(start.Add(ranFor))
-	limits := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("8"), corev1.ResourceMemory: resource.MustParse("1Gi")}
+	limits := corev1.ResourceList{
+		"nvidia.com/gpu": resource.MustParse("8"), corev1.ResourceMemory: resource.MustParse("1Gi"),
+	}
 	pod := &corev1.Pod{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{
@@ -89,7 +93,8 @@ func (f fault) pod(job *batchv1.Job, name string, ranFor time.Duration) *corev1.
 	}
 	if f.disruption != "" {
 		pod.Status.Conditions = []corev1.PodCondition{{
-			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: f.disruption, LastTransitionTime: f.end.FinishedAt,
+			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue,
+			Reason: f.disruption, LastTransitionTime: f.end.FinishedAt,
 		}}
 	}
 	return pod

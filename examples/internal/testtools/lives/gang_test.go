@@ -26,19 +26,22 @@ func checkGang(t *testing.T, want lives.Answers, scenes []scene) {
 		for i, s := range append(slices.Clone(scenes), last, last) {
 			pods := slices.DeleteFunc(slices.Clone(s.pods[:min(len(s.pods), size)]), func(pod *corev1.Pod) bool {
 				isGone := removed[pod.Name]
-				removed[pod.Name] = isGone || strings.HasPrefix(s.change, "gone ") && strings.Contains(s.change, `"name":"`+pod.Name+`"`) &&
-					strings.Contains(s.change, `"containers"`)
+				removed[pod.Name] = isGone ||
+					(strings.HasPrefix(s.change, "gone ") && strings.Contains(s.change, `"name":"`+pod.Name+`"`) &&
+						strings.Contains(s.change, `"containers"`))
 				return isGone
 			})
-			if i%every != 0 && i < len(scenes) || v.Action == gang.Restart {
+			if (i%every != 0 && i < len(scenes)) || v.Action == gang.Restart {
 				continue
 			}
 			var err error
-			v, err = gang.Next(gang.Input{Evaluator: e.WithEvidence(s.evidence()), Size: size, Pods: pods, MaxCounted: 3, MaxFree: 3, State: v.State, Now: s.now})
+			v, err = gang.Next(gang.Input{Evaluator: e.WithEvidence(
+				s.evidence()), Size: size, Pods: pods, MaxCounted: 3, MaxFree: 3, State: v.State, Now: s.now})
 			must(t, err)
 		}
 		expect(t, want, map[string]string{
-			"action": string(v.Action), "counted": fmt.Sprint(v.State.Counted), "free": fmt.Sprint(v.State.Free), "cause": string(v.Diagnosis.Cause.Kind),
+			"action": string(v.Action), "counted": fmt.Sprint(v.State.Counted),
+			"free": fmt.Sprint(v.State.Free), "cause": string(v.Diagnosis.Cause.Kind),
 			"pod": strings.Fields(v.Diagnosis.Summary)[1], "avoid": strings.Join(v.State.Advice.AvoidNodes, ","),
 		})
 	}

@@ -49,7 +49,9 @@ func TestRecordings(t *testing.T) {
 			for _, want := range scenario.WithEvidence {
 				expect(t, want, answersWithEvidence(t, before(t, scenes, want["before"])))
 			}
-			checkCauses(t, scenario.Fault, !scenario.KeepsCauseOnlyWithEvidence, scenes, func(s scene) cause.Cause { return cause.Of(s.pods[0]) })
+			checkCauses(t, scenario.Fault, !scenario.KeepsCauseOnlyWithEvidence, scenes, func(s scene) cause.Cause {
+				return cause.Of(s.pods[0])
+			})
 			checkCauses(t, scenario.Fault, true, scenes, func(s scene) cause.Cause { return s.evidence().Of(s.pods[0]) })
 			checkAfterDeletion(t, scenes)
 		})
@@ -59,7 +61,8 @@ func TestRecordings(t *testing.T) {
 func expect(t *testing.T, want lives.Answers, got map[string]string) {
 	t.Helper()
 	for key, expression := range want {
-		if value, known := got[key]; key != "before" && (!known || !regexp.MustCompile(`(?s)^(`+expression+`)$`).MatchString(value)) {
+		if value, known := got[key]; key != "before" &&
+			(!known || !regexp.MustCompile(`(?s)^(`+expression+`)$`).MatchString(value)) {
 			t.Errorf("%s is %q, want %q", key, value, expression)
 		}
 	}
@@ -72,7 +75,8 @@ func answers(t *testing.T, scenes []scene) map[string]string {
 	must(t, err)
 	pod := policy.EvaluatePod(s.jobs[0], s.pods[0], s.now)
 	return map[string]string{
-		"cause": string(pod.Cause.Kind), "blame": string(pod.Cause.Blame), "container": pod.Cause.Container, "action": string(pod.Action),
+		"cause": string(pod.Cause.Kind), "blame": string(pod.Cause.Blame),
+		"container": pod.Cause.Container, "action": string(pod.Action),
 		"job": string(job.Outcome), "reason": job.Reason, "pods": fmt.Sprint(len(s.pods)),
 	}
 }
@@ -84,7 +88,9 @@ func answersWithEvidence(t *testing.T, scenes []scene) map[string]string {
 	recommended, err := policy.New(rules)
 	must(t, err)
 	minute := ptr.To[int32](60)
-	timeouts, err := policy.New(policy.Rules{Timeouts: &policy.Timeouts{StartSeconds: minute, DoomedSeconds: minute, TerminatingSeconds: minute}})
+	timeouts, err := policy.New(policy.Rules{
+		Timeouts: &policy.Timeouts{StartSeconds: minute, DoomedSeconds: minute, TerminatingSeconds: minute},
+	})
 	must(t, err)
 	var memory policy.Memory
 	for _, s := range scenes {
@@ -95,14 +101,17 @@ func answersWithEvidence(t *testing.T, scenes []scene) map[string]string {
 	s := scenes[len(scenes)-1]
 	evidence, job := s.evidence(), s.jobs[0]
 	refused := evidence.OfJob(job)
-	got := map[string]string{"jobCause": string(refused.Kind), "jobBlame": string(refused.Blame), "jobMessage": refused.Message, "limit": ""}
+	got := map[string]string{
+		"jobCause": string(refused.Kind), "jobBlame": string(refused.Blame), "jobMessage": refused.Message, "limit": "",
+	}
 	if pod, c := evidence.First(s.pods); pod != nil {
 		got["first"], got["firstCause"] = pod.Name, string(c.Kind)
 	}
 	if len(s.pods) > 0 {
 		v := recommended.WithEvidence(evidence).With(memory).Pod(job, s.pods[0], s.now)
 		got["cause"], got["blame"], got["container"] = string(v.Cause.Kind), string(v.Cause.Blame), v.Cause.Container
-		got["reason"], got["message"], got["symptom"], got["excerpt"] = v.Cause.Reason, v.Cause.Message, string(v.Cause.Symptom), v.Cause.Excerpt
+		got["reason"], got["message"], got["symptom"], got["excerpt"] = v.Cause.Reason,
+			v.Cause.Message, string(v.Cause.Symptom), v.Cause.Excerpt
 		got["timeouts"] = string(timeouts.WithEvidence(evidence).Pod(job, s.pods[0], s.now.Add(time.Hour)).Action)
 		if v.Rule.Source == policy.PendingRules {
 			got["limit"] = fmt.Sprintf("%dm", rules.Pending[v.Rule.Index].AfterSeconds/60)
@@ -134,7 +143,9 @@ func checkCauses(t *testing.T, fault string, mustKeep bool, scenes []scene, caus
 // checkAfterDeletion holds the prediction for a marked Pod against what the kubelet then made of it.
 func checkAfterDeletion(t *testing.T, scenes []scene) {
 	e, err := policy.New(policy.Rules{Pending: []policy.PendingRule{
-		{Causes: []cause.Kind{cause.ImagePull, cause.InvalidImageName, cause.ConfigError, cause.SandboxNotReady}, AfterSeconds: 1, Condition: condition.ConfigIssue},
+		{Causes: []cause.Kind{
+			cause.ImagePull, cause.InvalidImageName, cause.ConfigError, cause.SandboxNotReady,
+		}, AfterSeconds: 1, Condition: condition.ConfigIssue},
 	}})
 	must(t, err)
 	last := scenes[len(scenes)-1]
@@ -179,7 +190,8 @@ func TestTheReadmeShowsWhatThePluginPrintedOnARealNode(t *testing.T) {
 	recording, err := lives.Load("testdata/output-in-the-logs.json.gz")
 	must(t, err)
 	shown := regexp.MustCompile("(?s)```text\r?\n(.*?)```").FindSubmatch(readme)[1]
-	if words := strings.Join(strings.Fields(string(shown)), " "); !strings.Contains(strings.Join(strings.Fields(recording.Printed), " "), words) {
+	if words := strings.Join(strings.Fields(string(shown)),
+		" "); !strings.Contains(strings.Join(strings.Fields(recording.Printed), " "), words) {
 		t.Errorf("the README shows:\n%s\nThe plugin printed:\n%s", shown, recording.Printed)
 	}
 }

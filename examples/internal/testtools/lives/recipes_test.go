@@ -60,9 +60,11 @@ func TestTheRecipesForOnePod(t *testing.T) {
 	scenarios, err := lives.Scenarios()
 	must(t, err)
 	want := map[string]string{
-		"image-absent": "give up", "volume-secret-missing": "give up", "command-not-found": "give up", "unschedulable": "retry at the user's cost",
+		"image-absent": "give up", "volume-secret-missing": "give up",
+		"command-not-found": "give up", "unschedulable": "retry at the user's cost",
 		"exit-code": "retry at the user's cost", "drained-exits-zero": "retry for free", "env-secret-comes-late": "well",
-		"node-reboots": "retry for free avoid", "node-dies": "retry for free avoid", "hog-fills-the-disk": "retry at the user's cost",
+		"node-reboots": "retry for free avoid", "node-dies": "retry for free avoid",
+		"hog-fills-the-disk": "retry at the user's cost",
 	}
 	for name, scenario := range scenarios {
 		s := lastOf(t, name)
@@ -74,7 +76,7 @@ func TestTheRecipesForOnePod(t *testing.T) {
 			got += " avoid"
 		}
 		wrong := map[string]string{"Infrastructure": "give up", "Workload": "retry for free"}[scenario.Fault]
-		if got == "waiting" || wrong != "" && strings.HasPrefix(got, wrong) || want[name] != "" && got != want[name] {
+		if got == "waiting" || (wrong != "" && strings.HasPrefix(got, wrong)) || (want[name] != "" && got != want[name]) {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
@@ -96,7 +98,8 @@ func TestTheRecipesForAJob(t *testing.T) {
 	api := &replayed{scene: scenes[len(scenes)-1]}
 	api.jobs[0].Spec.ManagedBy = new(string)
 	*api.jobs[0].Spec.ManagedBy = "example.com/farm"
-	if _, err := recipes.Own(api, &policy.Memory{}, api.jobs[0], api.pods, api.now); err != nil || fmt.Sprint(api.writes) != "[update release]" {
+	if _, err := recipes.Own(api, &policy.Memory{}, api.jobs[0], api.pods, api.now); err != nil ||
+		fmt.Sprint(api.writes) != "[update release]" {
 		t.Error(api.writes, err)
 	}
 

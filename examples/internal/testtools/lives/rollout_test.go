@@ -13,11 +13,14 @@ import (
 // Each scenario puts its version in an annotation, which tells old Pods apart without the library.
 func rollouts(s scene) (statuses []condition.RolloutStatus, version string, replicas int32, generation int64) {
 	for _, d := range s.deployments {
-		statuses = []condition.RolloutStatus{condition.Rollout(d, s.replicaSets, s.pods), condition.DeploymentRollout(d, s.pods)}
+		statuses = []condition.RolloutStatus{
+			condition.Rollout(d, s.replicaSets, s.pods), condition.DeploymentRollout(d, s.pods),
+		}
 		return statuses, d.Spec.Template.Annotations["version"], *d.Spec.Replicas, d.Generation
 	}
 	for _, set := range s.statefulSets {
-		return []condition.RolloutStatus{condition.StatefulSetRollout(set, s.pods)}, set.Spec.Template.Annotations["version"], *set.Spec.Replicas, set.Generation
+		return []condition.RolloutStatus{condition.StatefulSetRollout(set, s.pods)},
+			set.Spec.Template.Annotations["version"], *set.Spec.Replicas, set.Generation
 	}
 	for _, d := range s.daemonSets {
 		statuses = []condition.RolloutStatus{condition.DaemonSetRollout(d, s.revisions, s.pods)}
@@ -26,7 +29,8 @@ func rollouts(s scene) (statuses []condition.RolloutStatus, version string, repl
 	return nil, "", 0, 0
 }
 
-// checkRollouts wants no rollout done while a Pod of another version has not ended, nor before enough new Pods have been ready.
+// checkRollouts wants no rollout done while a Pod of another version has not ended,
+// nor before enough new Pods have been ready.
 func checkRollouts(t *testing.T, wants []lives.Answers, scenes []scene) {
 	var readyAt int64
 	for _, s := range scenes {

@@ -58,7 +58,8 @@ func replay(t *testing.T, name string) (scenes []scene) {
 			apply(t, &s.jobs, change)
 		case "Pod":
 			if change.Gone && len(s.jobs) > 0 { // A Job's Pod stays, as if another finalizer held it.
-				change.Gone, change.Object = false, bytes.ReplaceAll(change.Object, []byte(batchv1.JobTrackingFinalizer), []byte("example.com/hold"))
+				change.Gone, change.Object = false, bytes.ReplaceAll(change.Object,
+					[]byte(batchv1.JobTrackingFinalizer), []byte("example.com/hold"))
 			}
 			apply(t, &s.pods, change)
 		case "Event":

@@ -42,7 +42,9 @@ func (u *unreliable) evidence(t *rapid.T, s scene, now time.Time) cause.Evidence
 	nodes := s.nodes
 	if len(nodes) > 0 && rapid.IntRange(0, 5).Draw(t, "blink") == 0 {
 		nodes = []*corev1.Node{nodes[0].DeepCopy()}
-		nodes[0].Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastTransitionTime: metav1.NewTime(now)}}
+		nodes[0].Status.Conditions = []corev1.NodeCondition{
+			{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastTransitionTime: metav1.NewTime(now)},
+		}
 	}
 	return cause.Gather(cause.Sources{Events: events, Nodes: nodes, Pods: s.pods})
 }
@@ -54,7 +56,9 @@ func TestUnreliableEvidenceChangesNoResultAndHastensNoRule(t *testing.T) {
 	rules.Pending = slices.Insert(rules.Pending, 0, policy.PendingRule{
 		Causes: []cause.Kind{cause.SandboxNotReady, cause.ImagePull}, MessageRegex: "not found|addresses", AfterSeconds: 20,
 	})
-	rules.Failures = append(rules.Failures, policy.FailureRule{Causes: []cause.Kind{cause.ProbeFailed, cause.HookFailed}, Action: policy.Ignore})
+	rules.Failures = append(rules.Failures, policy.FailureRule{
+		Causes: []cause.Kind{cause.ProbeFailed, cause.HookFailed}, Action: policy.Ignore,
+	})
 	rules.Timeouts = &policy.Timeouts{DoomedSeconds: ptr.To[int32](15)}
 	e, err := policy.New(rules)
 	must(t, err)
@@ -73,7 +77,9 @@ func TestUnreliableEvidenceChangesNoResultAndHastensNoRule(t *testing.T) {
 }
 
 func playUnreliably(t *rapid.T, e policy.Evaluator, rules *policy.Rules, scenes []scene) {
-	view := unreliable{map[types.UID]bool{}, map[types.UID]time.Duration{}, rapid.SampledFrom([]time.Duration{10 * time.Second, time.Hour}).Draw(t, "lifetime")}
+	view := unreliable{map[types.UID]bool{}, map[types.UID]time.Duration{}, rapid.SampledFrom([]time.Duration{
+		10 * time.Second, time.Hour,
+	}).Draw(t, "lifetime")}
 	standIn := &batchv1.Job{Spec: batchv1.JobSpec{Completions: ptr.To[int32](99), BackoffLimit: ptr.To[int32](99)}}
 	for _, later := range []time.Duration{time.Minute, 5 * time.Minute, time.Hour, 2 * time.Hour} {
 		last := scenes[len(scenes)-1]
@@ -115,17 +121,21 @@ func playUnreliably(t *rapid.T, e policy.Evaluator, rules *policy.Rules, scenes 
 }
 
 // checkNotEarly keeps its own note of when each Pod first met each rule.
-func checkNotEarly(t *rapid.T, rules *policy.Rules, metSince map[string]time.Time, pod *corev1.Pod, c cause.Cause, v *policy.PodVerdict, now time.Time) {
+func checkNotEarly(t *rapid.T, rules *policy.Rules, metSince map[string]time.Time,
+	pod *corev1.Pod, c cause.Cause, v *policy.PodVerdict, now time.Time) {
 	note := func(rule string, isMet bool) {
 		if _, noted := metSince[pod.Name+rule]; isMet && !noted {
 			metSince[pod.Name+rule] = now
 		}
 	}
 	for i, rule := range rules.Pending {
-		note(fmt.Sprint(i), slices.Contains(rule.Causes, c.Kind) && (len(rule.Blame) == 0 || slices.Contains(rule.Blame, c.Blame)) &&
+		note(fmt.Sprint(i), slices.Contains(rule.Causes, c.Kind) &&
+			(len(rule.Blame) == 0 || slices.Contains(rule.Blame, c.Blame)) &&
 			regexp.MustCompile(rule.MessageRegex).MatchString(c.Message))
 	}
-	note("doomed", slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil }))
+	note("doomed", slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
+		return s.State.Terminated != nil
+	}))
 
 	rule, limit := "doomed", *rules.Timeouts.DoomedSeconds
 	if v.Action == policy.MarkPendingFailed && !condition.PodHas(pod, condition.PendingTimeout) {

@@ -43,12 +43,15 @@ type listed struct {
 }
 
 func instrumentLibrary(scratch string) (*program, error) {
-	output, err := exec.Command("go", "list", "-json", "-export", "-deps", "./backoff", "./condition", "./finishtime", "./policy/...").Output()
+	output, err := exec.Command("go", "list", "-json", "-export", "-deps",
+		"./backoff", "./condition", "./finishtime", "./policy/...").Output()
 	if err != nil {
 		return nil, fmt.Errorf("go list, which must run in the project's root: %w", err)
 	}
 	p, exports := &program{overlay: map[string]string{}, scratch: scratch, files: token.NewFileSet()}, map[string]string{}
-	imports := importer.ForCompiler(p.files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	imports := importer.ForCompiler(p.files, "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(exports[path])
+	})
 	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More() && err == nil; {
 		var pkg listed
 		err = decoder.Decode(&pkg)
@@ -93,7 +96,8 @@ type edit struct {
 	text     string
 }
 
-// rewrite turns each operator into a call of one of the switches. It leaves constant expressions alone, as those cannot call.
+// rewrite turns each operator into a call of one of the switches.
+// It leaves constant expressions alone, as those cannot call.
 func (p *program) rewrite(source []byte, file *ast.File, info *types.Info) []byte {
 	var edits []edit
 	offset := p.files.File(file.Pos()).Offset
@@ -130,12 +134,15 @@ func (p *program) rewrite(source []byte, file *ast.File, info *types.Info) []byt
 			}
 		case *ast.IncDecStmt:
 			counter := source[offset(e.X.Pos()):offset(e.X.End())]
-			text := fmt.Sprintf(" = mutateArithmetic(%d, %q, %s, 1)", add(e.TokPos, e.Tok.String()+" inverted"), e.Tok.String()[:1], counter)
+			text := fmt.Sprintf(" = mutateArithmetic(%d, %q, %s, 1)",
+				add(e.TokPos, e.Tok.String()+" inverted"), e.Tok.String()[:1], counter)
 			edits = append(edits, edit{e.TokPos, e.End(), text})
 		}
 		return true
 	})
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
+	slices.SortStableFunc(edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+	})
 	var rewritten []byte
 	done := 0
 	for _, e := range edits {
@@ -173,7 +180,11 @@ func mutateBoundary[T cmp.Ordered](id int, operator string, a, b T) bool {
 	return (operator[0] == '<') == (a < b)
 }
 
-func mutateArithmetic[T ~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64 | ~float64](id int, operator string, a, b T) T {
+type mutantNumber interface {
+	~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64 | ~float64
+}
+
+func mutateArithmetic[T mutantNumber](id int, operator string, a, b T) T {
 	switch on := isMutated(id); {
 	case operator == "+" && !on, operator == "-" && on:
 		return a + b

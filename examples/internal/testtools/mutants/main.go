@@ -66,7 +66,8 @@ func run(scratch string) error {
 	return nil
 }
 
-// choose draws the sample by a hash of each mutant's place, so that a change to one file leaves the rest of the sample as it was.
+// choose draws the sample by a hash of each mutant's place,
+// so that a change to one file leaves the rest of the sample as it was.
 func choose(mutants []mutant) (ids []int) {
 	for id, m := range mutants {
 		isInFile := func(prefix string) bool { return strings.HasPrefix(m.description, prefix) }

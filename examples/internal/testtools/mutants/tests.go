@@ -60,10 +60,12 @@ func (p *program) buildTests() (tests []*test, _ error) {
 	}
 	for i, dir := range p.dirs {
 		path := filepath.Join(p.scratch, fmt.Sprint(i, ".test"))
-		if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", path, dir).CombinedOutput(); err != nil {
+		if output, err := exec.Command("go", "test", "-c", "-vet=off",
+			"-overlay", overlay, "-o", path, dir).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("building %s: %w\n%s", dir, err, output)
 		}
-		names, _ := exec.Command(path, "-test.list", "^(Test|Example|Fuzz)").Output() // A package may have no tests of its own.
+		// A package may have no tests of its own.
+		names, _ := exec.Command(path, "-test.list", "^(Test|Example|Fuzz)").Output()
 		for name := range strings.FieldsSeq(string(names)) {
 			tests = append(tests, &test{program: path, dir: dir, name: name, took: time.Minute})
 		}
@@ -78,6 +80,7 @@ func (t *test) passes(environment ...string) bool {
 	const script = `ulimit -d 4000000 && exec "$0" -test.failfast -test.short -test.run "^$1\$"`
 	command := exec.CommandContext(ctx, "sh", "-c", script, t.program, t.name)
 	command.Dir = t.dir
-	command.Env = slices.Concat(os.Environ(), environment, []string{"RAPID_SEED=1", "RAPID_NOFAILFILE=true", "RAPID_SHRINKTIME=1ms"})
+	command.Env = slices.Concat(os.Environ(), environment,
+		[]string{"RAPID_SEED=1", "RAPID_NOFAILFILE=true", "RAPID_SHRINKTIME=1ms"})
 	return command.Run() == nil
 }

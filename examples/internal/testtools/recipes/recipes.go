@@ -1,4 +1,5 @@
-// Package recipes has the functions that the README and docs/embedding.md quote. The tests of package lives play them on the recordings.
+// Package recipes has the functions that the README and docs/embedding.md quote.
+// The tests of package lives play them on the recordings.
 package recipes
 
 import (
@@ -28,8 +29,11 @@ func Explain(job *batchv1.Job, pods []*corev1.Pod, events []*corev1.Event, nodes
 }
 
 // GiveUp runs pending rules and timeouts beside the stock Job controller.
-func GiveUp(api Cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
-	next, err := plan.Beside(plan.Input{Evaluator: e.WithEvidence(api.Evidence(pods)), Job: job, Pods: pods, Memory: *memory, Now: now})
+func GiveUp(api Cluster, e policy.Evaluator, memory *policy.Memory,
+	job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+	next, err := plan.Beside(plan.Input{
+		Evaluator: e.WithEvidence(api.Evidence(pods)), Job: job, Pods: pods, Memory: *memory, Now: now,
+	})
 	*memory = next.Memory
 	for _, mark := range next.Mark {
 		err = errors.Join(err, api.SetConditions(mark.Pod, mark.Conditions))
@@ -44,7 +48,9 @@ func GiveUp(api Cluster, e policy.Evaluator, memory *policy.Memory, job *batchv1
 }
 
 // Own runs a Job.
-func Own(api Cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time) (time.Duration, error) {
+func Own(
+	api Cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Pod, now time.Time,
+) (time.Duration, error) {
 	next, err := plan.Next(plan.Input{
 		Job: job, Pods: pods, Now: now, Memory: *memory, ManagedBy: "example.com/farm", CacheBehind: api.CacheBehind(job),
 	})
@@ -64,7 +70,8 @@ func Own(api Cluster, memory *policy.Memory, job *batchv1.Job, pods []*corev1.Po
 }
 
 // Judge counts independent Pods that have no stored Job.
-func Judge(e policy.Evaluator, stored *policy.Memory, pods []*corev1.Pod, now time.Time) (policy.JobVerdict, diagnose.Diagnosis, error) {
+func Judge(e policy.Evaluator, stored *policy.Memory, pods []*corev1.Pod,
+	now time.Time) (policy.JobVerdict, diagnose.Diagnosis, error) {
 	size, retries := int32(3), int32(2)
 	standIn := &batchv1.Job{Spec: batchv1.JobSpec{Parallelism: &size, Completions: &size, BackoffLimit: &retries}}
 	*stored = e.Observe(*stored, standIn, pods, now)
@@ -94,7 +101,9 @@ func Classify(evidence cause.Evidence, pod *corev1.Pod, patience time.Duration, 
 }
 
 // NextAttempt returns the spec for the Pod that replaces one which has failed or stays unschedulable.
-func NextAttempt(evidence cause.Evidence, advice *retry.Advice, template *corev1.PodSpec, failed *corev1.Pod) *corev1.PodSpec {
+func NextAttempt(
+	evidence cause.Evidence, advice *retry.Advice, template *corev1.PodSpec, failed *corev1.Pod,
+) *corev1.PodSpec {
 	*advice = advice.After(failed, evidence.Of(failed), retry.Limits{MaxMemory: resource.MustParse("16Gi")})
 	return advice.Apply(template)
 }

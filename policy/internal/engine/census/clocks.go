@@ -25,7 +25,8 @@ func (c *Census) runClocks() {
 	if !c.Judge.Rules.HasClocks() {
 		return
 	}
-	c.next.Stalls = make([]memory.Stall, 0, len(c.Judge.Memory.Stalls)) // Most stalls last, and growing a long list is slow.
+	// Most stalls last, and growing a long list is slow.
+	c.next.Stalls = make([]memory.Stall, 0, len(c.Judge.Memory.Stalls))
 	for _, p := range c.Pods {
 		s, r := c.Judge.Subject(p.Pod), judge.Ruling{Action: judge.None}
 		switch {
@@ -50,7 +51,8 @@ func (c *Census) runClocks() {
 				c.HeldBack = append(c.HeldBack, p.Pod)
 			}
 		default:
-			c.Due = append(c.Due, Due{p.Pod, r.Action, r.Action == judge.MarkPendingFailed && s.CauseUnder(&r).Blame == cause.Workload})
+			c.Due = append(c.Due,
+				Due{p.Pod, r.Action, r.Action == judge.MarkPendingFailed && s.CauseUnder(&r).Blame == cause.Workload})
 		}
 	}
 	slices.SortFunc(c.Due, func(a, b Due) int { return podstate.ByName(a.Pod, b.Pod) })
@@ -58,7 +60,8 @@ func (c *Census) runClocks() {
 	slices.SortFunc(c.HeldBack, podstate.ByName)
 }
 
-// awaitProof notes when the first wait for late proof ends. A stand-in's Pod may vanish by then, and must still be counted.
+// awaitProof notes when the first wait for late proof ends.
+// A stand-in's Pod may vanish by then, and must still be counted.
 func (c *Census) awaitProof() {
 	if c.awaitingProof == 0 {
 		return

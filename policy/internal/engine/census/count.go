@@ -49,7 +49,8 @@ func (c *Census) limitFreeRetries() {
 	}
 }
 
-// addResults returns the totals of the ended Pods that the status lacks, and adds those that Memory lacks to the next Memory.
+// addResults returns the totals of the ended Pods that the status lacks,
+// and adds those that Memory lacks to the next Memory.
 func (c *Census) addResults() (fresh memory.Totals) {
 	var successes, failures []time.Time
 	c.next.Totals, c.next.Free, c.next.LastEnd = c.Judge.Memory.Totals, c.Judge.Memory.Free, c.Judge.Memory.LastEnd
@@ -74,7 +75,7 @@ func (c *Census) addResults() (fresh memory.Totals) {
 		if seen {
 			c.next.Totals[before] = max(c.next.Totals[before]-1, 0)
 		}
-		if seen || c.Judge.Spec.PerIndex || result == memory.Ignored && c.Judge.Rules.SkipIgnored {
+		if seen || c.Judge.Spec.PerIndex || (result == memory.Ignored && c.Judge.Rules.SkipIgnored) {
 			continue
 		}
 		end := c.Judge.FinishTime(p.Pod)

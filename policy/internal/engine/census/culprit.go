@@ -24,7 +24,8 @@ func (c *Census) culprit() *corev1.Pod {
 	case reason == MaxIgnoredExceeded:
 		return c.crossing(ptr.Deref(c.Judge.Rules.MaxIgnored, 0), c.Ignored, c.failuresInOrder(Ignored|Countable, 0))
 	case reason == batchv1.JobReasonMaxFailedIndexesExceeded:
-		return c.crossing(ptr.Deref(c.Job.Spec.MaxFailedIndexes, 0), c.FailedIndexes.Len(), c.failuresInOrder(FailsIndex|Countable, 0))
+		return c.crossing(ptr.Deref(c.Job.Spec.MaxFailedIndexes, 0),
+			c.FailedIndexes.Len(), c.failuresInOrder(FailsIndex|Countable, 0))
 	case reason == batchv1.JobReasonFailedIndexes: // One failed index is enough for this.
 		return c.crossing(0, 0, c.failuresInOrder(FailsIndex|Countable, 0))
 	case reason != batchv1.JobReasonBackoffLimitExceeded:
@@ -48,7 +49,8 @@ func (c *Census) failuresInOrder(traits, excluded Traits) (failures []failure) {
 	for _, p := range c.Pods {
 		if p.Is(traits) && !p.IsAny(excluded) {
 			s := c.Judge.SubjectForCounting(p.Pod)
-			failures = append(failures, failure{p.Pod, s.Cause().Kind, cmp.Or(s.Cause().Since, finishtime.ForBackoff(p.Pod).Time)})
+			failures = append(failures,
+				failure{p.Pod, s.Cause().Kind, cmp.Or(s.Cause().Since, finishtime.ForBackoff(p.Pod).Time)})
 		}
 	}
 	// Within one second, a plain exit is more likely to follow from another failure, and a delete from the Job's.
@@ -57,7 +59,8 @@ func (c *Census) failuresInOrder(traits, excluded Traits) (failures []failure) {
 		if order := a.at.Compare(b.at); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(slices.Index(followers, a.kind), slices.Index(followers, b.kind)), podstate.ByName(a.pod, b.pod))
+		return cmp.Or(cmp.Compare(slices.Index(followers, a.kind), slices.Index(followers, b.kind)),
+			podstate.ByName(a.pod, b.pod))
 	})
 	return failures
 }

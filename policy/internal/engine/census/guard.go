@@ -46,7 +46,9 @@ func (c *Census) guardTheJob() {
 	}
 	slices.Sort(c.next.HeldBack)
 	c.Due = slices.DeleteFunc(c.Due, func(due Due) bool { return due.Action == judge.Wait })
-	c.next.GivenUp = slices.DeleteFunc(c.next.GivenUp, func(g memory.GivenUp) bool { return memory.Lists(c.next.HeldBack, g.Pod) })
+	c.next.GivenUp = slices.DeleteFunc(c.next.GivenUp, func(g memory.GivenUp) bool {
+		return memory.Lists(c.next.HeldBack, g.Pod)
+	})
 }
 
 // price is what giving up on a Pod costs its Job.

@@ -46,7 +46,7 @@ func (c *Census) openLowestIndexes(places int32) {
 		occupied := false
 		for ; len(ahead) > 0 && ahead[0].Index() <= index; ahead = ahead[1:] {
 			if p := ahead[0]; p.Index() == index {
-				occupied = occupied || p.IsAny(Active|AwaitsProof) || p.Is(Terminating) && c.Judge.Spec.AwaitsResult
+				occupied = occupied || p.IsAny(Active|AwaitsProof) || (p.Is(Terminating) && c.Judge.Spec.AwaitsResult)
 				if p.Is(Held) {
 					held = p
 				}

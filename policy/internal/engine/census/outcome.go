@@ -20,7 +20,8 @@ type Outcome struct {
 	Kind            OutcomeKind
 	Stage           Stage
 	Reason, Message string
-	// Settled means that the outcome is stored or remembered, so that it no longer changes. At is since when, if that is known.
+	// Settled means that the outcome is stored or remembered, so that it no longer changes.
+	// At is since when, if that is known.
 	Settled bool
 	At      time.Time
 }
@@ -68,11 +69,13 @@ func (c *Census) decide() Outcome {
 	case c.Failed > c.Judge.Spec.BackoffLimit || c.restartsUsedUp():
 		return fail(batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
 	case c.Ignored > ptr.Deref(c.Judge.Rules.MaxIgnored, math.MaxInt32):
-		return fail(MaxIgnoredExceeded, fmt.Sprintf("Job has exceeded the limit of %d ignored Pod failures", *c.Judge.Rules.MaxIgnored))
+		return fail(MaxIgnoredExceeded,
+			fmt.Sprintf("Job has exceeded the limit of %d ignored Pod failures", *c.Judge.Rules.MaxIgnored))
 	case c.pastDeadline():
 		return fail(batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
 	case c.Judge.Spec.PerIndex && failedIndexes > ptr.Deref(c.Job.Spec.MaxFailedIndexes, math.MaxInt32):
-		return fail(batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes")
+		return fail(batchv1.JobReasonMaxFailedIndexesExceeded,
+			"Job has exceeded the specified maximal number of failed indexes")
 	case failedIndexes > 0 && failedIndexes+c.Succeeded >= c.Judge.Spec.Completions:
 		return fail(batchv1.JobReasonFailedIndexes, "Job has failed indexes")
 	case successRule >= 0:
@@ -96,7 +99,10 @@ func storedOutcome(job *batchv1.Job) Outcome {
 	if !decided {
 		return Outcome{Kind: Undecided}
 	}
-	o := Outcome{Kind: Failure, Stage: Recorded, Reason: stored.Reason, Message: stored.Message, Settled: true, At: stored.LastTransitionTime.Time}
+	o := Outcome{
+		Kind: Failure, Stage: Recorded, Reason: stored.Reason, Message: stored.Message,
+		Settled: true, At: stored.LastTransitionTime.Time,
+	}
 	if stored.Type == batchv1.JobComplete || stored.Type == batchv1.JobSuccessCriteriaMet {
 		o.Kind = Success
 	}
@@ -187,7 +193,7 @@ func (c *Census) successRule() int {
 
 // completionsReached also needs every active Pod gone by the end of this pass.
 func (c *Census) completionsReached() bool {
-	enough := c.Succeeded >= c.Judge.Spec.Completions || c.Judge.Spec.WorkQueue && c.Succeeded > 0
+	enough := c.Succeeded >= c.Judge.Spec.Completions || (c.Judge.Spec.WorkQueue && c.Succeeded > 0)
 	var removable int32
 	switch {
 	case c.Job.DeletionTimestamp != nil:

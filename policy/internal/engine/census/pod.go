@@ -33,12 +33,14 @@ const (
 	Ignored
 	Fatal
 	FailsIndex
-	// Free means a failure rule ignores the failure, and Memory lacks it. Escalated means that one fails the Job or the index.
+	// Free means a failure rule ignores the failure, and Memory lacks it.
+	// Escalated means that one fails the Job or the index.
 	Free
 	Escalated
 	// Held means the Pod keeps its finalizer, as it carries its index's failure counts.
 	Held
-	// AwaitsProof means that the Pod has failed, but is neither counted nor replaced yet. It does not have the trait Failed.
+	// AwaitsProof means that the Pod has failed, but is neither counted nor replaced yet.
+	// It does not have the trait Failed.
 	AwaitsProof
 	foreign
 )

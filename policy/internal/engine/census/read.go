@@ -82,7 +82,7 @@ func (c *Census) traitsOfFailure(pod *corev1.Pod, d *judge.Decision) (traits Tra
 	if d.IsEscalation() {
 		traits |= Escalated
 	}
-	if d.Action == judge.FailIndex || d.Action == judge.FailJob && c.Judge.LastAttempt(pod) {
+	if d.Action == judge.FailIndex || (d.Action == judge.FailJob && c.Judge.LastAttempt(pod)) {
 		traits |= FailsIndex
 	}
 	return traits

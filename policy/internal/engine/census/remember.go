@@ -15,7 +15,9 @@ func (c *Census) NextMemory() memory.Memory {
 		next.Totals = memory.Totals{memory.Ignored: next.Totals[memory.Ignored]}
 	}
 	// A stored Job's status keeps a counted Pod from being counted twice, but it has no trace of an ignored one.
-	next.KeepGone(&c.Judge.Memory, c.Judge.Now, func(result memory.Result) bool { return c.standIn != nil || result == memory.Ignored })
+	next.KeepGone(&c.Judge.Memory, c.Judge.Now, func(result memory.Result) bool {
+		return c.standIn != nil || result == memory.Ignored
+	})
 	if c.standIn != nil || len(next.Ended) == 0 { // Only Trim reads it, to drop the ended Pods of a stored Job.
 		next.LastEnd = time.Time{}
 	}
@@ -25,7 +27,8 @@ func (c *Census) NextMemory() memory.Memory {
 // remember puts an ended Pod into the next Memory, and returns what the last one had of it.
 func (c *Census) remember(p Pod, result memory.Result) (before memory.Result, seen bool) {
 	// A stored per-index Job has its other totals in its status, and its delays in its Pods.
-	needed := c.standIn != nil || !c.Judge.Spec.PerIndex || result == memory.Ignored || result == memory.Failed && c.Judge.ResultsRestOnEvidence()
+	needed := c.standIn != nil || !c.Judge.Spec.PerIndex || result == memory.Ignored ||
+		(result == memory.Failed && c.Judge.ResultsRestOnEvidence())
 	if !c.Judge.Remembers || !needed {
 		return before, false
 	}

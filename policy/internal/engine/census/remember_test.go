@@ -27,30 +27,59 @@ func TestMemory(t *testing.T) {
 		seen []string
 		want string
 	}{
-		{"a Pod feeds the streak once", "", "", stored, []string{"a at=0 exit", "a at=0 exit", "a at=0 exit"}, "Undecided recheck=10 failed=1"},
+		{"a Pod feeds the streak once", "", "", stored, []string{
+			"a at=0 exit", "a at=0 exit", "a at=0 exit",
+		}, "Undecided recheck=10 failed=1"},
 		{"the streak outlives its Pods", "", "", stored, []string{"a exit", "", "b at=0 exit", ""}, "Undecided recheck=20"},
 		{"a success resets it", "", "completions: 2", stored, []string{"a at=0 exit", "b succeeded", ""}, "Undecided"},
-		{"only once", "", "completions: 2", stored, []string{"a succeeded", "a succeeded; b at=-1 exit", "a succeeded"}, "Undecided recheck=9 succeeded=1"},
-		{"at maxIgnored", free, failOn42, stored, []string{"a " + ignored, "a " + ignored, "b " + ignored, "b " + ignored}, "Undecided ignored=2"},
-		{"past it", free, failOn42, stored, []string{"a " + ignored, "b " + ignored, "c " + ignored + "; d exit"}, "Failed MaxIgnoredExceeded c failed=1 ignored=3"},
-		{"per index too", free, join(perIndex, failOn42), stored, []string{"a index=0 " + ignored, "a index=0 " + ignored}, "Undecided ignored=1"},
+		{"only once", "", "completions: 2", stored, []string{
+			"a succeeded", "a succeeded; b at=-1 exit", "a succeeded",
+		}, "Undecided recheck=9 succeeded=1"},
+		{"at maxIgnored", free, failOn42, stored, []string{
+			"a " + ignored, "a " + ignored, "b " + ignored, "b " + ignored,
+		}, "Undecided ignored=2"},
+		{"past it", free, failOn42, stored, []string{
+			"a " + ignored, "b " + ignored, "c " + ignored + "; d exit",
+		}, "Failed MaxIgnoredExceeded c failed=1 ignored=3"},
+		{"per index too", free, join(perIndex, failOn42), stored, []string{
+			"a index=0 " + ignored, "a index=0 " + ignored,
+		}, "Undecided ignored=1"},
 
-		{"a stand-in owns every Pod", "", "completions: 2", standIn, []string{"a foreign untracked succeeded; b untracked exit"}, "Undecided succeeded=1 failed=1"},
+		{"a stand-in owns every Pod", "", "completions: 2", standIn, []string{
+			"a foreign untracked succeeded; b untracked exit",
+		}, "Undecided succeeded=1 failed=1"},
 		{"and those that are gone", "", "completions: 3", standIn, []string{
 			"a succeeded; b exit", "b exit; c succeeded", "c succeeded; d exit",
 		}, "Undecided succeeded=2 failed=2"},
 		{"a result is final", "", "", standIn, []string{"a deleted", "a deleted succeeded"}, "Undecided failed=1"},
-		{"a success too", "", "completions: 2", standIn, []string{"a succeeded", "a running deleted"}, "Undecided terminating=1 succeeded=1"},
-		{"even if its own policy would now ignore it", "", failOn42, standIn, []string{"a exit", "a exit at=-5 preempted"}, "Undecided failed=1"},
-		{"a stale list lacks a Pod", "", "completions: 2", standIn, []string{"a exit; b succeeded", "", "", "a exit; b succeeded"}, "Undecided succeeded=1 failed=1"},
+		{"a success too", "", "completions: 2", standIn, []string{
+			"a succeeded", "a running deleted",
+		}, "Undecided terminating=1 succeeded=1"},
+		{"even if its own policy would now ignore it", "", failOn42, standIn, []string{
+			"a exit", "a exit at=-5 preempted",
+		}, "Undecided failed=1"},
+		{"a stale list lacks a Pod", "", "completions: 2", standIn, []string{
+			"a exit; b succeeded", "", "", "a exit; b succeeded",
+		}, "Undecided succeeded=1 failed=1"},
 		{"or has an older version", "", "", standIn, []string{"a exit", "a running", "a exit"}, "Undecided failed=1"},
-		{"or brings back a marked Pod", anyStall, "", standIn, []string{marked, "", marked, ""}, "Undecided recheck=10 failed=1"},
-		{"or an ignored Pod of a stored Job", free, failOn42, stored, []string{"a " + ignored, "", "a " + ignored}, "Undecided ignored=1"},
-		{"free retries run out", twoFree, "", stored, []string{"a " + ignored, "b " + ignored, "c " + ignored}, "Undecided failed=1 ignored=2"},
-		{"also within one look", twoFree, "", stored, []string{"a " + ignored + "; b " + ignored + "; c " + ignored}, "Undecided failed=1 ignored=2"},
-		{"and stay as they were given", twoFree, "", stored, []string{"a " + ignored + "; b " + ignored, "a " + ignored + "; b " + ignored}, "Undecided ignored=2"},
+		{"or brings back a marked Pod", anyStall, "", standIn, []string{
+			marked, "", marked, "",
+		}, "Undecided recheck=10 failed=1"},
+		{"or an ignored Pod of a stored Job", free, failOn42, stored, []string{
+			"a " + ignored, "", "a " + ignored,
+		}, "Undecided ignored=1"},
+		{"free retries run out", twoFree, "", stored, []string{
+			"a " + ignored, "b " + ignored, "c " + ignored,
+		}, "Undecided failed=1 ignored=2"},
+		{"also within one look", twoFree, "", stored, []string{
+			"a " + ignored + "; b " + ignored + "; c " + ignored,
+		}, "Undecided failed=1 ignored=2"},
+		{"and stay as they were given", twoFree, "", stored, []string{
+			"a " + ignored + "; b " + ignored, "a " + ignored + "; b " + ignored,
+		}, "Undecided ignored=2"},
 		{"the last to fail is counted", twoFree, "completionMode: Indexed, completions: 3, backoffLimitPerIndex: 0", stored,
-			[]string{"a index=0 " + ignored + "; b index=1 at=-900 " + ignored + "; c index=2 " + ignored}, "Undecided failed=1 ignored=2 indexes=|1"},
+			[]string{"a index=0 " + ignored + "; b index=1 at=-900 " + ignored + "; c index=2 " + ignored},
+			"Undecided failed=1 ignored=2 indexes=|1"},
 		{"they grow with the Job", twoFree, "parallelism: 2, completions: 2", stored, []string{
 			"a " + ignored, "b " + ignored, "c " + ignored,
 		}, "Undecided ignored=3"},
@@ -66,24 +95,38 @@ func TestMemory(t *testing.T) {
 		{"a success stands when a leftover worker is deleted", "", "backoffLimit: 0", standIn, []string{
 			"a succeeded; b ready", "b deleted",
 		}, "Succeeded CompletionsReached terminating=1 succeeded=1 failed=1"},
-		{"and needs no look at its deadline", "", "activeDeadlineSeconds: 3700", standIn, []string{"a succeeded", ""}, "Succeeded CompletionsReached succeeded=1"},
+		{"and needs no look at its deadline", "", "activeDeadlineSeconds: 3700", standIn, []string{
+			"a succeeded", "",
+		}, "Succeeded CompletionsReached succeeded=1"},
 		{"a failure stands too", "", join(restarts, "backoffLimit: 1"), standIn, []string{
 			"a running restarts=1", "b succeeded",
 		}, "Failed BackoffLimitExceeded succeeded=1"},
 		{"with its culprit, though that was deleted", "", "backoffLimit: 0", standIn, []string{
 			"a deleted", "a deleted; b at=0 deleted",
 		}, "Failed BackoffLimitExceeded a terminating=2 failed=2"},
-		{"but never a victim", "", "backoffLimit: 0", standIn, []string{"a exit", "b at=0 deleted"}, "Failed BackoffLimitExceeded terminating=1 failed=2"},
+		{"but never a victim", "", "backoffLimit: 0", standIn, []string{
+			"a exit", "b at=0 deleted",
+		}, "Failed BackoffLimitExceeded terminating=1 failed=2"},
 		{"a marked Pod that vanishes", anyStall, "", standIn, []string{marked, "", ""}, "Undecided recheck=10 failed=1"},
-		{"after it was seen terminating", anyStall, failOn42, standIn, []string{marked + " deleted", marked + " deleted", ""}, "Undecided recheck=10 failed=1"},
+		{"after it was seen terminating", anyStall, failOn42, standIn, []string{
+			marked + " deleted", marked + " deleted", "",
+		}, "Undecided recheck=10 failed=1"},
 		{"or seen failed", anyStall, failOn42, standIn, []string{marked, marked + " deleted lost", ""}, "Undecided failed=1"},
 		{"not while it is there", anyStall, "", standIn, []string{marked, marked}, "Undecided active=1"},
 		{"not once it has recovered", anyStall, "", standIn, []string{marked, "a ready", ""}, "Undecided"},
 		{"nor a Pod that nobody gave up on", anyStall, failOn42, standIn, []string{"a deleted; b", ""}, "Undecided"},
-		{"its rule can ignore it", anyStall + onStall("Ignore"), "", standIn, []string{marked, ""}, "Undecided recheck=10 ignored=1"},
-		{"without a delay", anyStall + onStall("Ignore") + ", backoff: {skipIgnored: true}", "", standIn, []string{marked, ""}, "Undecided ignored=1"},
-		{"or fail the Job", anyStall + onStall("FailJob"), "", standIn, []string{marked, ""}, "Failed PodFailurePolicy_0 failed=1"},
-		{"or its index", anyStall + onStall("FailIndex"), perIndex, standIn, []string{marked + " index=1", ""}, "Undecided failed=1 indexes=|1"},
+		{"its rule can ignore it", anyStall + onStall("Ignore"), "", standIn, []string{
+			marked, "",
+		}, "Undecided recheck=10 ignored=1"},
+		{"without a delay", anyStall + onStall("Ignore") + ", backoff: {skipIgnored: true}", "", standIn, []string{
+			marked, "",
+		}, "Undecided ignored=1"},
+		{"or fail the Job", anyStall + onStall("FailJob"), "", standIn, []string{
+			marked, "",
+		}, "Failed PodFailurePolicy_0 failed=1"},
+		{"or its index", anyStall + onStall("FailIndex"), perIndex, standIn, []string{
+			marked + " index=1", "",
+		}, "Undecided failed=1 indexes=|1"},
 		{"a stored Job has its finalizer for that", anyStall, "", stored, []string{marked, ""}, "Undecided"},
 		{"a node's clock that is a year ahead", "", "", stored, []string{"a at=31536000 exit", ""}, "Undecided recheck=10"},
 		{"its fatal Pod", "", failOn42, standIn, []string{"a exit=42", "", ""}, "Failed PodFailurePolicy failed=1"},
@@ -109,8 +152,10 @@ func TestMemoryIsNoLargerThanNeeded(t *testing.T) {
 		"completions: 9": "a untracked exit; b ready; c",
 	} {
 		job := fixture.Job(spec, "")
-		memory := e.Observe(policy.Memory{}, job, fixture.Pods("stuck index=2 waiting=ErrImagePull; done index=0 succeeded"), fixture.Now)
-		if after := e.Observe(memory, job, fixture.Pods(pods), fixture.Now); reflect.DeepEqual(memory, after) || !reflect.DeepEqual(after, policy.Memory{}) {
+		memory := e.Observe(policy.Memory{}, job,
+			fixture.Pods("stuck index=2 waiting=ErrImagePull; done index=0 succeeded"), fixture.Now)
+		if after := e.Observe(memory, job, fixture.Pods(pods), fixture.Now); reflect.DeepEqual(memory, after) ||
+			!reflect.DeepEqual(after, policy.Memory{}) {
 			t.Errorf("%s: %+v became %+v", spec, memory, after)
 		}
 	}
@@ -119,7 +164,8 @@ func TestMemoryIsNoLargerThanNeeded(t *testing.T) {
 func TestAStandInForgetsIndexesBeyondItsCompletions(t *testing.T) {
 	job := fixture.Job(indexed, "")
 	job.UID = ""
-	memory := policy.Evaluator{}.Observe(policy.Memory{}, job, fixture.Pods("a index=0 succeeded; b index=2 succeeded"), fixture.Now)
+	memory := policy.Evaluator{}.Observe(policy.Memory{}, job,
+		fixture.Pods("a index=0 succeeded; b index=2 succeeded"), fixture.Now)
 	fixture.Decode(&job.Spec, "completions: 2")
 	if got := counts(evaluate(t, policy.Evaluator{}.With(memory), job, nil)); got != "succeeded=1 indexes=0|" {
 		t.Error(got)
@@ -130,7 +176,8 @@ func TestAStandInThatSucceededOutlastsItsDeadline(t *testing.T) {
 	var e policy.Evaluator
 	job, pods := fixture.Job("activeDeadlineSeconds: 3700", ""), fixture.Pods("a succeeded")
 	job.UID = ""
-	if v, err := e.With(e.Observe(policy.Memory{}, job, pods, fixture.Now)).Job(job, pods, fixture.In(500)); err != nil || v.Outcome != policy.Succeeded {
+	if v, err := e.With(e.Observe(policy.Memory{}, job, pods, fixture.Now)).Job(job,
+		pods, fixture.In(500)); err != nil || v.Outcome != policy.Succeeded {
 		t.Error(v, err)
 	}
 }
@@ -139,7 +186,8 @@ func TestANilJobDecidesNothing(t *testing.T) {
 	var e policy.Evaluator
 	job := fixture.Job("completions: 2, backoffLimit: 9", "")
 	job.UID = ""
-	memory := e.Observe(policy.Memory{}, nil, fixture.Pods("a succeeded; b exit; c exit; d exit; e exit; f exit; g exit; h exit"), fixture.Now)
+	memory := e.Observe(policy.Memory{}, nil,
+		fixture.Pods("a succeeded; b exit; c exit; d exit; e exit; f exit; g exit; h exit"), fixture.Now)
 	if v := evaluate(t, e.With(memory), job, nil); v.Decided() || v.Failed != 7 {
 		t.Error(v)
 	}
@@ -173,7 +221,8 @@ func TestAStoppedPodThatVanishesIsCounted(t *testing.T) {
 }
 
 func TestEvidenceThatComesOrGoesChangesNoResult(t *testing.T) {
-	const ignoring, failing = "failures: [{blame: [Infrastructure], action: Ignore}, ", "{blame: [Workload], action: FailJob}]"
+	const ignoring, failing = "failures: [{blame: [Infrastructure], action: Ignore}, ",
+		"{blame: [Workload], action: FailJob}]"
 	for _, c := range []struct{ name, rules, spec, events, laterEvents, laterPod, want string }{
 		{"ignored", ignoring + failing, "", "Rebooted node", "", "", "Undecided ignored=1 Ignore"},
 		{"and released", ignoring + failing, "", "Rebooted node", "", "untracked", "Undecided ignored=1 Ignore"},

@@ -55,7 +55,8 @@ func distinct(run []Pod) []Pod {
 		if order := byIdentity(a, b); order != 0 {
 			return order
 		}
-		return cmp.Or(podstate.CompareVersions(b.ResourceVersion, a.ResourceVersion), cmp.Compare(b.traits, a.traits), podstate.ByName(a.Pod, b.Pod))
+		return cmp.Or(podstate.CompareVersions(b.ResourceVersion, a.ResourceVersion),
+			cmp.Compare(b.traits, a.traits), podstate.ByName(a.Pod, b.Pod))
 	})
 	return slices.CompactFunc(run, func(a, b Pod) bool { return byIdentity(a, b) == 0 })
 }

@@ -45,13 +45,17 @@ func (c *Census) addWhatIsGone(completed, failed indexset.Set) (_ memory.Totals,
 		}
 	}
 	if remembered.Reason != "" {
-		c.standIn.outcome = Outcome{Kind: Failure, Stage: Predicted, Reason: remembered.Reason, Message: remembered.Message, Settled: true, At: remembered.At}
+		c.standIn.outcome = Outcome{
+			Kind: Failure, Stage: Predicted, Reason: remembered.Reason,
+			Message: remembered.Message, Settled: true, At: remembered.At,
+		}
 		if remembered.Succeeded {
 			c.standIn.outcome.Kind = Success
 		}
 	}
 	outOfRange := indexset.Set{{First: c.Judge.Spec.Completions, Last: math.MaxInt32 - 1}}
-	return c.next.Totals, completed.Union(m.CompletedIndexes).Without(outOfRange), failed.Union(setOf(failing)).Without(outOfRange)
+	return c.next.Totals, completed.Union(m.CompletedIndexes).Without(outOfRange),
+		failed.Union(setOf(failing)).Without(outOfRange)
 }
 
 func setOf(indexes []int32) (set indexset.Set) {
@@ -96,8 +100,10 @@ func (c *Census) noteIfGivenUp(p Pod, s *judge.Subject, r *judge.Ruling) {
 		return
 	}
 	if !r.GivesUp() {
-		_, noted := slices.BinarySearchFunc(c.Judge.Memory.GivenUp, key, func(g memory.GivenUp, key memory.Key) int { return cmp.Compare(g.Pod, key) })
-		if !p.Is(Terminating) || !noted && !condition.PodHas(p.Pod, condition.PendingTimeout) {
+		_, noted := slices.BinarySearchFunc(c.Judge.Memory.GivenUp, key, func(g memory.GivenUp, key memory.Key) int {
+			return cmp.Compare(g.Pod, key)
+		})
+		if !p.Is(Terminating) || (!noted && !condition.PodHas(p.Pod, condition.PendingTimeout)) {
 			return
 		}
 	}
@@ -123,7 +129,8 @@ func (c *Census) noteInCaseItVanishes(p Pod, failed *judge.Subject) {
 func (c *Census) keepForStandIn(next *memory.State) {
 	next.CompletedIndexes, next.FailedIndexes = c.CompletedIndexes, c.FailedIndexes
 	if !c.Judge.Spec.Indexed { // The caller may have left out the spec, so nothing shows that the Job has no indexes.
-		next.CompletedIndexes, next.FailedIndexes = c.Judge.Memory.CompletedIndexes.Union(c.succeededIndexes()), c.Judge.Memory.FailedIndexes
+		next.CompletedIndexes, next.FailedIndexes = c.Judge.Memory.CompletedIndexes.Union(c.succeededIndexes()),
+			c.Judge.Memory.FailedIndexes
 	}
 	o := c.Outcome
 	if !o.Settled {

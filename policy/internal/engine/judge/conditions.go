@@ -41,7 +41,8 @@ func (j *Judge) marking(s *Subject, r *Ruling) (lacking []corev1.PodCondition) {
 		}
 		m := note.MarkOf(c)
 		m.Rule = r.Rule.String()
-		holder = j.newCondition(condition.PendingTimeout, corev1.ConditionTrue, m.Kind, m.Message(c.ExitCode, rule.After, c.Message))
+		holder = j.newCondition(condition.PendingTimeout, corev1.ConditionTrue,
+			m.Kind, m.Message(c.ExitCode, rule.After, c.Message))
 		lacking = append(lacking, holder)
 	}
 	if rule.Condition != "" && !condition.PodHas(s.Pod, rule.Condition) {
@@ -50,7 +51,8 @@ func (j *Judge) marking(s *Subject, r *Ruling) (lacking []corev1.PodCondition) {
 	return lacking
 }
 
-// Unmarking returns the conditions that withdraw the Pod's mark. There are none if it has no mark, or if no rule could have set it.
+// Unmarking returns the conditions that withdraw the Pod's mark.
+// There are none if it has no mark, or if no rule could have set it.
 func (j *Judge) Unmarking(pod *corev1.Pod) (lacking []corev1.PodCondition) {
 	_, holder, marked := mark.On(pod)
 	if !marked || !j.Rules.HasClocks() {
@@ -68,18 +70,24 @@ func (j *Judge) Unmarking(pod *corev1.Pod) (lacking []corev1.PodCondition) {
 // wasSetWithMark tells a rule's own condition from one of the same type that someone else wrote.
 func (j *Judge) wasSetWithMark(c, holder *corev1.PodCondition) bool {
 	return c.Type != holder.Type && c.Status == corev1.ConditionTrue && c.Reason == holder.Reason &&
-		(c.Message == holder.Message && c.Message != "" ||
+		((c.Message == holder.Message && c.Message != "") ||
 			slices.ContainsFunc(j.Rules.Pending, func(rule PendingRule) bool { return rule.Condition == c.Type }))
 }
 
 // ForceFailing returns the condition that goes with failing the Pod by force.
 func (j *Judge) ForceFailing(pod *corev1.Pod) []corev1.PodCondition {
-	return []corev1.PodCondition{j.newCondition(corev1.DisruptionTarget, corev1.ConditionTrue, condition.DeletionOnUnreachableNode,
-		"Node "+pod.Spec.NodeName+" has stopped answering, so the Pod was failed by force. Its containers may still be running there")}
+	return []corev1.PodCondition{j.newCondition(corev1.DisruptionTarget,
+		corev1.ConditionTrue, condition.DeletionOnUnreachableNode,
+		"Node "+pod.Spec.NodeName+
+			" has stopped answering, so the Pod was failed by force. Its containers may still be running there")}
 }
 
-func (j *Judge) newCondition(conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason, message string) corev1.PodCondition {
-	return corev1.PodCondition{Type: conditionType, Status: status, Reason: reason, Message: message, LastTransitionTime: metav1.NewTime(j.Now)}
+func (j *Judge) newCondition(
+	conditionType corev1.PodConditionType, status corev1.ConditionStatus, reason, message string,
+) corev1.PodCondition {
+	return corev1.PodCondition{
+		Type: conditionType, Status: status, Reason: reason, Message: message, LastTransitionTime: metav1.NewTime(j.Now),
+	}
 }
 
 // AsGivenUp returns a copy of the Pod as it will be once the ruling has been carried out and the Pod has failed.

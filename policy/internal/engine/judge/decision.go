@@ -114,11 +114,14 @@ func (d *Decision) JobReason() string {
 func (d *Decision) MatchMessage(namespace, name string, c cause.Cause) string {
 	switch {
 	case d.Rule.Source == "":
-		return fmt.Sprintf("Pod %s/%s failed with %s, and was ignored when it was first judged%s", namespace, name, c, oneline.Detail(c.Message))
+		return fmt.Sprintf("Pod %s/%s failed with %s, and was ignored when it was first judged%s",
+			namespace, name, c, oneline.Detail(c.Message))
 	case d.Rule.Source == FailureRules:
-		return fmt.Sprintf("Pod %s/%s failed with %s matching %s rule %s%s", namespace, name, c, d.RuleAction, d.Rule, oneline.Detail(c.Message))
+		return fmt.Sprintf("Pod %s/%s failed with %s matching %s rule %s%s",
+			namespace, name, c, d.RuleAction, d.Rule, oneline.Detail(c.Message))
 	case d.exitCode == 0:
-		return fmt.Sprintf("Pod %s/%s has condition %s matching %s rule at index %d", namespace, name, d.condition, d.RuleAction, d.Rule.Index)
+		return fmt.Sprintf("Pod %s/%s has condition %s matching %s rule at index %d",
+			namespace, name, d.condition, d.RuleAction, d.Rule.Index)
 	}
 	return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d matching %s rule at index %d",
 		d.container, namespace, name, d.exitCode, d.RuleAction, d.Rule.Index)

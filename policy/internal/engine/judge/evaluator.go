@@ -151,7 +151,8 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	if job != nil {
 		owner = job.UID
 	}
-	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(owner), Remembers: e.remembers, Evidence: e.evidence, Now: now}
+	j := Judge{Rules: e.rules, Spec: jobspec.Of(job), Memory: e.memory.Of(
+		owner), Remembers: e.remembers, Evidence: e.evidence, Now: now}
 	if j.Rules.HasClocks() || j.Rules.WaitForProof {
 		_, j.isDecided = jobspec.StoredOutcome(job)
 		j.jobEndsItsPods = j.isDecided || j.Spec.Suspended
@@ -161,7 +162,7 @@ func (e Evaluator) For(job *batchv1.Job, now time.Time) Judge {
 	j.countsByOutput = slices.ContainsFunc(e.rules.Failures, FailureRule.dependsOnOutput)
 	// The cause of a deleted Pod is known at once, and only its exit code is not. Under a limit
 	// for each index the replacement inherits the counts, so it could not be made without the result.
-	j.awaitsResult = j.Spec.AwaitsResult || !j.Spec.PerIndex && j.firstRuleOnExitCodes() >= 0
+	j.awaitsResult = j.Spec.AwaitsResult || (!j.Spec.PerIndex && j.firstRuleOnExitCodes() >= 0)
 	return j
 }
 

@@ -21,7 +21,7 @@ func (j *Judge) Failure(s *Subject) Decision {
 		d = j.MatchFailureRules(pod, s.Cause())
 	}
 	// Evidence comes and goes, but a result must not. A stored Job's own policy is Kubernetes' to apply, each time.
-	if j.Memory.HasResults() && (j.isStandIn || len(j.Rules.Failures) > 0 && d.Rule.Source != PodFailurePolicy) {
+	if j.Memory.HasResults() && (j.isStandIn || (len(j.Rules.Failures) > 0 && d.Rule.Source != PodFailurePolicy)) {
 		d = j.asFirstJudged(pod, d)
 	}
 	if d.IsFreeRetry() && !d.IsRemembered && j.FreeRetriesLeft() <= 0 {
@@ -107,7 +107,8 @@ func matchExitCodes(want *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *c
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
 		for i := range statuses {
 			status := &statuses[i]
-			if end := status.State.Terminated; end != nil && Admits(want, end.ExitCode) && (want.ContainerName == nil || *want.ContainerName == status.Name) {
+			if end := status.State.Terminated; end != nil && Admits(want, end.ExitCode) &&
+				(want.ContainerName == nil || *want.ContainerName == status.Name) {
 				return status
 			}
 		}

@@ -49,7 +49,8 @@ func (j *Judge) keepMatches(c *cause.Cause, history *memory.History, isMovingOn 
 	}
 }
 
-// matchedSince returns since when the rule's text has matched. Without Memory, that is since the Event that brought the text.
+// matchedSince returns since when the rule's text has matched.
+// Without Memory, that is since the Event that brought the text.
 func (j *Judge) matchedSince(rule *PendingRule, pod *corev1.Pod, c *cause.Cause, history *memory.History) time.Time {
 	if j.Remembers {
 		if since, found := j.Memory.Note(history, rule.topic()); found {
@@ -57,7 +58,9 @@ func (j *Judge) matchedSince(rule *PendingRule, pod *corev1.Pod, c *cause.Cause,
 		}
 		return j.Now
 	}
-	source := event.Latest(j.eventsOf(pod), func(ev *corev1.Event) bool { return ev.Message != "" && strings.Contains(c.Message, event.Text(ev)) })
+	source := event.Latest(j.eventsOf(pod), func(ev *corev1.Event) bool {
+		return ev.Message != "" && strings.Contains(c.Message, event.Text(ev))
+	})
 	if alone := cause.Of(pod); source == nil || rule.matchesText(&alone) {
 		return time.Time{}
 	}

@@ -29,7 +29,7 @@ func showsProgress(s *Subject) bool {
 // to go on until the container shows another state, or until an Event tells of a later error.
 func (j *Judge) isMovingOn(s *Subject, history *memory.History, next *memory.State) bool {
 	shown, c := showsProgress(s), s.Cause()
-	if c.Container == "" || !shown && len(j.Memory.Notes) == 0 {
+	if c.Container == "" || (!shown && len(j.Memory.Notes) == 0) {
 		return shown
 	}
 	state, events := cause.OfContainer(s.Pod, c.Container), j.eventsOf(s.Pod)

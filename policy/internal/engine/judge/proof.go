@@ -14,7 +14,8 @@ import (
 // The decision is what the failure would come to now.
 func (j *Judge) RuleOnLateProof(s *Subject, d *Decision) Ruling {
 	none := Ruling{Action: None}
-	isOpen := !d.IsRemembered && d.RuleAction != Ignore && d.Rule.Source != PodFailurePolicy && s.Pod.Status.Phase == corev1.PodFailed
+	isOpen := !d.IsRemembered && d.RuleAction != Ignore &&
+		d.Rule.Source != PodFailurePolicy && s.Pod.Status.Phase == corev1.PodFailed
 	if !j.Rules.WaitForProof || !isOpen || j.isDecided || !j.ResultsRestOnEvidence() || j.FreeRetriesLeft() <= 0 {
 		return none
 	}

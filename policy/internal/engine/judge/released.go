@@ -14,22 +14,24 @@ import (
 )
 
 // WasReleasedUncounted reports whether the Job shows that it removed the Pod's finalizer before the Pod failed.
-// A suspension does that to the Pods that it deletes. And a restarted kubelet can reject a Pod whose Job has long finished.
+// A suspension does that to the Pods that it deletes.
+// And a restarted kubelet can reject a Pod whose Job has long finished.
 func (j *Judge) WasReleasedUncounted(job *batchv1.Job, s *Subject) bool {
 	pod := s.Pod
-	if job == nil || j.isStandIn || slices.Contains(pod.Finalizers, j.Rules.Finalizer) || len(pod.Finalizers) > 0 && job.Spec.ManagedBy != nil {
+	if job == nil || j.isStandIn || slices.Contains(pod.Finalizers, j.Rules.Finalizer) ||
+		(len(pod.Finalizers) > 0 && job.Spec.ManagedBy != nil) {
 		return false
 	}
 	uncounted := job.Status.UncountedTerminatedPods
 	hasCountedNone := job.Status.Failed == 0 && (uncounted == nil || len(uncounted.Failed) == 0)
 	if finished := finishtime.Job(job); finished.Source != "" {
 		rejectedAt := event.LastSeenOf(j.eventsOf(pod), event.WithReason(pod.Status.Reason))
-		if hasCountedNone || s.Cause().Kind == cause.AdmissionRejected && rejectedAt > finished.Time.Unix() {
+		if hasCountedNone || (s.Cause().Kind == cause.AdmissionRejected && rejectedAt > finished.Time.Unix()) {
 			return true
 		}
 	}
 	suspension, wasSuspended := condition.OfJob(job, batchv1.JobSuspended)
-	if pod.DeletionTimestamp == nil || !wasSuspended && !j.Spec.Suspended {
+	if pod.DeletionTimestamp == nil || (!wasSuspended && !j.Spec.Suspended) {
 		return false
 	}
 	if hasCountedNone {

@@ -24,15 +24,20 @@ func (j *Judge) MatchFailureRules(pod *corev1.Pod, c *cause.Cause) Decision {
 
 // HasRuleThatNames reports whether a failure rule that lists the kind of the cause matches.
 func (j *Judge) HasRuleThatNames(pod *corev1.Pod, c *cause.Cause) bool {
-	return slices.ContainsFunc(j.Rules.Failures, func(rule FailureRule) bool { return len(rule.Causes) > 0 && rule.matches(pod, c) })
+	return slices.ContainsFunc(j.Rules.Failures, func(rule FailureRule) bool {
+		return len(rule.Causes) > 0 && rule.matches(pod, c)
+	})
 }
 
 func (r *FailureRule) matches(pod *corev1.Pod, c *cause.Cause) bool {
-	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) && r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) &&
-		allows(r.Symptoms, c.Symptom) && r.matchesConditions(pod) && (r.matchesExit(c.Container, c.ExitCode, c.Message) || pod != nil && r.matchesAnotherExit(pod, c))
+	return allows(r.Causes, c.Kind) && allows(r.Blame, c.Blame) &&
+		r.allowsReason(c.Reason) && allows(r.Signatures, c.Proof) &&
+		allows(r.Symptoms, c.Symptom) && r.matchesConditions(pod) &&
+		(r.matchesExit(c.Container, c.ExitCode, c.Message) || (pod != nil && r.matchesAnotherExit(pod, c)))
 }
 
-// dependsOnOutput is true of a rule on symptoms, and of one that tells Workload from Unknown, which the output can change.
+// dependsOnOutput is true of a rule on symptoms, and of one that tells Workload from Unknown,
+// which the output can change.
 func (r FailureRule) dependsOnOutput() bool {
 	return len(r.Symptoms) > 0 || allows(r.Blame, cause.Workload) != allows(r.Blame, cause.Unknown)
 }
@@ -65,7 +70,8 @@ func (r *FailureRule) matchesAnotherExit(pod *corev1.Pod, c *cause.Cause) bool {
 	}
 	matches := func(status corev1.ContainerStatus) bool {
 		end := status.State.Terminated
-		return end != nil && !podstate.IsPlaceholder(end) && !podstate.IsLostWithNode(end) && (!wantsOOM || end.Reason == podstate.OOMKilled) &&
+		return end != nil && !podstate.IsPlaceholder(end) && !podstate.IsLostWithNode(end) &&
+			(!wantsOOM || end.Reason == podstate.OOMKilled) &&
 			r.matchesExit(status.Name, end.ExitCode, cmp.Or(end.Message, podMessage(c)))
 	}
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, matches) ||
@@ -86,7 +92,8 @@ func allows[T ~string](list []T, value T) bool {
 	return len(list) == 0 || slices.Contains(list, value)
 }
 
-// allowsReason takes the two reasons that a failing pull moves between for one, as a rule on either would miss half the time.
+// allowsReason takes the two reasons that a failing pull moves between for one,
+// as a rule on either would miss half the time.
 func (m *Match) allowsReason(reason string) bool {
 	if reason == podstate.ErrImagePull || reason == podstate.ImagePullBackOff {
 		return allows(m.Reasons, podstate.ErrImagePull) || allows(m.Reasons, podstate.ImagePullBackOff)

@@ -50,7 +50,8 @@ func (r *Ruling) yieldTo(other Ruling) {
 	}
 }
 
-// RuleOnActive runs the clocks on an active Pod. If next is not nil, it gets what the next Memory should keep of the Pod.
+// RuleOnActive runs the clocks on an active Pod.
+// If next is not nil, it gets what the next Memory should keep of the Pod.
 func (j *Judge) RuleOnActive(s *Subject, next *memory.State) Ruling {
 	r := Ruling{Action: None}
 	if !j.Rules.HasClocks() {

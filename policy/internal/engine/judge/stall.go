@@ -32,7 +32,8 @@ func (j *Judge) ruleOnStall(s *Subject, next *memory.State) Ruling {
 		next.Keep(&history)
 		j.keepMatches(c, &history, isMovingOn, next)
 	}
-	// Without Memory the Pod's own time is all there is. With it, the Pod can still show that this stall is newer than the one seen.
+	// Without Memory the Pod's own time is all there is.
+	// With it, the Pod can still show that this stall is newer than the one seen.
 	if !c.Since.IsZero() && j.isBelievable(c.Since) && (!j.Remembers || c.Since.After(history.Since)) {
 		history.Since = c.Since
 	}
@@ -43,7 +44,8 @@ func (j *Judge) ruleOnStall(s *Subject, next *memory.State) Ruling {
 	return r
 }
 
-// RuleOnRunning applies the pending rules to a container that crash-loops in a Running Pod. A Job has its backoffLimit for that, but a gang has not.
+// RuleOnRunning applies the pending rules to a container that crash-loops in a Running Pod.
+// A Job has its backoffLimit for that, but a gang has not.
 func (j *Judge) RuleOnRunning(s *Subject, next *memory.State) Ruling {
 	if s.Cause().Kind == cause.CrashLoop {
 		return j.ruleOnStall(s, next)
@@ -51,7 +53,8 @@ func (j *Judge) RuleOnRunning(s *Subject, next *memory.State) Ruling {
 	for status := range podstate.Containers(s.Pod) {
 		// Between two crashes a container runs, and the loop has not passed until it has run for long.
 		isBetweenCrashes := status.State.Running != nil && j.Now.Sub(status.State.Running.StartedAt.Time) < window.GoodRun
-		if loop, seen := j.Memory.History(memory.StallKey(s.Pod, cause.CrashLoop, status.Name), j.Now, ""); seen && isBetweenCrashes && next != nil {
+		if loop, seen := j.Memory.History(memory.StallKey(s.Pod, cause.CrashLoop, status.Name), j.Now, ""); seen &&
+			isBetweenCrashes && next != nil {
 			next.Keep(&loop)
 		}
 	}
@@ -78,7 +81,8 @@ func (j *Judge) firstToFire(s *Subject, history *memory.History) Ruling {
 		if rule.readsText() {
 			since = podstate.Later(since, j.matchedSince(rule, s.Pod, c, history))
 		}
-		r := j.ruleAt(podstate.Later(since.Add(rule.After), history.Since.Add(patience)), MarkPendingFailed, Rule{PendingRules, i, rule.Name})
+		r := j.ruleAt(podstate.Later(since.Add(rule.After), history.Since.Add(patience)),
+			MarkPendingFailed, Rule{PendingRules, i, rule.Name})
 		r.Since, r.Blame, r.Scope = since, history.Blame, history.Scope
 		if best.Action != None && r.Action == MarkPendingFailed {
 			r.Blame, r.Scope = cause.Unknown, "" // It has not held long enough for the rule that asks for it.
@@ -130,7 +134,8 @@ func (r *PendingRule) matches(s *Subject, blame cause.Blame) bool {
 		(blame == cause.Workload || !r.wouldEndWork(s))
 }
 
-// wouldEndWork is true if only a helper is stuck, and the rule was not written for that helper. Then the workload must be to blame.
+// wouldEndWork is true if only a helper is stuck, and the rule was not written for that helper.
+// Then the workload must be to blame.
 func (r *PendingRule) wouldEndWork(s *Subject) bool {
 	return s.Cause().Ran && len(r.Containers) == 0 && podstate.MainHasWorked(s.Pod)
 }

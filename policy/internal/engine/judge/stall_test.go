@@ -44,33 +44,47 @@ func TestDefaultRules(t *testing.T) {
 			"PendingTimeout=True:InvalidImageName ConfigIssue=True:InvalidImageName then Count",
 		"at=0 created " + notFound: "Wait pending[1] missing-image until 300",
 		"at=0 created waiting=CreateContainerConfigError:secret_x_not_found": "Wait pending[2] bad-config until 300",
-		"at=0 created " + backOff:                  "Wait pending[3] cannot-start until 900",
-		"at=0 created " + throttled:                "Wait pending[3] cannot-start until 900",
-		"waiting=CreateContainerError":             "MarkPendingFailed pending[3] cannot-start PendingTimeout=True:RuntimeError then Count",
-		"":                                         "None",
-		creating:                                   "None",
-		notFound + " phase=Running":                "None",
-		notFound + " true=ConfigIssue:Theirs":      "MarkPendingFailed pending[1] missing-image PendingTimeout=True:ImagePull then Count",
-		notFound + " " + marked:                    "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		"at=0 created " + backOff:   "Wait pending[3] cannot-start until 900",
+		"at=0 created " + throttled: "Wait pending[3] cannot-start until 900",
+		"waiting=CreateContainerError": "MarkPendingFailed " +
+			"pending[3] cannot-start PendingTimeout=True:RuntimeError then Count",
+		"":                          "None",
+		creating:                    "None",
+		notFound + " phase=Running": "None",
+		notFound + " true=ConfigIssue:Theirs": "MarkPendingFailed " +
+			"pending[1] missing-image PendingTimeout=True:ImagePull then Count",
+		notFound + " " +
+			marked: "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
 		backOff + " true=ConfigIssue " + marked:    "MarkPendingFailed pending[1] missing-image then Count",
 		backOff + " true=PendingTimeout:ImagePull": "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " true=PendingTimeout:ImagePull:Blame:_Unknown.":                                     "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":                              "Unmark PendingTimeout=False:StallPassed",
-		throttled + " true=PendingTimeout:ImagePull:Blame:_Infrastructure.":                             "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " " + marked + "_ImagePull_lasted_15m,_the_limit_of_rule_pending[3]_cannot-start:_x": "MarkPendingFailed pending[3] cannot-start then Count",
-		notFound + " " + marked + " at=3600 true=Initialized":                                           "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
-		notFound + " " + marked + " true=Initialized":                                                   "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		notFound +
+			" true=PendingTimeout:ImagePull:Blame:_Unknown.": "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound +
+			" true=PendingTimeout:ImagePull:Blame:_Infrastructure.": "Unmark PendingTimeout=False:StallPassed",
+		throttled +
+			" true=PendingTimeout:ImagePull:Blame:_Infrastructure.": "MarkPendingFailed pending[3] cannot-start then Count",
+		notFound + " " + marked +
+			"_ImagePull_lasted_15m,_the_limit_of_rule_pending[3]_cannot-start:_x": "MarkPendingFailed " +
+			"pending[3] cannot-start then Count",
+		notFound + " " + marked +
+			" at=3600 true=Initialized": "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
+		notFound + " " + marked +
+			" true=Initialized": "MarkPendingFailed pending[1] missing-image ConfigIssue=True:ImagePull then Count",
 		"running true=ConfigIssue:ImagePull " +
 			marked: "Unmark ConfigIssue=False:StallPassed PendingTimeout=False:StallPassed",
 		"running true=Retired:ImagePull:Blame:_Workload. " +
 			marked: "Unmark Retired=False:StallPassed PendingTimeout=False:StallPassed",
-		"running true=ConfigIssue:Theirs true=Other:ImagePull true=PendingTimeout:ImagePull": "Unmark PendingTimeout=False:StallPassed",
-		"waiting=InvalidImageName " + marked:                                                 "Unmark PendingTimeout=False:StallPassed",
-		notFound + " " + marked + " at=-5 true=Initialized":                                  "Unmark PendingTimeout=False:StallPassed",
-		"true=PendingTimeout:Unschedulable":                                                  "Unmark PendingTimeout=False:StallPassed",
-		"running false=PendingTimeout":                                                       "None",
+		"running true=ConfigIssue:Theirs true=Other:ImagePull " +
+			"true=PendingTimeout:ImagePull": "Unmark PendingTimeout=False:StallPassed",
+		"waiting=InvalidImageName " +
+			marked: "Unmark PendingTimeout=False:StallPassed",
+		notFound + " " + marked +
+			" at=-5 true=Initialized": "Unmark PendingTimeout=False:StallPassed",
+		"true=PendingTimeout:Unschedulable": "Unmark PendingTimeout=False:StallPassed",
+		"running false=PendingTimeout":      "None",
 	} {
-		if diff := cmp.Diff(want, showStall(fixture.Evaluator("defaults").Pod(nil, fixture.Pod("p "+words), fixture.Now))); diff != "" {
+		if diff := cmp.Diff(want,
+			showStall(fixture.Evaluator("defaults").Pod(nil, fixture.Pod("p "+words), fixture.Now))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", words, diff)
 		}
 	}
@@ -84,14 +98,24 @@ func TestNothingFires(t *testing.T) {
 		got  policy.PodVerdict
 		want string
 	}{
-		"no rules":          {policy.EvaluatePod(nil, fixture.Pod("p true=PendingTimeout:ImagePull "+notFound), fixture.Now), "None"},
+		"no rules": {
+			policy.EvaluatePod(nil, fixture.Pod("p true=PendingTimeout:ImagePull "+notFound), fixture.Now), "None",
+		},
 		"another container": {narrow.Pod(nil, stuck, fixture.Now), "None"},
 		"suspended":         {e.Pod(fixture.Job("suspend: true", ""), stuck, fixture.Now), "None"},
-		"failing":           {e.Pod(fixture.Job("", "conditions: [{type: FailureTarget, status: 'True'}]"), stuck, fixture.Now), "None"},
-		"only Complete":     {e.Pod(fixture.Job("", "conditions: [{type: Complete, status: 'True'}]"), stuck, fixture.Now), "None"},
-		"only Failed":       {e.Pod(fixture.Job("", "conditions: [{type: Failed, status: 'True'}]"), stuck, fixture.Now), "None"},
-		"no timestamp":      {e.Pod(nil, timeless, fixture.Now), "Wait pending[1] missing-image until 300"},
-		"unseen by Memory":  {e.With(policy.Memory{}).Pod(nil, stuck, fixture.Now), "Wait pending[1] missing-image until 300"},
+		"failing": {
+			e.Pod(fixture.Job("", "conditions: [{type: FailureTarget, status: 'True'}]"), stuck, fixture.Now), "None",
+		},
+		"only Complete": {
+			e.Pod(fixture.Job("", "conditions: [{type: Complete, status: 'True'}]"), stuck, fixture.Now), "None",
+		},
+		"only Failed": {
+			e.Pod(fixture.Job("", "conditions: [{type: Failed, status: 'True'}]"), stuck, fixture.Now), "None",
+		},
+		"no timestamp": {e.Pod(nil, timeless, fixture.Now), "Wait pending[1] missing-image until 300"},
+		"unseen by Memory": {
+			e.With(policy.Memory{}).Pod(nil, stuck, fixture.Now), "Wait pending[1] missing-image until 300",
+		},
 	} {
 		if got := showStall(c.got); got != c.want {
 			t.Errorf("%s: %s", name, got)
@@ -114,13 +138,19 @@ func TestClockWithMemory(t *testing.T) {
 		{"a new blame replaces the old", []string{notFound, throttled, backOff}, "Wait pending[1] until 880"},
 		{"a rule on blame times that blame", []string{throttled, throttled, notFound, backOff}, "Wait pending[0] until 290"},
 		{"and starts again when it comes back", []string{notFound, throttled, notFound}, "Wait pending[0] until 300"},
-		{"an error that proves nothing ends a blame", []string{notFound, "waiting=ErrImagePull:odd"}, "Wait pending[1] until 890"},
-		{"a node's clock that is far ahead", []string{notFound, notFound + " at=3600 true=Initialized"}, "Wait pending[0] until 290"},
+		{"an error that proves nothing ends a blame", []string{
+			notFound, "waiting=ErrImagePull:odd",
+		}, "Wait pending[1] until 890"},
+		{"a node's clock that is far ahead", []string{
+			notFound, notFound + " at=3600 true=Initialized",
+		}, "Wait pending[0] until 290"},
 		{"a stall that passed", []string{notFound, creating, notFound}, "Wait pending[0] until 300"},
 		{"another kind", []string{notFound, "waiting=CreateContainerConfigError"}, "Wait pending[1] until 900"},
 		{"another container", []string{"in=setup " + notFound, notFound}, "Wait pending[0] until 300"},
 		{"a later turn", []string{notFound, notFound + " at=-4 true=Initialized"}, "Wait pending[0] until 296"},
-		{"a crash loop outlasts its attempts", []string{crashed, "in=setup running phase=Pending", crashed}, "Wait pending[1] until 880"},
+		{"a crash loop outlasts its attempts", []string{
+			crashed, "in=setup running phase=Pending", crashed,
+		}, "Wait pending[1] until 880"},
 		{"but spares the attempt", []string{crashed, "in=setup running phase=Pending"}, "None"},
 		{"seen while Running", []string{notFound + " phase=Running", notFound}, "Wait pending[0] until 300"},
 	}
@@ -132,7 +162,8 @@ func TestClockWithMemory(t *testing.T) {
 			pod = fixture.Pod("p " + words)
 			memory = e.Observe(memory, job, []*corev1.Pod{pod}, fixture.In(10*(i+1-len(c.sightings))))
 		}
-		if got := showStall(e.With(memory).Pod(job, pod, fixture.Now)); got != c.want || showStall(e.With(memory).Pod(nil, pod, fixture.Now)) != got {
+		if got := showStall(e.With(memory).Pod(job, pod, fixture.Now)); got != c.want ||
+			showStall(e.With(memory).Pod(nil, pod, fixture.Now)) != got {
 			t.Errorf("%s: %s, want %s", c.name, got, c.want)
 		}
 	}
@@ -150,8 +181,10 @@ func TestAfterDeletion(t *testing.T) {
 		{rules(on137), notFound, policy.FailJob},
 		{rules(on137), "", policy.Count},
 		{rules(on137), "in=setup succeeded phase=Pending true=Initialized in=main " + notFound, policy.FailJob},
-		{rules("action: FailJob, onExitCodes: {containerName: main, operator: In, values: [137]}"), "waiting=PodInitializing in=setup " + notFound, policy.Count},
-		{rules(on137), "in=setup succeeded phase=Pending in=proxy " + notFound + " in=main waiting=PodInitializing", policy.Count},
+		{rules("action: FailJob, onExitCodes: {containerName: main, operator: In, " +
+			"values: [137]}"), "waiting=PodInitializing in=setup " + notFound, policy.Count},
+		{rules(on137), "in=setup succeeded phase=Pending in=proxy " +
+			notFound + " in=main waiting=PodInitializing", policy.Count},
 		{rules(on137), "in=setup " + notFound + " in=proxy waiting=PodInitializing", policy.FailJob},
 		{rules(on137), "in=setup succeeded phase=Pending in=proxy exit before phase=Pending " + notFound, policy.FailJob},
 		{"", throttled, policy.Ignore},
@@ -171,7 +204,8 @@ func TestTheMarkOutlivesTheWaitingState(t *testing.T) {
 	}
 	want := cause.Cause{
 		Kind: cause.ImagePull, Blame: cause.Workload, Container: "main", Since: fixture.Now, Reason: "PendingTimeout",
-		Message: "Blame: Workload. ImagePull in main lasted 5m0s, the limit of rule pending[1] missing-image: manifest unknown",
+		Message: "Blame: Workload. ImagePull in main lasted 5m0s, " +
+			"the limit of rule pending[1] missing-image: manifest unknown",
 	}
 	if diff := cmp.Diff(want, cause.Of(fixture.Change(pod, "deleted lost"))); diff != "" {
 		t.Error(diff)

@@ -20,7 +20,8 @@ func startRule() Rule { return Rule{Source: TimeoutRules, Name: "startSeconds"} 
 
 // ruleOnStart times a Pod that is bound to a node and has never got beyond Pending.
 func (j *Judge) ruleOnStart(pod *corev1.Pod) Ruling {
-	if j.Rules.Timeouts.Start == 0 || !podstate.IsPending(pod) || pod.Spec.NodeName == "" || podstate.IsRestarting(pod) || podstate.MainHasWorked(pod) {
+	if j.Rules.Timeouts.Start == 0 || !podstate.IsPending(pod) || pod.Spec.NodeName == "" ||
+		podstate.IsRestarting(pod) || podstate.MainHasWorked(pod) {
 		return Ruling{Action: None}
 	}
 	bound, _ := condition.OfPod(pod, corev1.PodScheduled)
@@ -28,7 +29,8 @@ func (j *Judge) ruleOnStart(pod *corev1.Pod) Ruling {
 	if bound.Status != corev1.ConditionTrue && pod.Status.StartTime != nil {
 		since = pod.Status.StartTime.Time
 	}
-	return j.ruleAfter(podstate.Later(since, pod.CreationTimestamp.Time), j.Rules.Timeouts.Start, MarkPendingFailed, startRule())
+	return j.ruleAfter(podstate.Later(since, pod.CreationTimestamp.Time),
+		j.Rules.Timeouts.Start, MarkPendingFailed, startRule())
 }
 
 // ruleOnDoom times a Pod that is certain to fail, but that another app container keeps running.
@@ -59,7 +61,8 @@ func (j *Judge) ruleOnDoom(pod *corev1.Pod, next *memory.State) Ruling {
 		}
 		failedAt = history.Since
 	}
-	return j.ruleAfter(podstate.Later(failedAt, pod.CreationTimestamp.Time), j.Rules.Timeouts.Doomed, Stop, Rule{Source: TimeoutRules, Name: "doomedSeconds"})
+	return j.ruleAfter(podstate.Later(failedAt, pod.CreationTimestamp.Time),
+		j.Rules.Timeouts.Doomed, Stop, Rule{Source: TimeoutRules, Name: "doomedSeconds"})
 }
 
 // RuleOnTerminating times a deleted Pod whose Node has stopped answering, so that no kubelet is left to end it.
@@ -68,9 +71,10 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 	if j.Rules.Timeouts.Terminating == 0 || !silent {
 		return Ruling{Action: None}
 	}
-	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince), j.Rules.Timeouts.Terminating, ForceFail, Rule{
-		Source: TimeoutRules, Name: "terminatingSeconds",
-	})
+	r := j.ruleAfter(podstate.Later(pod.DeletionTimestamp.Time, silentSince),
+		j.Rules.Timeouts.Terminating, ForceFail, Rule{
+			Source: TimeoutRules, Name: "terminatingSeconds",
+		})
 	if r.Action == ForceFail && finding.Open(j.Evidence).Index.IsInDownZone(pod.Spec.NodeName) {
 		r.Action, r.IsHeldBack, r.Due = Wait, true, j.Now.Add(window.Recheck)
 	}
@@ -79,7 +83,8 @@ func (j *Judge) RuleOnTerminating(pod *corev1.Pod) Ruling {
 
 // AwaitsForcedDelete reports whether the caller has failed the Pod by force, but stopped before it deleted it.
 func (j *Judge) AwaitsForcedDelete(pod *corev1.Pod) bool {
-	if j.Rules.Timeouts.Terminating == 0 || pod.DeletionTimestamp == nil || ptr.Deref(pod.DeletionGracePeriodSeconds, 0) == 0 {
+	if j.Rules.Timeouts.Terminating == 0 || pod.DeletionTimestamp == nil ||
+		ptr.Deref(pod.DeletionGracePeriodSeconds, 0) == 0 {
 		return false
 	}
 	target, _ := condition.Disruption(pod)

@@ -40,20 +40,26 @@ func TestTimeouts(t *testing.T) {
 		{"suspended", "suspend: true", bound, "", "None"},
 		{"an earlier pending rule", "", "at=-40 created waiting=InvalidImageName", "", "Wait pending[0] until 10"},
 		{"a later one", "", "at=-40 created waiting=CreateContainerConfigError", "", "Wait " + start + " until 60"},
-		{"a cause that is no stall", "", "in=setup exit phase=Pending", "", "MarkPendingFailed " + start + " PendingTimeout=True:Starting then Count"},
-		{"its mark outlasts a new cause", "", "waiting=InvalidImageName" + markedAtStart, "", "MarkPendingFailed " + start + " then Count"},
+		{"a cause that is no stall", "", "in=setup exit phase=Pending", "", "MarkPendingFailed " +
+			start + " PendingTimeout=True:Starting then Count"},
+		{"its mark outlasts a new cause", "", "waiting=InvalidImageName" +
+			markedAtStart, "", "MarkPendingFailed " + start + " then Count"},
 		{"but not the start", "", "running" + markedAtStart, "", unmark},
 		{"nor a longer limit", "", "at=-9 created " + creating + markedAtStart, "", unmark},
 
 		{"doomed", "", "at=-199 exit" + helper, "", "Wait " + doom + " until 1"},
-		{"from the first failure", "", "at=-5 exit in=second at=-200 exit in=third at=-9 exit" + helper, "", "Stop " + doom + " then Count"},
+		{"from the first failure", "", "at=-5 exit in=second at=-200 exit in=third at=-9 exit" +
+			helper, "", "Stop " + doom + " then Count"},
 		{"a helper has failed", "", "in=helper exit in=main running", "", "Stop " + doom + " then Count"},
-		{"a helper keeps restarting", "", "exit in=helper exit phase=Running spec=containers:_[{name:_helper,_restartPolicy:_Always}]",
+		{"a helper keeps restarting", "",
+			"exit in=helper exit phase=Running spec=containers:_[{name:_helper,_restartPolicy:_Always}]",
 			"", "Stop " + doom + " then Count"},
 		{"another has succeeded", "", "exit in=second succeeded" + helper, "", "Stop " + doom + " then Count"},
 		{"the main container has", "", "succeeded in=second exit" + helper, "", "None"},
-		{"the first is the main one", "", "in=first succeeded in=second exit" + helper + " spec=containers:_[{name:_first},{name:_second}]", "", "None"},
-		{"unless one is called so", "", "in=first succeeded in=main exit" + helper + " spec=containers:_[{name:_first},{name:_main}]",
+		{"the first is the main one", "", "in=first succeeded in=second exit" +
+			helper + " spec=containers:_[{name:_first},{name:_second}]", "", "None"},
+		{"unless one is called so", "",
+			"in=first succeeded in=main exit" + helper + " spec=containers:_[{name:_first},{name:_main}]",
 			"", "Stop " + doom + " then Count"},
 		{"only a sidecar is left", "", "exit in=proxy running", "", "None"},
 		{"nothing is left", "", "exit in=second succeeded in=third lost phase=Running", "", "None"},
@@ -67,7 +73,8 @@ func TestTimeouts(t *testing.T) {
 		{"from the silence", waits, "running deleted", "at=-200 silent", "Wait podReplacementPolicy until 100"},
 		{"too long", rules("action: Ignore, onPodConditions: [{type: DisruptionTarget}]"), "running deleted", "silent",
 			"ForceFail " + end + " DisruptionTarget=True:DeletionOnUnreachableNode then Ignore"},
-		{"with no exit code to match", rules("action: FailJob, onExitCodes: {operator: In, values: [137]}"), "running deleted", "silent",
+		{"with no exit code to match", rules("action: FailJob, onExitCodes: {operator: In, values: [137]}"),
+			"running deleted", "silent",
 			"ForceFail " + end + " DisruptionTarget=True:DeletionOnUnreachableNode then Count"},
 		{"on a node that answers", waits, "running deleted", "unready", "Wait podReplacementPolicy"},
 		{"on one that is not known", waits, "running deleted", "", "Wait podReplacementPolicy"},
@@ -83,8 +90,10 @@ func TestTimeouts(t *testing.T) {
 func TestTimeoutsAreOffUnlessSet(t *testing.T) {
 	e := fixture.Evaluator("defaults").WithEvidence(fixture.Evidence("", "silent"))
 	pods := fixture.Pods("a " + creating +
-		"; b exit in=helper running; c running deleted; d deleted grace=30 phase=Failed true=DisruptionTarget:DeletionOnUnreachableNode")
-	if v, err := e.Job(fixture.Job("", ""), pods, fixture.Now); err != nil || len(v.Overdue)+len(v.Stop)+len(v.ForceFail) > 0 {
+		"; b exit in=helper running; c running deleted; d deleted " +
+		"grace=30 phase=Failed true=DisruptionTarget:DeletionOnUnreachableNode")
+	if v, err := e.Job(fixture.Job("", ""), pods, fixture.Now); err != nil ||
+		len(v.Overdue)+len(v.Stop)+len(v.ForceFail) > 0 {
 		t.Errorf("%#v, %v", v, err)
 	}
 }
@@ -93,12 +102,17 @@ func TestTimesThatAreMissingOrLate(t *testing.T) {
 	e := fixture.Evaluator("timeouts: {startSeconds: 100, doomedSeconds: 100}")
 	timeless, noEnd, started, named := fixture.Pod("p bound"), fixture.Pod("p exit in=helper running"), fixture.Pod("p "+
 		creating), fixture.Pod("p exit in=work succeeded in=helper running")
-	timeless.CreationTimestamp, noEnd.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.Time{}, metav1.Unix(0, 0)
+	timeless.CreationTimestamp, noEnd.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.Time{},
+		metav1.Unix(0, 0)
 	started.Status.StartTime = &metav1.Time{Time: fixture.In(-30)}
-	named.Annotations, named.Spec.Containers = map[string]string{"kubectl.kubernetes.io/default-container": "work"}, []corev1.Container{
+	named.Annotations, named.Spec.Containers = map[string]string{
+		"kubectl.kubernetes.io/default-container": "work",
+	}, []corev1.Container{
 		{Name: "main"}, {Name: "work"},
 	}
-	for pod, want := range map[*corev1.Pod]string{timeless: "None", noEnd: "None", started: "Wait timeouts.startSeconds until 70", named: "None"} {
+	for pod, want := range map[*corev1.Pod]string{
+		timeless: "None", noEnd: "None", started: "Wait timeouts.startSeconds until 70", named: "None",
+	} {
 		if got := showStall(e.Pod(nil, pod, fixture.Now)); got != want {
 			t.Errorf("%+v: %s, want %s", pod.Status, got, want)
 		}
@@ -106,10 +120,13 @@ func TestTimesThatAreMissingOrLate(t *testing.T) {
 }
 
 func TestASlowClockDoesNotShortenDoom(t *testing.T) {
-	w := watcher{evaluator: fixture.Evaluator("timeouts: {doomedSeconds: 200}"), pod: fixture.Pod("p at=-600 exit in=helper running")}
+	w := watcher{
+		evaluator: fixture.Evaluator("timeouts: {doomedSeconds: 200}"), pod: fixture.Pod("p at=-600 exit in=helper running"),
+	}
 	got := []string{showStall(w.look(0, "", "")), showStall(w.look(199, "", "")), showStall(w.look(200, "", ""))}
 	if diff := cmp.Diff([]string{
-		"Wait timeouts.doomedSeconds until 200", "Wait timeouts.doomedSeconds until 200", "Stop timeouts.doomedSeconds then Count",
+		"Wait timeouts.doomedSeconds until 200", "Wait timeouts.doomedSeconds until 200",
+		"Stop timeouts.doomedSeconds then Count",
 	}, got); diff != "" {
 		t.Error(diff)
 	}
@@ -128,16 +145,21 @@ func TestNoPodIsFailedByForceInAZoneThatIsDown(t *testing.T) {
 		held          bool
 	}{{1, 0, false}, {2, 0, true}, {2, 1, false}, {3, 2, true}, {3, 3, false}, {11, 9, true}, {11, 10, false}} {
 		v, err := e.WithEvidence(fixture.Evidence("", nodes(c.silent, c.ready))).Job(fixture.Job("", ""), pods, fixture.Now)
-		if err != nil || (len(v.HeldBack) == 1) != c.held || v.RecheckAt.Equal(fixture.In(15)) != c.held || len(v.HeldBack)+len(v.ForceFail) != 1 {
+		if err != nil || (len(v.HeldBack) == 1) != c.held || v.RecheckAt.Equal(fixture.In(15)) != c.held ||
+			len(v.HeldBack)+len(v.ForceFail) != 1 {
 			t.Errorf("%+v: %#v, %v", c, v, err)
 		}
 	}
 }
 
 func TestADeletedPodNamesTheRuleThatItWaitsFor(t *testing.T) {
-	e := fixture.Evaluator("failures: [{causes: [Drained], action: Ignore}, {name: fatal, exitCodes: {operator: In, values: [9]}, action: FailJob}]")
-	for spec, want := range map[string]string{"": "failures[1] fatal", "podReplacementPolicy: Failed": "podReplacementPolicy"} {
-		if v := e.Pod(fixture.Job(spec, ""), fixture.Pod("p running deleted"), fixture.Now); v.Action != policy.Wait || v.Rule.String() != want {
+	e := fixture.Evaluator("failures: [{causes: [Drained], action: Ignore}, " +
+		"{name: fatal, exitCodes: {operator: In, values: [9]}, action: FailJob}]")
+	for spec, want := range map[string]string{
+		"": "failures[1] fatal", "podReplacementPolicy: Failed": "podReplacementPolicy",
+	} {
+		if v := e.Pod(fixture.Job(spec, ""), fixture.Pod("p running deleted"), fixture.Now); v.Action != policy.Wait ||
+			v.Rule.String() != want {
 			t.Errorf("%s: %s under %s, want %s", spec, v.Action, v.Rule, want)
 		}
 	}

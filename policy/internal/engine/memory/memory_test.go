@@ -37,9 +37,12 @@ func TestKeys(t *testing.T) {
 func TestParse(t *testing.T) {
 	for text, wantErr := range map[string]bool{
 		"": false, "v1:{}": false, `v1:{"addedLater":1}`: false, "v2:anything": false, "v99": false,
-		"hello": true, "2:{}": true, "v:{}": true, "v1:": true, `v1:{"job":`: true, `v1:{"ended":"AAAA"}`: true, `v1:{"stalls":"AAAA"}`: true,
-		`v1:{"ended":"AAAAAAAAAAM="}`: true, `v1:{"ignored":-1}`: true, `v1:{"streak":-1}`: true, `v1:{"failedIndexes":"2,1"}`: true,
-		`v1:{"blameEnds":"AAAA"}`: true, `v1:{"givenUp":[{"result":3}]}`: true, `v1:{"givenUp":[{"index":-1}]}`: true, `v1:{"givenUp":[{"index":2147483647}]}`: true,
+		"hello": true, "2:{}": true, "v:{}": true, "v1:": true, `v1:{"job":`: true,
+		`v1:{"ended":"AAAA"}`: true, `v1:{"stalls":"AAAA"}`: true,
+		`v1:{"ended":"AAAAAAAAAAM="}`: true, `v1:{"ignored":-1}`: true,
+		`v1:{"streak":-1}`: true, `v1:{"failedIndexes":"2,1"}`: true,
+		`v1:{"blameEnds":"AAAA"}`: true, `v1:{"givenUp":[{"result":3}]}`: true,
+		`v1:{"givenUp":[{"index":-1}]}`: true, `v1:{"givenUp":[{"index":2147483647}]}`: true,
 	} {
 		if m, err := memory.Parse(text); (err != nil) != wantErr || !reflect.DeepEqual(m, memory.Memory{}) {
 			t.Errorf("%q reads as %+v, %v", text, m, err)
@@ -49,14 +52,18 @@ func TestParse(t *testing.T) {
 
 func TestTextKeepsEverything(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		moment := time.Unix(rapid.Int64Range(-1e11, 1e12).Draw(t, "seconds"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanoseconds"))
+		moment := time.Unix(rapid.Int64Range(-1e11, 1e12).Draw(t, "seconds"),
+			rapid.Int64Range(0, 1e9-1).Draw(t, "nanoseconds"))
 		count := rapid.Int64Min(0)
 		s := memory.State{
 			Streak:           backoff.Streak{Failures: rapid.Int32Min(0).Draw(t, "streak"), Last: moment},
 			Totals:           memory.Totals{count.Draw(t, "succeeded"), count.Draw(t, "failed"), count.Draw(t, "ignored")},
 			CompletedIndexes: indexset.Set{{First: 1, Last: 5}}, FailedIndexes: indexset.Set{{First: 7, Last: 7}},
-			Outcome: memory.Outcome{Succeeded: rapid.Bool().Draw(t, "succeeded"), Reason: "Reason", Message: rapid.String().Draw(t, "message"), At: moment},
-			GivenUp: []memory.GivenUp{{Pod: 1<<64 - 1, Result: memory.Ignored}, {Pod: 2, FailsIndex: true, Index: 3, FatalReason: "Reason", FatalMessage: "message"}},
+			Outcome: memory.Outcome{Succeeded: rapid.Bool().Draw(t,
+				"succeeded"), Reason: "Reason", Message: rapid.String().Draw(t, "message"), At: moment},
+			GivenUp: []memory.GivenUp{{Pod: 1<<64 - 1, Result: memory.Ignored}, {
+				Pod: 2, FailsIndex: true, Index: 3, FatalReason: "Reason", FatalMessage: "message",
+			}},
 		}
 		blames := []cause.Blame{cause.Workload, cause.Infrastructure, cause.Unknown}
 		keys := rapid.SliceOfDistinct(rapid.Uint64Range(0, 50), rapid.ID).Draw(t, "keys")
@@ -70,7 +77,8 @@ func TestTextKeepsEverything(t *testing.T) {
 		sealed := memory.Seal("job", s)
 		text, err := sealed.Text()
 		parsed, parseErr := memory.Parse(string(text))
-		if err != nil || parseErr != nil || !reflect.DeepEqual(parsed, sealed) || !reflect.DeepEqual(parsed.Of("other"), memory.State{}) {
+		if err != nil || parseErr != nil || !reflect.DeepEqual(parsed, sealed) ||
+			!reflect.DeepEqual(parsed.Of("other"), memory.State{}) {
 			t.Fatalf("%s: %v, %v", text, err, parseErr)
 		}
 		state := parsed.Of(parsed.Job())

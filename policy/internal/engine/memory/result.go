@@ -48,7 +48,9 @@ func (s *State) Result(pod Key) (_ Result, seen bool) {
 	if i, _ := slices.BinarySearch(s.Ended, lowest); i < len(s.Ended) && s.Ended[i].key() == lowest.key() {
 		return s.Ended[i].Result(), true
 	}
-	if i := sort.Search(len(s.Gone), func(i int) bool { return s.Gone[i].Pod >= lowest }); i < len(s.Gone) && s.Gone[i].Pod.key() == lowest.key() {
+	if i := sort.Search(len(s.Gone), func(i int) bool {
+		return s.Gone[i].Pod >= lowest
+	}); i < len(s.Gone) && s.Gone[i].Pod.key() == lowest.key() {
 		return s.Gone[i].Pod.Result(), true
 	}
 	return 0, false
@@ -63,7 +65,8 @@ func Lists(list []Key, pod Key) bool {
 	return found
 }
 
-// keptGone is how many of the Pods that went last are remembered for longer than window.StaleList, because that costs little.
+// keptGone is how many of the Pods that went last are remembered for longer than window.StaleList,
+// because that costs little.
 const keptGone = 1000
 
 // KeepGone adds the results of the earlier state that this one lacks, if they are wanted.

@@ -67,7 +67,8 @@ type History struct {
 	blameEnds []Stall
 }
 
-// History returns what the state has of the stall. A stall that it has not seen begins now, with the blame that it shows.
+// History returns what the state has of the stall.
+// A stall that it has not seen begins now, with the blame that it shows.
 func (s *State) History(key Key, now time.Time, shown cause.Blame) (_ History, seen bool) {
 	stalls := withKey(s.Stalls, key)
 	if len(stalls) == 0 {

@@ -88,7 +88,8 @@ func Seal(job types.UID, s State) Memory {
 	slices.SortFunc(s.Stalls, byKey)
 	slices.SortFunc(s.BlameEnds, func(a, b Stall) int { return cmp.Or(byKey(a, b), cmp.Compare(a.Blame, b.Blame)) })
 	slices.SortFunc(s.GivenUp, func(a, b GivenUp) int { return cmp.Compare(a.Pod, b.Pod) })
-	s.Ended, s.Stalls, s.BlameEnds, s.GivenUp = nilIfEmpty(s.Ended), nilIfEmpty(s.Stalls), nilIfEmpty(s.BlameEnds), nilIfEmpty(s.GivenUp)
+	s.Ended, s.Stalls, s.BlameEnds, s.GivenUp = nilIfEmpty(s.Ended),
+		nilIfEmpty(s.Stalls), nilIfEmpty(s.BlameEnds), nilIfEmpty(s.GivenUp)
 	s.CompletedIndexes, s.FailedIndexes = nilIfEmpty(s.CompletedIndexes), nilIfEmpty(s.FailedIndexes)
 	slices.SortFunc(s.Gone, func(a, b Gone) int { return cmp.Compare(a.Pod, b.Pod) })
 	slices.SortFunc(s.Notes, byStallAndTopic)
@@ -96,8 +97,10 @@ func Seal(job types.UID, s State) Memory {
 	slices.Sort(s.HeldBack)
 	slices.Sort(s.Spending.Pods)
 	s.Spending.Pods = nilIfEmpty(s.Spending.Pods)
-	s.Gone, s.Notes, s.Escalated, s.HeldBack = nilIfEmpty(s.Gone), nilIfEmpty(s.Notes), nilIfEmpty(s.Escalated), nilIfEmpty(s.HeldBack)
-	s.Streak.Last, s.Outcome.At, s.LastEnd, s.Forgotten = s.Streak.Last.UTC(), s.Outcome.At.UTC(), s.LastEnd.UTC(), s.Forgotten.UTC()
+	s.Gone, s.Notes, s.Escalated, s.HeldBack = nilIfEmpty(s.Gone),
+		nilIfEmpty(s.Notes), nilIfEmpty(s.Escalated), nilIfEmpty(s.HeldBack)
+	s.Streak.Last, s.Outcome.At, s.LastEnd, s.Forgotten = s.Streak.Last.UTC(),
+		s.Outcome.At.UTC(), s.LastEnd.UTC(), s.Forgotten.UTC()
 	if reflect.DeepEqual(s, State{}) {
 		return Memory{}
 	}

@@ -141,7 +141,9 @@ func parseV1(body string) (Memory, error) {
 	if min(int64(in.Streak), in.Succeeded, in.Failed, in.Ignored, in.Free) < 0 ||
 		slices.ContainsFunc(s.Ended, func(e Ended) bool { return e.Result() > Ignored }) ||
 		slices.ContainsFunc(s.Gone, func(g Gone) bool { return g.Pod.Result() > Ignored }) ||
-		slices.ContainsFunc(s.GivenUp, func(g GivenUp) bool { return g.Result > Ignored || g.Index < 0 || g.Index == math.MaxInt32 }) {
+		slices.ContainsFunc(s.GivenUp, func(g GivenUp) bool {
+			return g.Result > Ignored || g.Index < 0 || g.Index == math.MaxInt32
+		}) {
 		errs[9] = errors.New("a count or a result is out of range")
 	}
 	return Seal(in.Job, s), errors.Join(errs[:]...)

@@ -22,14 +22,20 @@ func (m Memory) Trim(maxBytes int) (_ Memory, fits bool) {
 	}
 	// Each list has first what is most worth keeping.
 	all := m.state
-	all.Stalls = slices.SortedFunc(slices.Values(all.Stalls), func(a, b Stall) int { return cmp.Or(a.time().Compare(b.time()), byKey(a, b)) })
+	all.Stalls = slices.SortedFunc(slices.Values(all.Stalls), func(a, b Stall) int {
+		return cmp.Or(a.time().Compare(b.time()), byKey(a, b))
+	})
 	all.Gone = slices.SortedFunc(slices.Values(all.Gone), latestFirst)
-	all.Ended = slices.SortedStableFunc(slices.Values(all.Ended), func(a, b Ended) int { return cmp.Compare(b.Result(), a.Result()) })
+	all.Ended = slices.SortedStableFunc(slices.Values(all.Ended), func(a, b Ended) int {
+		return cmp.Compare(b.Result(), a.Result())
+	})
 	droppable := len(all.Stalls) + len(all.HeldBack) + len(all.Gone)
 	if m.job != "" {
 		droppable += len(all.Ended)
 	}
-	trimmed := Seal(m.job, all.without(sort.Search(droppable, func(n int) bool { return fitsIn(Seal(m.job, all.without(n))) })))
+	trimmed := Seal(m.job, all.without(sort.Search(droppable, func(n int) bool {
+		return fitsIn(Seal(m.job, all.without(n)))
+	})))
 	return trimmed, fitsIn(trimmed)
 }
 

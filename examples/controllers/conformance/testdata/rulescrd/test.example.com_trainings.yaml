@@ -499,7 +499,8 @@ spec:
                     items:
                       description: |-
                         RoleAdvice is advice about memory for only some Pods of a gang, such as its workers and not its launcher.
-                        It applies to a spec that has the container, with about the same memory, and that has a GPU if the failed Pod had one.
+                        It applies to a spec that has the container, with about the same memory,
+                        and that has a GPU if the failed Pod had one.
                       properties:
                         container:
                           description: Container is the name of the container that

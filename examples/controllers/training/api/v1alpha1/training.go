@@ -67,7 +67,8 @@ type TrainingSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// MaxRestarts is how many restarts may be at the workload's cost. The gang also has 100 for faults of the infrastructure.
+	// MaxRestarts is how many restarts may be at the workload's cost.
+	// The gang also has 100 for faults of the infrastructure.
 	// +optional
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Minimum=0
@@ -85,7 +86,8 @@ type TrainingSpec struct {
 
 // TrainingStatus is what has come of it.
 type TrainingStatus struct {
-	// Action is what the last verdict asked for: Start, Run, Wait, Restart, Suspend, Fail or Succeed. The last two are final.
+	// Action is what the last verdict asked for: Start, Run, Wait, Restart, Suspend, Fail or Succeed.
+	// The last two are final.
 	// +optional
 	Action gang.Action `json:"action,omitempty"`
 
