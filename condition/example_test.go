@@ -29,6 +29,5 @@ func ExampleRollout() {
 	fmt.Println(rollout.Message)
 	// Output:
 	// false PreviousGenPodsPresent
-	// Waiting for 1 Pod(s) of older revisions to end, such as web-old-x7k2p.
-	// Old Pod web-old-x7k2p is terminating, and its grace period runs until 2026-01-10T11:00:00Z
+	// Waiting for 1 Pod(s) of older revisions to end, such as web-old-x7k2p. Old Pod web-old-x7k2p is terminating, and its grace period runs until 2026-01-10T11:00:00Z
 }

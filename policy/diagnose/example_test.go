@@ -25,8 +25,7 @@ func ExamplePods() {
 	fmt.Println(d.Summary)
 	fmt.Println(d.Advice)
 	// Output:
-	// Pod worker-0 is stuck because the container main cannot be configured, which is the workload's fault.
-	// The message is: secret "token" not found.
+	// Pod worker-0 is stuck because the container main cannot be configured, which is the workload's fault. The message is: secret "token" not found.
 	// Create the Secret, ConfigMap or key that the message names, or correct the Pod's spec.
 }
 
@@ -45,8 +44,7 @@ func ExampleJob() {
 	fmt.Println(d.Advice)
 	fmt.Println(d.Verdict.Outcome, err)
 	// Output:
-	// Pod train-x7k2p failed because the container main ran out of memory, which is the workload's fault.
-	// The Job will fail because it has no retries left.
+	// Pod train-x7k2p failed because the container main ran out of memory, which is the workload's fault. The Job will fail because it has no retries left.
 	// Give the container main more memory, or make it use less.
 	// Failed <nil>
 }

@@ -17,9 +17,7 @@ func ExampleExplain() {
 	}
 	fmt.Println(recipes.Explain(o.Jobs[0], o.Pods, o.Events, o.Nodes))
 	// Output:
-	// Pod job-fsk8c is stuck because a volume cannot be mounted, which is the workload's fault. The message is:
-	// MountVolume.SetUp failed for volume "v" : secret "creds" not found.
-	// Kubernetes will keep waiting for it, with no time limit.
+	// Pod job-fsk8c is stuck because a volume cannot be mounted, which is the workload's fault. The message is: MountVolume.SetUp failed for volume "v" : secret "creds" not found. Kubernetes will keep waiting for it, with no time limit.
 	// Create what the message names, or correct the Pod's spec.
 	// <nil>
 }
