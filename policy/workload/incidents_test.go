@@ -106,6 +106,17 @@ func TestIncidents(t *testing.T) {
 		"a Job that has too many Pods": {
 			scene{owners: owners(together), pods: "a deleted", events: "SuccessfulDelete job | Deleted pod: a"}, "",
 		},
+		"an operator that scales down": {scene{owners: owners(together), pods: "a deleted; b at=-9 exit",
+			events: "DeletedWorkerPod job | Deleted Pod ns/a"}, "b:Workload"},
+		"a follower of the second failure": {
+			scene{owners: owners(together), pods: "a preempted; b at=-900 oom; c at=-890 exit"},
+			"a:Infrastructure b:Workload+c"},
+		"the failed Pod was removed at once": {
+			scene{owners: job(status("Failed@-999")), pods: "a exit at=-997 deleted grace=0"}, "a:Workload",
+		},
+		"it exited only when the failed Job deleted it": {
+			scene{owners: job(status("Failed@-1001")), pods: "a exit at=-997 deleted grace=0"}, "",
+		},
 		"a Job that ran out of time": {scene{owners: job(
 			"status: {conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded, " +
 				"lastTransitionTime: " + at(-900) + "}]}"), pods: "a deleted"}, ""},

@@ -34,7 +34,7 @@ func (r *reader) outcomeOf(o *owner.Owner, w *Workload) policy.Outcome {
 		outcomes.Insert(w.Parts[i].Outcome)
 	}
 	for _, pod := range w.Pods {
-		outcomes.Insert(outcomeOfPod(pod.Pod))
+		outcomes.Insert(outcomeOfPod(&pod))
 	}
 	switch {
 	case outcomes.Has(policy.Failed):
@@ -45,11 +45,11 @@ func (r *reader) outcomeOf(o *owner.Owner, w *Workload) policy.Outcome {
 	return policy.Succeeded
 }
 
-func outcomeOfPod(pod *corev1.Pod) policy.Outcome {
-	switch pod.Status.Phase {
-	case corev1.PodFailed:
+func outcomeOfPod(pod *Pod) policy.Outcome {
+	switch isItsOwnOwner := len(pod.OwnerReferences) == 0; {
+	case pod.Status.Phase == corev1.PodFailed && (!pod.IsStopped || isItsOwnOwner):
 		return policy.Failed
-	case corev1.PodSucceeded:
+	case pod.Status.Phase == corev1.PodSucceeded:
 		return policy.Succeeded
 	default:
 		return policy.Undecided

@@ -106,9 +106,8 @@ func (r *runs) see(pod *corev1.Pod, isInInitialList, isGone bool) {
 		its.present++
 	}
 	seen := its.pods[pod.UID]
-	if seen.Pod != nil && len(pod.OwnerReferences) == 0 && len(seen.OwnerReferences) > 0 {
-		orphan := *pod
-		orphan.OwnerReferences, pod = seen.OwnerReferences, &orphan
+	if seen.Pod != nil {
+		pod = withWhatWasSeen(pod, seen.Pod)
 	}
 	seen.Pod = pod
 	if isGone {
@@ -121,6 +120,24 @@ func (r *runs) see(pod *corev1.Pod, isInInitialList, isGone bool) {
 		r.wake(key, time.Second+time.Duration(len(its.pods))*time.Second/4000)
 	}
 	r.dropIfOver(key)
+}
+
+// withWhatWasSeen keeps the owner that a Pod has lost. It also leaves out a delete that came
+// after the Pod had ended, because the Pod alone can look as if it had only answered that delete.
+func withWhatWasSeen(pod, before *corev1.Pod) *corev1.Pod {
+	isOrphaned := len(pod.OwnerReferences) < len(before.OwnerReferences)
+	isRemovedLater := condition.HasEnded(before) && before.DeletionTimestamp == nil && pod.DeletionTimestamp != nil
+	switch {
+	case isRemovedLater:
+		kept := *before
+		kept.Finalizers = pod.Finalizers
+		return &kept
+	case isOrphaned:
+		kept := *pod
+		kept.OwnerReferences = before.OwnerReferences
+		return &kept
+	}
+	return pod
 }
 
 // mayHaveFailed only spares the looks at healthy work. A Pod that exits 0 when it is told to stop has failed too.

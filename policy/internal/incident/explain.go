@@ -16,7 +16,20 @@ import (
 // This file finds the culprit of one attempt, and says what each other failure has to do with it.
 
 // explain gives each failure of the attempt its incident.
+// Pods that are not known to be a gang may outlive one failure, and then go down with a later one.
 func (f Facts) explain(a *attempt, now time.Time) {
+	const mostCulprits = 3
+	for range mostCulprits {
+		if !slices.ContainsFunc(a.down, (*Member).opensIncident) {
+			return
+		}
+		f.explainFirst(a, now)
+		a.down = slices.DeleteFunc(a.down, func(m *Member) bool { return m.Incident != nil })
+	}
+	apart(a.down, a.patience, now)
+}
+
+func (f Facts) explainFirst(a *attempt, now time.Time) {
 	whole := f.aroundCulprit(a)
 	culprit := slices.IndexFunc(a.down, func(m *Member) bool { return ByName(m, whole.Culprit) == 0 })
 	if len(whole.Rest()) > 0 || (culprit >= 0 && whole.Culprit.HasFailed()) {
@@ -25,7 +38,6 @@ func (f Facts) explain(a *attempt, now time.Time) {
 			a.down[culprit].Incident = whole
 		}
 	}
-	apart(a.down, a.patience, now)
 }
 
 // apart gives each failure that has no incident one of its own. A queue's stop is one incident for all its Pods.
@@ -51,8 +63,11 @@ func apart(failures []*Member, patience time.Duration, now time.Time) {
 func (f Facts) aroundCulprit(a *attempt) *Incident {
 	whole := &Incident{Culprit: f.culpritOf(a)}
 	for _, m := range a.down {
-		if ByName(m, whole.Culprit) != 0 {
-			whole.take(m, a.shape)
+		if ByName(m, whole.Culprit) == 0 || whole.take(m, a.shape) {
+			continue
+		}
+		if m.ShowedAt.Sub(whole.Culprit.ShowedAt) > window.Settling && m.Cause.Blame != cause.Infrastructure {
+			break // This Pod had outlived the culprit, so those after it more likely follow this one.
 		}
 	}
 	// No field of a Job says that its Pods are a gang.
@@ -103,7 +118,7 @@ func (f Facts) beforeItsStop(m *Member) *Member {
 }
 
 // take adds the Pod to the incident, if the culprit can have brought it down or shares its trouble.
-func (i *Incident) take(m *Member, shape owner.Shape) {
+func (i *Incident) take(m *Member, shape owner.Shape) (isTaken bool) {
 	a, b := &i.Culprit.Cause, &m.Cause
 	lag := b.Since.Sub(a.Since)
 	isAlike := a.Kind == b.Kind && a.Symptom == b.Symptom
@@ -114,6 +129,7 @@ func (i *Incident) take(m *Member, shape owner.Shape) {
 	case m.Stop != NotStopped, m.IsByQueue && i.Culprit.IsByQueue:
 		i.Others = append(i.Others, m)
 	case shape != owner.Gang && showsOwnError(b) && (!isEcho || lag.Abs() > window.Settling):
+		return false
 	case isTie:
 		i.Ties = append(i.Ties, m)
 	case m.IsPlain && !isEcho && (shape == owner.Gang || a.Since.IsZero() ||
@@ -123,7 +139,10 @@ func (i *Incident) take(m *Member, shape owner.Shape) {
 		i.Followers = append(i.Followers, m)
 	case shape == owner.Gang, isEcho, isAlike && lag.Abs() <= window.Settling:
 		i.Others = append(i.Others, m)
+	default:
+		return false
 	}
+	return true
 }
 
 // showsOwnError is false of what a program prints when a peer, or the way to it, has gone.

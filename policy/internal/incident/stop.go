@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -8,8 +9,10 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/note"
@@ -78,8 +81,12 @@ func (f Facts) stopsOf(o *owner.Owner, s stops) stops {
 	}
 	s.deleted = sets.New[string]()
 	for _, ev := range f.Index.Events(o.Namespace, o.UID) {
-		if strings.HasPrefix(ev.Reason, "SuccessfulDelete") {
-			s.deleted.Insert(note.PodIn(ev))
+		if (!strings.HasPrefix(ev.Reason, "SuccessfulDelete") && !strings.HasPrefix(ev.Reason, "Deleted")) ||
+			ev.Reason == note.Deleted {
+			continue
+		}
+		for word := range strings.FieldsSeq(ev.Message) { // Operators write NAME or NAMESPACE/NAME, anywhere in the message.
+			s.deleted.Insert(path.Base(strings.TrimRight(word, ";,.")))
 		}
 	}
 	s.byQueue = slices.Concat(s.byQueue, f.queueStopsOf(o))
@@ -112,11 +119,33 @@ func (f Facts) applyStops(s *stops, m *Member) {
 	if !m.HasFailed() {
 		return
 	}
+	if m.Cause.Kind == cause.Deleted && hadExitedBy(m.Pod, s.failure.at) {
+		// The kubelet's final delete looks the same, but the owner's failure shows that the exit came first.
+		pod := *m.Pod
+		pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = nil, nil
+		exit := f.Find(&pod)
+		exit.Identity, exit.Pod = m.Identity, m.Pod
+		m.Finding = exit
+	}
 	m.Stop = s.of(m)
 	if m.Cause.Kind == cause.Deleted {
 		f.applyQueueStop(s.byQueue, m)
 	}
 	m.IsByQueue = m.Cause.Reason == signal.Stopped || condition.PodHas(m.Pod, "TerminationTarget")
+}
+
+// hadExitedBy is true of a failed Pod whose program had ended by that time,
+// before the Pod's last delete and not of a signal.
+func hadExitedBy(pod *corev1.Pod, at time.Time) bool {
+	if pod == nil || pod.Status.Phase != corev1.PodFailed || ptr.Deref(pod.DeletionGracePeriodSeconds, 1) != 0 {
+		return false
+	}
+	main := podstate.MainStatus(pod)
+	if main == nil || main.State.Terminated == nil {
+		return false
+	}
+	end := main.State.Terminated
+	return !podstate.IsSignal(end.ExitCode) && !end.FinishedAt.After(at) && !finishtime.DeletionRequestedAt(pod).Before(at)
 }
 
 func (s *stops) of(m *Member) Stop {
@@ -134,10 +163,8 @@ func (s *stops) of(m *Member) Stop {
 	// A delete that came before the owner's failure may be what caused it, so this allows no lead.
 	case m.attempt < s.restarts, s.failure.covers(m, 0):
 		return AfterFailure
-	case wasResumedSince, !s.failure.hasCome && s.wish.covers(m, window.OwnersDelete):
+	case wasResumedSince, s.deleted.Has(m.Name), !s.failure.hasCome && s.wish.covers(m, window.OwnersDelete):
 		return OnPurpose
-	case s.deleted.Has(m.Name):
-		return AfterFailure
 	}
 	return NotStopped
 }

@@ -51,7 +51,7 @@ func Write(c cause.Cause, sentences string) string {
 
 // PodIn returns the name of the Pod that an Event of a Job tells of, or nothing.
 func PodIn(ev *corev1.Event) string {
-	isOfAWrite := ev.Reason == "SuccessfulCreate" || strings.HasPrefix(ev.Reason, "SuccessfulDelete")
+	isOfAWrite := ev.Reason == "SuccessfulCreate" || ev.Reason == "SuccessfulDelete"
 	if ev.Related != nil && (isOfAWrite || isOfGivingUp(ev)) {
 		return ev.Related.Name
 	}

@@ -47,7 +47,7 @@ func Owner(e policy.Evaluator, o Part, parts []Part, members []*incident.Member,
 // troubleOf tells of what holds the owner up now, or else of its last failure,
 // or else of the trouble of one of its parts.
 func (g *group) troubleOf(o Part, parts []Part) Diagnosis {
-	failure, stuck := g.lastFailure(), mostTelling(g.members)
+	failure, stuck := g.lastFailure(o), mostTelling(g.members)
 	isStuck := stuck != nil && !stuck.isOnItsWay() && !stuck.hasIncident()
 	troubled := slices.IndexFunc(parts, func(p Part) bool { return p.Diagnosis.Healthy == metav1.ConditionFalse })
 	switch {
@@ -68,8 +68,15 @@ func (g *group) troubleOf(o Part, parts []Part) Diagnosis {
 }
 
 // lastFailure returns the last incident, or nil. Of several that came together, it returns the first.
-func (g *group) lastFailure() (last *incident.Incident) {
-	for _, earlier := range slices.Backward(incident.Among(g.all)) {
+func (g *group) lastFailure(o Part) (last *incident.Incident) {
+	incidents := incident.Among(g.all)
+	isTheClusters := func(i *incident.Incident) bool { return i.Culprit.Cause.Blame == cause.Infrastructure }
+	if o.Shape() == owner.Independent { // A workflow usually retries the steps that the cluster has failed.
+		if own := slices.DeleteFunc(slices.Clone(incidents), isTheClusters); len(own) > 0 {
+			incidents = own
+		}
+	}
+	for _, earlier := range slices.Backward(incidents) {
 		if last != nil && (last.At.Sub(earlier.At) > window.Settling || last.Culprit.Created.After(earlier.At)) {
 			break
 		}
