@@ -239,7 +239,7 @@ type FailureRule struct {
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
-	// +kubebuilder:validation:items:Enum=ProgramError;MissingFile;HostMemory;DeviceMemory;SharedMemory;DeviceFault;DeviceError;DiskFull;StorageError;NetworkError;Killed;PeerLost
+	// +kubebuilder:validation:items:Enum=ProgramError;MissingFile;HostMemory;DeviceMemory;SharedMemory;DeviceFault;DeviceError;DiskFull;StorageError;NetworkError;Killed;PeerLost;AccessDenied;WrongPlatform
 	Symptoms []cause.Symptom `json:"symptoms,omitempty"`
 }
 

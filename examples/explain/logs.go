@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +23,8 @@ import (
 type origin struct{ pod, container string }
 
 // prefix is what kubectl logs --prefix puts before each line.
-var prefix = regexp.MustCompile(`^\[pod/([^/ ]+)/([^/ \]]+)\] `)
+// It can stand in the middle of a line, after a log that lacks its last line break or whose lines end in CR alone.
+var prefix = regexp.MustCompile(`\[pod/([a-z0-9.-]+)/([a-z0-9-]+)\][ \x{a0}]`)
 
 // addLog reads the value of one -log flag, which is FILE or POD=FILE.
 func addLog(o *dump.Objects, in *input.Reader, value string) error {
@@ -32,17 +34,31 @@ func addLog(o *dump.Objects, in *input.Reader, value string) error {
 		pod = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(file), ".log"), ".txt")
 	}
 	tails, from := map[origin]*logtail.Tail{}, origin{pod: pod}
+	add := func(text []byte) {
+		if len(bytes.TrimSpace(text)) == 0 && tails[from] == nil {
+			return
+		}
+		if tails[from] == nil {
+			tails[from] = &logtail.Tail{}
+		}
+		tails[from].Add(text)
+	}
 	err := in.Text(file, func(text io.Reader) error {
-		return logtail.EachLine(text, func(line []byte, opensLine bool) {
-			if names := prefix.FindSubmatch(line); opensLine && names != nil {
-				from, line = origin{string(names[1]), string(names[2])}, line[len(names[0]):]
+		return logtail.EachLine(text, func(line []byte, _ bool) {
+			for at := prefix.FindSubmatchIndex(line); at != nil; at = prefix.FindSubmatchIndex(line) {
+				if at[0] > 0 {
+					add(append(line[:at[0]:at[0]], '\n'))
+				}
+				from, line = origin{string(line[at[2]:at[3]]), string(line[at[4]:at[5]])}, line[at[1]:]
 			}
-			if tails[from] == nil {
-				tails[from] = &logtail.Tail{}
-			}
-			tails[from].Add(line)
+			add(line)
 		})
 	})
+	if err == nil && len(tails) == 0 {
+		o.Notes = append(o.Notes,
+			"The log "+file+" is empty. If the program did print something, kubectl logs may have failed, "+
+				"or may need --previous.")
+	}
 	if err == nil {
 		err = giveToPods(o, tails)
 	}

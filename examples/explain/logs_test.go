@@ -22,6 +22,11 @@ func TestSavedLogs(t *testing.T) {
 		"saved by PowerShell": {
 			ofA, fileWith(t, "b.log", must(utf.UTF16(utf.LittleEndian, utf.UseBOM).NewEncoder().String(fullDisk+"\r\n"))),
 		},
+		"with --prefix, and no last line break": {fileWith(t, "all",
+			"[pod/b/main] "+strings.TrimSpace(fullDisk)+"[pod/a/main] "+lostPeer)},
+		"with --prefix, CR alone and no-break spaces": {fileWith(t,
+			"all", strings.NewReplacer("\n", "\r", " ", "\u00a0").Replace(
+				"[pod/a/main] "+lostPeer+"[pod/b/main] step 1\n[pod/b/main] "+fullDisk))},
 		"longer than what is read": {ofA, fileWith(t, "b.log", strings.Repeat("PRIVATE\n", 1<<17)+fullDisk)},
 		"all in one, with --prefix": {fileWith(t, "all",
 			"[pod/b/main] "+fullDisk+"[pod/b/proxy] KeyError\n[pod/a/main] "+lostPeer+"[pod/gone/main] bye")},
@@ -40,6 +45,11 @@ func TestSavedLogs(t *testing.T) {
 			t.Errorf("%s: %s%s%s", name, diff, stderr, stdout)
 		}
 	}
+}
+
+func TestAnEmptyLogGetsANote(t *testing.T) {
+	stdout, _, _ := explainOn(podOf("Job", "j", "a", "n1", exited(1, "10:20:00", "")), "-log", fileWith(t, "a.log", "\n"))
+	checkHas(t, stdout, "a.log is empty")
 }
 
 func TestALogThatFitsNoPodIsRefused(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -16,13 +17,25 @@ const longest = 64 << 10
 type Tail struct {
 	text []byte
 	// lastStamp is the time that the kubelet put before the last line, if it did.
-	lastStamp time.Time
+	lastStamp    time.Time
+	isInHugeLine bool
 }
 
 // Add appends a line, without the time that --timestamps puts before it.
 func (t *Tail) Add(line []byte) {
 	if stamp, rest, isStamped := cutStamp(line); isStamped {
 		t.lastStamp, line = stamp, rest
+	}
+	// Of a huge line, the start and the end tell what it is.
+	const opening = 4 << 10
+	switch isUnfinished := len(line) > longest/2 && line[len(line)-1] != '\n'; {
+	case isUnfinished && t.isInHugeLine:
+		line = line[len(line)-opening:]
+		t.text = t.text[:max(len(t.text)-opening, 0)]
+	case isUnfinished:
+		line, t.isInHugeLine = slices.Concat(line[:opening], line[len(line)-opening:]), true
+	default:
+		t.isInHugeLine = false
 	}
 	t.text = append(t.text, line...)
 	if len(t.text) > 2*longest {

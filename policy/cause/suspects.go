@@ -8,6 +8,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // Suspect is a node on which Pods fail far more often than the same workloads do elsewhere.
@@ -38,7 +41,8 @@ const (
 //
 // It is a suspicion, and never changes a blame. A node must have failed at least three workloads. One broken workload
 // cannot frame the node that its retries land on, nor can a gang the node that most of its Pods share. A node
-// that fails only some of its Pods is mostly missed. The time that it takes is linear in the number of Pods.
+// that fails only some of its Pods is mostly missed, unless three workloads report a DeviceFault there.
+// The time that it takes is linear in the number of Pods.
 func (e Evidence) Suspects(pods []*corev1.Pod) []Suspect {
 	type scored struct {
 		Suspect
@@ -48,6 +52,8 @@ func (e Evidence) Suspects(pods []*corev1.Pod) []Suspect {
 	for node, trials := range e.trialsByNode(pods) {
 		if suspect, score := examine(node, trials); score >= suspectScore {
 			found = append(found, scored{suspect, score})
+		} else if suspect, isReported := examineDevices(node, trials); isReported {
+			found = append(found, scored{suspect, suspectScore})
 		}
 	}
 	slices.SortFunc(found, func(a, b scored) int {
@@ -59,6 +65,30 @@ func (e Evidence) Suspects(pods []*corev1.Pod) []Suspect {
 		suspects = append(suspects, s.Suspect)
 	}
 	return suspects
+}
+
+// examineDevices finds a node of which several workloads say that a device is broken. Its other devices may work well.
+// As many Pods that began after the last such report, and did not fail, clear the node.
+func examineDevices(node string, trials []trial) (s Suspect, isReported bool) {
+	reporters, wellSince := sets.New[string](), 0
+	for i := range trials {
+		switch t := &trials[i]; {
+		case t.saysDeviceFault && len(t.workload.deviceFaultsOn) < fewestWorkloads: // It does not say so of every node.
+			if s.Failed == 0 {
+				s = Suspect{Node: node, Since: time.Unix(t.began, 0).UTC()}
+			}
+			s.Failed, wellSince = s.Failed+1, 0
+			reporters.Insert(cmp.Or(t.pod.Labels["jobset.sigs.k8s.io/jobset-name"], string(workloadKey(t.pod))))
+		case !t.failed && signal.GPU.IsHeldBy(t.pod):
+			s.Succeeded, wellSince = s.Succeeded+1, wellSince+1
+		}
+	}
+	if len(reporters) < fewestWorkloads || wellSince >= fewestWorkloads {
+		return Suspect{}, false
+	}
+	s.Message = fmt.Sprintf("Node %s has failed %d Pods, of %d workloads, that all report a broken device.",
+		node, s.Failed, len(reporters))
+	return s, true
 }
 
 // examine goes through a node's trials in the order that they began. The score starts again whenever it falls to zero.

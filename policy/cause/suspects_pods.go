@@ -27,7 +27,7 @@ func (e Evidence) trialsByNode(pods []*corev1.Pod) map[string][]trial {
 		}
 		latest = max(latest, t.began)
 		var isTrial bool
-		t.failed, isTrial = e.outcome(pod)
+		t.failed, isTrial = e.outcome(&t)
 		if isTrial {
 			key := workloadKey(pod)
 			t.workload = workloads[key]
@@ -106,7 +106,8 @@ func workloadKey(pod *corev1.Pod) types.UID {
 
 // outcome leaves out what says nothing about the node's health, such as a preemption,
 // a lost peer or an image that does not exist.
-func (e Evidence) outcome(pod *corev1.Pod) (failed, isTrial bool) {
+func (e Evidence) outcome(t *trial) (failed, isTrial bool) {
+	pod := t.pod
 	if pod.Status.Phase == corev1.PodSucceeded {
 		return false, true
 	}
@@ -114,6 +115,7 @@ func (e Evidence) outcome(pod *corev1.Pod) (failed, isTrial bool) {
 	case "":
 		return false, pod.Status.Phase == corev1.PodRunning
 	case ExitCode, CrashLoop, ProbeFailed, Unexplained, NodeFault:
+		t.saysDeviceFault = c.Symptom == DeviceFault
 		return true, !c.hasOnlyLostAPeer()
 	case StartError, RuntimeError, ImagePull, ConfigError, AdmissionRejected:
 		return true, c.Blame != Workload

@@ -127,3 +127,27 @@ func TestSuspects(t *testing.T) {
 		}
 	}
 }
+
+func TestSeveralWorkloadsThatReportABrokenDeviceMakeASuspect(t *testing.T) {
+	const gpu = " holds=nvidia.com/gpu:1"
+	report := func(owner, node string) string {
+		return owner + node + " owner=" + owner + gpu + " exit=1:" + eccError + " on=" + node + "; "
+	}
+	three := report("a", "bad") + report("b", "bad") + report("c", "bad")
+	well := "x at=-9 created succeeded on=bad" + gpu + "; y at=-9 created succeeded on=bad" + gpu + "; "
+	for name, c := range map[string]struct {
+		pods string
+		want int
+	}{
+		"three workloads":           {three, 1},
+		"two":                       {report("a", "bad") + report("b", "bad"), 0},
+		"one says so of every node": {three + report("c", "n1") + report("c", "n2"), 0},
+		"or of one more":            {three + report("c", "n1"), 1},
+		"its other devices work":    {three + well, 1},
+		"it has been repaired":      {three + well + "z at=-9 created succeeded on=bad" + gpu, 0},
+	} {
+		if got := (cause.Evidence{}).Suspects(fixture.Pods(strings.TrimSuffix(c.pods, "; "))); len(got) != c.want {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}

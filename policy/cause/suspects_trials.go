@@ -21,6 +21,8 @@ type trial struct {
 	began    int64
 	failed   bool
 	workload *workload
+	// saysDeviceFault means that the Pod's output tells of broken hardware.
+	saysDeviceFault bool
 	// failsAnywhere means that the same index has failed on another node too.
 	failsAnywhere bool
 	// isFluke means that the Pod failed at once, and that its index has not failed on any other attempt.
@@ -56,6 +58,8 @@ type workload struct {
 	first  *trial
 	// failures has the failed trials by their completion index.
 	failures map[int32][]*trial
+	// deviceFaultsOn has the nodes on which its Pods have told of broken hardware.
+	deviceFaultsOn sets.Set[string]
 	// flukesOn is the node that has all the workload's flukes, if one does.
 	flukesOn string
 	// furtherFlukes counts those that were held against that node after the first failure.
@@ -122,6 +126,12 @@ func (t *trial) countsAsAnotherIndex() bool {
 func (w *workload) meet(t *trial) {
 	if w.first == nil || t.compare(w.first) < 0 {
 		w.first = t
+	}
+	if t.saysDeviceFault {
+		if w.deviceFaultsOn == nil {
+			w.deviceFaultsOn = sets.New[string]()
+		}
+		w.deviceFaultsOn.Insert(t.pod.Spec.NodeName)
 	}
 	if t.failed {
 		if w.failures == nil {

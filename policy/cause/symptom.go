@@ -25,6 +25,8 @@ const (
 	DeviceMemory = Symptom(output.DeviceMemory)
 	// SharedMemory means /dev/shm is too small. The blame is Unknown if the container already mounts a volume there.
 	SharedMemory = Symptom(output.SharedMemory)
+	// AccessDenied means a password, a token or a permission was refused.
+	AccessDenied = Symptom(output.AccessDenied)
 )
 
 // The symptoms that lower Workload to Unknown.
@@ -43,13 +45,16 @@ const (
 	Killed = Symptom(output.Killed)
 	// PeerLost means another rank closed its connection, never joined, or did not answer in time.
 	PeerLost = Symptom(output.PeerLost)
+	// WrongPlatform means this node's processor cannot run the program,
+	// for its architecture or for an instruction that it lacks.
+	WrongPlatform = Symptom(output.WrongPlatform)
 )
 
 // Symptoms returns every symptom, in a new slice.
 func Symptoms() []Symptom {
 	return []Symptom{
 		ProgramError, MissingFile, HostMemory, DeviceMemory, SharedMemory,
-		DeviceFault, DeviceError, DiskFull, StorageError, NetworkError, Killed, PeerLost,
+		DeviceFault, DeviceError, DiskFull, StorageError, NetworkError, Killed, PeerLost, AccessDenied, WrongPlatform,
 	}
 }
 
@@ -60,9 +65,15 @@ func (e Evidence) withOutput(pod *corev1.Pod, c Cause) Cause {
 	if run == nil {
 		return c
 	}
-	reading := e.index().Log(pod, c.Container, run).Reading
+	log := e.index().Log(pod, c.Container, run)
+	reading := log.Reading
 	if reading.Symptom == "" {
-		reading = output.Read(run.Message)
+		if own := output.Read(run.Message, run.ExitCode); own.Symptom != "" || reading.Excerpt == "" {
+			reading = own
+		}
+	}
+	if reading.Excerpt == "" && run.Message == "" {
+		reading.Excerpt = output.OnlyLine(log.Tail)
 	}
 	c.Symptom, c.Excerpt = Symptom(reading.Symptom), reading.Excerpt
 	isKubeletsKill := c.Kind == CrashLoop && c.Reason != crashLoopBackOff
@@ -85,7 +96,7 @@ func failedRun(pod *corev1.Pod, c *Cause) *corev1.ContainerStateTerminated {
 
 func (s Symptom) leavesDoubt(pod *corev1.Pod, containerName string) bool {
 	switch s {
-	case "", ProgramError, MissingFile, HostMemory, DeviceMemory:
+	case "", ProgramError, MissingFile, HostMemory, DeviceMemory, AccessDenied:
 		return false
 	case SharedMemory: // The user has done the usual thing, so something else may have gone wrong.
 		container, _ := podstate.Spec(&pod.Spec, containerName)

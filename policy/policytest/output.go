@@ -28,6 +28,8 @@ func Output() *rapid.Generator[string] {
 			"OSError: [Errno 5] Input/output error",
 			"socket.gaierror: [Errno -3] Temporary failure in name resolution",
 			"SignalException: Process 1 got signal: 15",
+			"PermissionError: [Errno 13] Permission denied: '/data'",
+			"exec /app/train: exec format error",
 		) + "\n"
 	})
 }

@@ -45,6 +45,8 @@ type Objects struct {
 	Owners []*unstructured.Unstructured
 	// Logs are added by the caller, because no dump has them.
 	Logs []cause.Log
+	// Notes say what the caller could not read.
+	Notes []string
 	// WithoutStatus are the Pods that Settle has set aside, because they have no status to judge.
 	WithoutStatus []*corev1.Pod
 	// FileOf names the file that each Job came from.

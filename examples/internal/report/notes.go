@@ -6,12 +6,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/finishtime"
 )
 
 // addNotes says what in the input may mislead.
 func (r *Report) addNotes(o *dump.Objects) {
+	for _, note := range o.Notes {
+		r.Notes = append(r.Notes, display.Printable(note))
+	}
 	if n := len(o.WithoutStatus); n > 0 {
 		r.Notes = append(r.Notes, sentences("The report leaves out", count(n, "Pod"),
 			"with no status, such as", nameOf(o.WithoutStatus[0]).String()+".",

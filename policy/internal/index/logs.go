@@ -49,7 +49,7 @@ func (all *contents) addLogs(logs []Log) {
 		// Of two logs of one run the longer counts, so that their order makes no difference.
 		key, tail := runOf(log.Pod, log.Container, end), output.Tail(log.Tail)
 		if other := all.logs[key].Tail; cmp.Or(len(tail)-len(other), cmp.Compare(tail, other)) >= 0 {
-			all.logs[key] = Output{output.Read(tail), tail, true}
+			all.logs[key] = Output{output.Read(tail, end.ExitCode), tail, true}
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package output
 
-import (
-	"strings"
-)
+import "strings"
 
 // row is one phrase of the table.
 type row struct {
@@ -16,14 +14,38 @@ type row struct {
 	hint   hints
 }
 
+// role is what a phrase says about the part that its line plays.
+type role uint8
+
+const (
+	// ordinary leaves that to the line's shape.
+	ordinary role = iota
+	// epilogue says only that something else has failed.
+	epilogue
+	// signalled says that a worker was ended by a signal.
+	signalled
+	// fatal is printed only as the program ends.
+	fatal
+)
+
 // hints are what a phrase says about its line, beside any symptom.
-type hints uint8
+type hints uint16
+
+func (h hints) has(some hints) bool { return h&some != 0 }
 
 const (
 	// ofHarmless marks a line after which the program goes on, and ofFatal one that only looks like that.
 	ofHarmless hints = 1 << iota
 	ofFatal
-	ofProgress
+	// ofFailure marks the ordinary words for a failure, and ofPass those of a check that has found nothing.
+	ofFailure
+	ofPass
+	// ofRetry says that the program tries again, and ofRecovery that this has worked.
+	ofRetry
+	ofRecovery
+	// ofCredential and ofFileMode say what was refused.
+	ofCredential
+	ofFileMode
 	// ofCollective marks the libraries with which ranks talk to each other. A connection that they lose is a peer's.
 	ofCollective
 )
@@ -35,7 +57,7 @@ type match struct {
 	hints hints
 }
 
-func (m *match) has(hint hints) bool { return m.hints&hint != 0 }
+func (m match) has(hint hints) bool { return m.hints.has(hint) }
 
 // byOpening has the table's rows by their first three characters, so that a line is read only once.
 // It is never changed after this.

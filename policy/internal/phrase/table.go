@@ -146,6 +146,10 @@ func table() []phrase {
 		{"failed to copy", "containerd, once the image has been found", Pull, doubt},
 		{`secret "default-token-* not found`, "kubelet", Volumes, doubt},
 		{"cannot * resource * in API group", "API server, to a webhook", Admission, doubt},
+		// With no reasons in the list, the account may simply not have been given a policy yet.
+		{"security policy: []", "API server", Admission, doubt},
+		{"unable to admit pod: []", "API server", Admission, doubt},
+		{"context constraint: []", "OpenShift", Admission, doubt},
 		{"resulted in error", "API server", Admission, doubt},
 		{"not yet synced", "API server", Admission, doubt},
 		{"denied: unauthenticated", "registries", Pull, doubt},
@@ -172,6 +176,7 @@ func table() []phrase {
 		// Either side can cause these, so they clear the part that wraps them.
 		{"mount failed", "CSI drivers", Volumes, vague},
 		{"could not mount", "CSI drivers", Volumes, vague},
+		{"format and mount", "CSI drivers", Volumes, vague},
 		{"could not format", "CSI drivers", Volumes, vague},
 		{"exit status *", "CSI drivers", Volumes, vague},
 		{"access denied", "CSI drivers", Volumes, vague},

@@ -24,8 +24,10 @@ func (g *group) advise(m *member, f fit) string {
 	switch {
 	case signal.IsOfSite(c.Proof):
 		advice = "Follow what your site prescribes for its signature " + c.Proof + "."
-	case c.Symptom != "" && c.Blame != cause.Infrastructure:
-		advice = adviceOnSymptom(c)
+	case (c.Symptom != "" || c.Excerpt != "") && c.Blame != cause.Infrastructure:
+		advice = g.adviceOnSymptom(m)
+	case c.Kind == cause.ExitCode && m.Pod != nil && g.logOf(m).IsFetched && strings.TrimSpace(g.logOf(m).Tail) == "":
+		advice = "Its log is empty, so look up what the program means by the exit code {code}."
 	case c.Blame != cause.Workload && isConflict(c.Message):
 		advice = "This is a passing conflict, and Kubernetes tries again by itself."
 	case c.Kind == cause.CreateRefused && strings.Contains(c.Message, "exceeded quota"):

@@ -6,8 +6,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/index"
+	"github.com/jobverdict/jobverdict/policy/internal/output"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // QuoteExcerpt is the sentence in which a summary quotes a program.
@@ -18,18 +22,20 @@ func QuoteExcerpt(c *cause.Cause) string {
 // DescribeSymptom is the sentence that takes its place where no text of a log may stand.
 func DescribeSymptom(symptom cause.Symptom) string {
 	return "Its log shows " + cmp.Or(map[cause.Symptom]string{
-		cause.ProgramError: "an error of the program",
-		cause.MissingFile:  "that a file, a module or a command is missing",
-		cause.HostMemory:   "that it could not allocate memory",
-		cause.DeviceMemory: "that a device ran out of memory",
-		cause.SharedMemory: "that /dev/shm is too small",
-		cause.DeviceFault:  "a broken device",
-		cause.DeviceError:  "an error of a device or its driver",
-		cause.DiskFull:     "that a disk is full",
-		cause.StorageError: "that a disk or a mount failed",
-		cause.NetworkError: "that the network or a server failed",
-		cause.Killed:       "that a process was killed",
-		cause.PeerLost:     "that it lost a peer",
+		cause.ProgramError:  "an error of the program",
+		cause.MissingFile:   "that a file, a module or a command is missing",
+		cause.HostMemory:    "that it could not allocate memory",
+		cause.DeviceMemory:  "that a device ran out of memory",
+		cause.SharedMemory:  "that /dev/shm is too small",
+		cause.DeviceFault:   "a broken device",
+		cause.DeviceError:   "an error of a device or its driver",
+		cause.DiskFull:      "that a disk is full",
+		cause.StorageError:  "that a disk or a mount failed",
+		cause.NetworkError:  "that the network or a server failed",
+		cause.Killed:        "that a process was killed",
+		cause.PeerLost:      "that it lost a peer",
+		cause.AccessDenied:  "that it was refused access",
+		cause.WrongPlatform: "that the node's processor cannot run it",
 	}[symptom], "an error") + "."
 }
 
@@ -59,10 +65,15 @@ func quoteOutput(m *member) string {
 }
 
 // adviceOnSymptom is for a failure that nothing but the program's output explains. The words in braces are filled in.
-func adviceOnSymptom(c *cause.Cause) string {
+func (g *group) adviceOnSymptom(m *member) string {
+	c := &m.Cause
 	switch c.Symptom {
-	case cause.ProgramError:
-		return "Correct the program or its arguments. Run {logs} to see the whole error."
+	case "", cause.ProgramError:
+		return sentences(g.howToSeeMore(m), "If the error is the program's own, correct the program or its arguments.")
+	case cause.AccessDenied:
+		return adviceOnRefusal(output.RefusalIn(c.Excerpt))
+	case cause.WrongPlatform:
+		return g.adviceOnPlatform(m)
 	case cause.MissingFile:
 		return "Add what is missing to the image or to a volume, or correct its path."
 	case cause.HostMemory:
@@ -86,12 +97,70 @@ func adviceOnSymptom(c *cause.Cause) string {
 	case cause.StorageError:
 		return "Check the volume that the program was using, and its driver on {node}."
 	case cause.NetworkError:
+		if helper := helperThatHadJustStarted(m); helper != "" {
+			return "The container " + helper + " had only just started, and may not have been ready. If the program connects " +
+				"through it, make it a sidecar with a startupProbe: an init container with restartPolicy Always."
+		}
 		return "Check the server or the network that the output names, and have the program retry."
 	case cause.Killed:
 		return "Find out who sent the signal. The kernel sends SIGKILL to a process when memory runs out, " +
 			"so check the memory limit of {container}."
 	case cause.PeerLost:
 		return "This Pod only lost a peer, so look at the peer: the Pod of the same run that failed, hung or never started."
+	}
+	return ""
+}
+
+// howToSeeMore is empty if the log has nothing but the line that is quoted.
+func (g *group) howToSeeMore(m *member) string {
+	if m.Pod == nil || output.OnlyLine(g.logOf(m).Tail) != "" {
+		return ""
+	}
+	return "Run {logs} to see the whole error."
+}
+
+func (g *group) logOf(m *member) index.Output {
+	if run := podstate.LastRun(m.Pod, m.Cause.Container); run != nil {
+		return g.facts.Index.Log(m.Pod, m.Cause.Container, run)
+	}
+	return index.Output{}
+}
+
+func adviceOnRefusal(of output.Refusal) string {
+	switch of {
+	case output.OfACredential:
+		return "Its password or token was refused. " +
+			"Check the Secret or the identity that the Pod uses, and whether it has expired."
+	case output.OfAFile:
+		return "Its user was refused a file or a folder. Check the owner of that path, and the Pod's runAsUser and fsGroup."
+	default:
+		return "It was refused a permission. Grant the Pod's account or role what the output names."
+	}
+}
+
+func (g *group) adviceOnPlatform(m *member) string {
+	architecture := "its architecture"
+	if node := g.facts.Index.Node(m.Node); node != nil && node.Labels[corev1.LabelArchStable] != "" {
+		architecture = "its architecture, " + node.Labels[corev1.LabelArchStable] + ","
+	}
+	return "The CPU of {node} cannot run this program. Build the image for " + architecture +
+		" and for the instructions that the CPU has, or select other nodes, for example by kubernetes.io/arch."
+}
+
+// helperThatHadJustStarted names a container that started with the one that failed,
+// if that was refused a connection at once.
+func helperThatHadJustStarted(m *member) string {
+	run := podstate.LastRun(m.Pod, m.Cause.Container)
+	if run == nil || !output.IsRefusedConnection(m.Cause.Excerpt) ||
+		run.FinishedAt.Sub(run.StartedAt.Time) > window.Settling {
+		return ""
+	}
+	for status, role := range podstate.Containers(m.Pod) {
+		spec, _ := podstate.Spec(m.Spec, status.Name)
+		wasAwaited := role != podstate.App && (!condition.IsSidecar(m.Pod, status.Name) || spec.StartupProbe != nil)
+		if status.Name != m.Cause.Container && !wasAwaited && status.RestartCount == 0 {
+			return status.Name
+		}
 	}
 	return ""
 }
@@ -105,7 +174,7 @@ func (g *group) howToGetOutput(m *member) string {
 	}
 	container, _ := podstate.Spec(m.Spec, c.Container)
 	run := podstate.LastRun(m.Pod, c.Container)
-	if run == nil || run.Message != "" || g.facts.Index.Log(m.Pod, c.Container, run).Tail != "" ||
+	if run == nil || run.Message != "" || g.logOf(m).IsFetched ||
 		(container != nil && container.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError) {
 		return ""
 	}

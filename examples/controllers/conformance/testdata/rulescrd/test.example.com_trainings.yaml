@@ -255,6 +255,8 @@ spec:
                         - NetworkError
                         - Killed
                         - PeerLost
+                        - AccessDenied
+                        - WrongPlatform
                         type: string
                       maxItems: 32
                       type: array
