@@ -248,8 +248,9 @@ func (r *record) takeReason(s said, l *shaped) (isTaken bool) {
 }
 
 // adopt makes a wrapper the error that it wraps, if that names a cause.
+// A signal names none here, because a launcher lists the workers that it has itself ended.
 func (r *record) adopt(s said) {
-	if r.kind == wrapper && s.isVague {
+	if r.kind == wrapper && (s.isVague || s.role == signalled) {
 		return
 	}
 	if r.said = s; r.kind == wrapper {
@@ -261,8 +262,8 @@ func (g *grouper) add(w *worker, l *shaped, k kind) {
 	// The JVM prints an exception with no opening only if it was caught and logged.
 	isLogged := w.previous == complaint || (w.previous == warning && hasAnyPrefix(l.text, "java.", "org.", "com.", "io."))
 	t := cmp.Or(w.traceback, traceback{isCaught: isLogged, isRetried: w.isRetrying})
-	r := record{said: read(l.text, k == crash), kind: k, tag: l.tag, isFinal: k == crash &&
-		t.isFinal, reasons: mostReasons}
+	r := record{said: read(l.text, k == crash), kind: k, tag: l.tag, reasons: mostReasons}
+	r.isFinal = k == crash && t.isFinal
 	r.isHeading = r.isHeading || (l.shape == failedTest && strings.HasPrefix(l.text, "---"))
 	switch {
 	case r.role == epilogue:

@@ -177,7 +177,7 @@ func mutateBoundary[T cmp.Ordered](id int, operator string, a, b T) bool {
 	if a == b {
 		return (len(operator) == 2) != isMutated(id)
 	}
-	return (operator[0] == '<') == (a < b)
+	return (operator[0] == '<' && a < b) || (operator[0] == '>' && a > b)
 }
 
 type mutantNumber interface {
