@@ -112,6 +112,7 @@ func TestAnErrorOfAnyShapeIsQuoted(t *testing.T) {
 		{"thread 'main' panicked at a.rs:4:5:\n", "the queue is empty", "\nnote: run with RUST_BACKTRACE=1\n"},
 		{"KeyError: Caught KeyError in DataLoader worker process 0.\nOriginal Traceback " +
 			"(most recent call last):\n  File \"a.py\", line 1, in get\n", "KeyError: 'a'", "\n"},
+		{"", "gzip: dump.gz: unexpected end of file", "\nrmdir: failed to remove 'a': No such file or directory\n"},
 		{"checking rows\n", "the upload has failed", "\n"},
 	} {
 		if got := output.Read(c.before+c.want+c.after, 1).Excerpt; got != c.want {

@@ -80,7 +80,8 @@ func clean(raw string) (l line) {
 			break
 		}
 		text = text[length:]
-		if text != "" && (text[0] == ' ' || text[0] == '\t') {
+		// Some launchers put no space after their prefix, so two spaces stay as an indent.
+		if hasAnyPrefix(text, " ", "\t") && !strings.HasPrefix(text, "  ") {
 			text = text[1:]
 		}
 	}

@@ -13,7 +13,7 @@ type kind uint8
 const (
 	// wrapper says only that something else has failed, as a launcher's epilogue does.
 	wrapper kind = iota
-	// sideError is that of a helper thread or a shutdown hook.
+	// sideError is that of a helper thread, a shutdown hook or a tool that only cleans up.
 	sideError
 	// mention is a line of no known shape that has the words of a failure.
 	mention
@@ -80,6 +80,8 @@ type worker struct {
 	isRetrying         bool
 	traceback          traceback
 	isChained, isAside bool
+	// retried is what the last line said, if that was a failed try which names its cause.
+	retried said
 }
 
 type traceback struct {
@@ -225,7 +227,10 @@ func (g *grouper) takeOther(w *worker, l *shaped) {
 		return
 	}
 	s := read(l.text, false)
-	w.isRetrying = s.hints.has(ofRetry)
+	w.isRetrying, w.retried = s.hints.has(ofRetry), said{}
+	if l.shape == warning && w.isRetrying && !s.isVague {
+		w.retried = s
+	}
 	switch {
 	case mayBeReason && last.takeReason(s, l):
 	case l.isIndented:
@@ -268,7 +273,7 @@ func (g *grouper) add(w *worker, l *shaped, k kind) {
 	switch {
 	case r.role == epilogue:
 		r.kind = wrapper
-	case w.isAside:
+	case w.isAside, hasAnyPrefix(l.text, "rm: ", "rmdir: ", "umount: ", "kill: "):
 		r.kind = sideError
 	case r.role == signalled && !t.isOpen:
 		r.kind = signal
@@ -276,6 +281,9 @@ func (g *grouper) add(w *worker, l *shaped, k kind) {
 		r.kind = logged
 	case r.role == fatal:
 		r.kind = crash
+	}
+	if r.kind == logged && r.symptom == "" && w.previous == warning && w.retried.symptom != "" {
+		r.symptom, r.text, r.at, r.isVague = w.retried.symptom, w.retried.text, w.retried.at, false // It has given up.
 	}
 	r.after.hasRetry = k == crash && r.kind == logged && t.isRetried
 	isHarmless := k != crash && r.hints.has(ofHarmless) && !r.hints.has(ofFatal)

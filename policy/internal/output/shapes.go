@@ -46,7 +46,8 @@ func shapeOf(l *line) shape {
 		return bar
 	case hasAnyPrefix(text, "Caused by: ", "---> ", "[cause]: "):
 		return causedBy
-	case hasAnyPrefix(text, "--- FAIL: ", "FAILED test", "FAIL: test", "ERROR: test_"):
+	case hasAnyPrefix(text, "--- FAIL: ", "FAILED test", "FAIL: test", "ERROR: test_"),
+		strings.HasPrefix(text, "FAILED ") && strings.Contains(text, ".py::"):
 		return failedTest
 	case l.isIndented && exceptionClass(strings.TrimPrefix(text, "| ")) != "" && text[0] == '|': // Python's ExceptionGroup
 		return causedBy

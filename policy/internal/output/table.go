@@ -62,12 +62,12 @@ func hintRows() []row {
 		hinting(ofFailure, "error", "fail", "fatal", "unable to", "cannot ", "can't ", "could not ", "couldn't ", "invalid ",
 			"refused", "reset by", "timed out", "timeout", "broken pipe", "denied", "no route", "not found", "exceeded",
 			"does not exist", "not set", "unknown ", "unrecognized ", "unexpected ", "missing ", "unreachable", "unavailable",
-			"undefined ", "too many", "died at", "expired", "no such", "bad gateway"),
+			"undefined ", "too many", "died at", "expired", "no such", "bad gateway", "not allowed"),
 		hinting(ofCredential, "password", "token", "credential", "authentication", "unauthenticated", "unauthorized", "401",
 			"api key", "access key", "invalidaccesskeyid", "signaturedoesnotmatch", "expiredtoken", "publickey", "login failed",
 			"noauth", "wrongpass", "username"),
 		hinting(ofFileMode, "errno 13", "eacces", "permission denied$", "permission denied)", "os error 13",
-			"operation not permitted"),
+			"operation not permitted", "java.nio.file.accessdenied"),
 		hinting(ofCollective, "gloo", "nccl", "rccl", "c10d", "tcpstore",
 			"torch.distributed", "processgroup", "rendezvous", "mca_btl", "horovod",
 			"coordination service", "coordination_service"),
@@ -110,7 +110,7 @@ func programRows() []row {
 			"unable to access jarfile", "unsatisfiedlinkerror", "can't open file",
 			"path does not exist", "file * does not exist", "no file named",
 			"does not appear to have a file named", "nosuchkey", "glibc* not found",
-			"unable to find the specified executable", "there is no package called"),
+			"unable to find the specified executable", "there is no package called", "can't locate * in @inc"),
 	)
 }
 
@@ -247,7 +247,7 @@ func networkRows() []row {
 			"too many clients", "too many connections", "connection slots are reserved", "max number of clients",
 			"database system is ", "due to administrator command", "connection to server was lost", "ssl syscall error",
 			"server has gone away", "server shutdown in progress", "is loading the dataset", "serverselectiontimeout",
-			"nobrokersavailable", "in a read-only transaction",
+			"nobrokersavailable", "in a read-only transaction", "not allowed when used memory",
 			"ncclsystemerror", "unhandled system error", "ibv_* failed", "net/ib", "net/ofi", "ucx  error", "ucx error"),
 		rows(NetworkError, ordinary, weightOfExactCause, "got async event", "got async error", "async fatal event",
 			"ibv_reg_mr", "rate limit", "ratelimit"),
@@ -305,7 +305,7 @@ func peerRows() []row {
 			"heartbeat timeout", "preempted or restarted", "megascale*timed out",
 			"lost communication with", "unable to reliably start one or more daemons",
 			"unable to complete a tcp connection", "mpi_err_proc_failed",
-			"daemon has unexpectedly failed", "ssh: connect to host", "ssh: could not resolve hostname", // MPI
+			"daemon has unexpectedly failed", "ssh: connect to host *worker", "ssh: could not resolve hostname *worker", // MPI
 			"horovod has been shut down", "horovodinternalerror", "stalled ranks", "ranks * stalled", // Horovod
 			"actor died unexpectedly", "actordiederror", "rayactorerror", "actorunavailableerror",
 			"nodediederror", "ownerdiederror", "workercrashederror",
