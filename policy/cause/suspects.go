@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
@@ -28,7 +29,6 @@ type Suspect struct {
 // node that fails nearly everything, or by how that Pod's workload fares on other nodes.
 const (
 	failureRateOfABadNode = 0.97
-	fewestWorkloads       = 3
 	suspectScore          = 10
 	// A cap on the score lets a few successes clear a node, however long it had been failing.
 	highestScore = 13
@@ -73,7 +73,8 @@ func examineDevices(node string, trials []trial) (s Suspect, isReported bool) {
 	reporters, wellSince := sets.New[string](), 0
 	for i := range trials {
 		switch t := &trials[i]; {
-		case t.saysDeviceFault && len(t.workload.deviceFaultsOn) < fewestWorkloads: // It does not say so of every node.
+		// A workload that says so of every node proves nothing.
+		case t.saysDeviceFault && len(t.workload.deviceFaultsOn) < finding.FewestWorkloads:
 			if s.Failed == 0 {
 				s = Suspect{Node: node, Since: time.Unix(t.began, 0).UTC()}
 			}
@@ -83,7 +84,7 @@ func examineDevices(node string, trials []trial) (s Suspect, isReported bool) {
 			s.Succeeded, wellSince = s.Succeeded+1, wellSince+1
 		}
 	}
-	if len(reporters) < fewestWorkloads || wellSince >= fewestWorkloads {
+	if len(reporters) < finding.FewestWorkloads || wellSince >= finding.FewestWorkloads {
 		return Suspect{}, false
 	}
 	s.Message = fmt.Sprintf("Node %s has failed %d Pods, of %d workloads, that all report a broken device.",
@@ -122,7 +123,7 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 	for i := range trials {
 		trials[i].record(+1)
 	}
-	if workloads < fewestWorkloads {
+	if workloads < finding.FewestWorkloads {
 		return s, 0
 	}
 	if score >= suspectScore {

@@ -11,4 +11,6 @@ import (
 //
 // It finds a rule that can never match, a rule on exit codes that takes disruptions before the rule
 // that would ignore them, and a near miss of a known condition's name. It returns nil for a nil Job.
+//
+// If the Job has the annotation [condition.MaxCounted], it also finds what keeps that budget from working.
 func Lint(job *batchv1.Job) (mistakes []string) { return words.Lint(job) }

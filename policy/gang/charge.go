@@ -4,43 +4,13 @@ import (
 	"math"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/diagnose"
-	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
-
-// charge is what a failure costs. Its values are stored.
-type charge string
-
-const (
-	nothing charge = "nothing"
-	free    charge = "free"
-	counted charge = "counted"
-	fatal   charge = "fatal"
-)
-
-// chargeFor lets a failure rule decide, and otherwise goes by the blame.
-func (l *look) chargeFor(pod *corev1.Pod, c *cause.Cause, ifWorkloads charge) charge {
-	switch action := l.judge.MatchFailureRules(pod, c).RuleAction; {
-	case action == judge.FailJob:
-		return fatal
-	case action != "" && action != judge.Ignore:
-		return counted
-	case foundNoRoom(c):
-		return nothing
-	case action == judge.Ignore, c.Blame == cause.Infrastructure:
-		return free
-	case c.Blame == cause.Workload:
-		return ifWorkloads
-	}
-	return counted
-}
 
 // decidedByRule returns, of the exits that may as well have been first, the one that the earliest failure rule matches.
 func (l *look) decidedByRule(first *incident.Finding) *incident.Finding {
@@ -81,7 +51,7 @@ func (l *look) checkDevices(d *diagnose.Diagnosis) (hasEnded bool, _ time.Time) 
 	})
 	if f != nil {
 		*d = l.diagnose([]*incident.Finding{f})
-		l.setCulprit(f, d, l.chargeFor(f.Pod, &f.Cause, counted))
+		l.setCulprit(f, d, incident.ChargeFor(&l.judge, f.Pod, &f.Cause, incident.Counted))
 	}
 	return f != nil, time.Time{}
 }

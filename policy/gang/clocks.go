@@ -51,12 +51,12 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 		s.found.Cause = s.CauseUnder(&s.ruling)
 		*d = l.diagnose([]*incident.Finding{&s.found})
 		add(d, "The rule "+s.ruling.Rule.String()+" has given up on it.")
-		ifWorkloads := fatal
+		ifWorkloads := incident.Fatal
 		// The spec has worked before, so what looks like its fault may pass, as a registry's refusal does.
 		if l.known.Spec.HasRun {
-			ifWorkloads = counted
+			ifWorkloads = incident.Counted
 		}
-		l.setCulprit(&s.found, d, l.chargeFor(l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod, &s.found.Cause, ifWorkloads))
+		l.setCulprit(&s.found, d, incident.ChargeFor(&l.judge, l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod, &s.found.Cause, ifWorkloads))
 		return true, time.Time{}
 	}
 	var next memory.State

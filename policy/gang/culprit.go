@@ -20,8 +20,8 @@ import (
 type culprit struct {
 	Pod memory.Key `json:"pod,string"`
 	// Name is empty if the Pod vanished and left no Event.
-	Name   string `json:"name,omitempty"`
-	Charge charge `json:"charge"`
+	Name   string          `json:"name,omitempty"`
+	Charge incident.Charge `json:"charge"`
 	// Advice is what the next attempt would get.
 	Advice retry.Advice `json:"advice,omitzero"`
 	// SeenAt is when the Pod became the culprit. It is zero while the Pod's zone is down.
@@ -51,7 +51,7 @@ func (l *look) findCulprit() diagnose.Diagnosis {
 		candidates = slices.DeleteFunc(candidates, func(f *incident.Finding) bool { return f == recalled })
 	}
 	d := l.diagnose(candidates)
-	l.setCulprit(first, &d, l.chargeFor(first.Pod, &first.Cause, counted))
+	l.setCulprit(first, &d, incident.ChargeFor(&l.judge, first.Pod, &first.Cause, incident.Counted))
 	return d
 }
 
@@ -78,7 +78,7 @@ func (l *look) keepsItsCulprit(first, recalled *incident.Finding) bool {
 		return true
 	}
 	// A rule has decided on the culprit that is gone, and another plain exit does not overrule that.
-	return first.IsPlain && l.known.Culprit.Charge != counted
+	return first.IsPlain && l.known.Culprit.Charge != incident.Counted
 }
 
 // hasLostTheCulpritsLog is true if an earlier look read the culprit's own error in a log that this look lacks.
@@ -92,7 +92,7 @@ func (l *look) hasLostTheCulpritsLog() bool {
 }
 
 // setCulprit remembers that Pod as the culprit, with its diagnosis and the advice that follows from it.
-func (l *look) setCulprit(f *incident.Finding, d *diagnose.Diagnosis, charge charge) {
+func (l *look) setCulprit(f *incident.Finding, d *diagnose.Diagnosis, charge incident.Charge) {
 	next := &culprit{
 		Pod: memory.KeyOf(&f.Identity), Name: f.Name, Charge: charge, Advice: l.adviceAfter(f), SeenAt: storedTime{l.Now},
 	}

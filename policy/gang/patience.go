@@ -18,7 +18,7 @@ func (l *look) patience() time.Duration {
 	awaitsExitCode := pod != nil && l.judge.Classify(pod) == judge.Awaited
 	grace, anyRuns := l.longestGraceLeft()
 	switch {
-	case l.known.Culprit.Charge == nothing:
+	case l.known.Culprit.Charge == incident.NoCharge:
 		return 0
 	case awaitsExitCode:
 		return incident.PatienceWhileRunning(grace)

@@ -22,15 +22,11 @@ import (
 
 // This file deals with a gang that holds some nodes while its other Pods get none.
 
-func foundNoRoom(c *cause.Cause) bool {
-	return (c.Kind == cause.Unschedulable || c.Kind == cause.SchedulingGated) && c.Blame != cause.Workload
-}
-
 // adviceAfter returns the advice for the next attempt, if that Pod is the culprit.
 func (l *look) adviceAfter(f *incident.Finding) retry.Advice {
 	// Advice reads only the spec, which is known also of a Pod that is gone.
 	before, placed := l.State.Advice, cmp.Or(f.Pod, &corev1.Pod{Spec: corev1.PodSpec{NodeName: f.Node}})
-	if foundNoRoom(&f.Cause) && l.avoidsOnlyFaultyNodes() {
+	if incident.FoundNoRoom(&f.Cause) && l.avoidsOnlyFaultyNodes() {
 		placed = nil
 	}
 	// A Pod that has yet to be created may have any spec.
@@ -53,7 +49,7 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 	}
 	dueOf := func(f *incident.Finding) time.Time { return f.Cause.Since.Add(window.RoomElsewhere) }
 	isWaiting := func(f *incident.Finding) bool {
-		return f.Cause.Kind == cause.Unschedulable && foundNoRoom(&f.Cause) && !f.Cause.Since.IsZero()
+		return f.Cause.Kind == cause.Unschedulable && incident.FoundNoRoom(&f.Cause) && !f.Cause.Since.IsZero()
 	}
 	for _, f := range l.pods.troubled {
 		if isWaiting(f) {
@@ -70,7 +66,7 @@ func (l *look) timeAdvice(d *diagnose.Diagnosis) (hasEnded bool, due time.Time) 
 		return false, l.Now.Add(window.Recheck)
 	}
 	*d = l.diagnose([]*incident.Finding{f})
-	l.setCulprit(f, d, nothing)
+	l.setCulprit(f, d, incident.NoCharge)
 	l.known.Culprit.Advice.SoftAvoidance = true // A scheduler for gangs may leave a Pod waiting without a word.
 	return true, time.Time{}
 }
@@ -114,7 +110,7 @@ func (l *look) blameUncreated(f *incident.Finding) diagnose.Diagnosis {
 		Advice:  "Check whether a quota or an admission policy refuses the other Pods.",
 	}
 	l.tellOfRefusal(&d)
-	l.setCulprit(f, &d, nothing)
+	l.setCulprit(f, &d, incident.NoCharge)
 	return d
 }
 

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/policy/diagnose"
+	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
@@ -21,15 +22,15 @@ func (l *look) settle(d diagnose.Diagnosis) Verdict {
 		return Verdict{Action: Wait, RecheckAt: due, Diagnosis: d}
 	}
 	good := l.endGoodTime(podstate.Earliest(k.EndedAt.Time, d.Cause.Since))
-	isRelaxed := k.Culprit.Charge == nothing && k.Culprit.Advice.SoftAvoidance && !s.Advice.SoftAvoidance
-	isFree := k.Culprit.Charge == free && s.Free < l.MaxFree
+	isRelaxed := k.Culprit.Charge == incident.NoCharge && k.Culprit.Advice.SoftAvoidance && !s.Advice.SoftAvoidance
+	isFree := k.Culprit.Charge == incident.Free && s.Free < l.MaxFree
 	switch {
-	case k.Culprit.Charge == fatal && !l.isRevised():
+	case k.Culprit.Charge == incident.Fatal && !l.isRevised():
 		add(&d, "The gang has failed, because a restart would not help.")
 		return l.end(Fail, d)
 	case isRelaxed:
 		add(&d, "The gang is restarted at no cost, and may now use the nodes that it has avoided.")
-	case k.Culprit.Charge == nothing:
+	case k.Culprit.Charge == incident.NoCharge:
 		add(&d, "The gang gives its nodes back, and is restarted at no cost.")
 	case isFree:
 		s.Free++
@@ -75,7 +76,7 @@ func (l *look) restart(next stored, d diagnose.Diagnosis) Verdict {
 // Waiting for room is not good.
 func (l *look) streak() int32 {
 	k := &l.known
-	hadNoRoom := k.Culprit != nil && k.Culprit.Charge == nothing
+	hadNoRoom := k.Culprit != nil && k.Culprit.Charge == incident.NoCharge
 	if k.Roll.Seen == 0 || hadNoRoom || cmp.Or(k.EndedAt.Time, l.Now).Sub(k.Roll.Since.Time) < window.GoodRun {
 		return k.Streak
 	}

@@ -3,6 +3,7 @@ package workload
 import (
 	"slices"
 	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -96,7 +97,7 @@ func (r *reader) blameOf(o *owner.Owner, w *Workload, incidents []*incident.Inci
 		return d.Cause.Blame
 	}
 	for _, i := range incidents {
-		if i.Culprit.Cause.Blame != d.Cause.Blame && !r.costsNoRetry(o, i) {
+		if i.Culprit.Cause.Blame != d.Cause.Blame && !costsNoRetry(i, r.Now) {
 			return cause.Unknown
 		}
 	}
@@ -104,10 +105,11 @@ func (r *reader) blameOf(o *owner.Owner, w *Workload, incidents []*incident.Inci
 }
 
 // costsNoRetry is true of a queue's stop, and of a failure that the Job's own policy ignores.
-func (r *reader) costsNoRetry(o *owner.Owner, i *incident.Incident) bool {
-	if i.Culprit.IsByQueue {
+func costsNoRetry(i *incident.Incident, now time.Time) bool {
+	m := i.Culprit
+	if m.IsByQueue {
 		return true
 	}
-	pod := i.Culprit.Pod
-	return o.Job() != nil && pod != nil && policy.EvaluatePod(o.Job(), pod, r.Now).Action == policy.Ignore
+	return m.Pod != nil && m.Owner != nil && m.Owner.Job() != nil &&
+		policy.EvaluatePod(m.Owner.Job(), m.Pod, now).Action == policy.Ignore
 }

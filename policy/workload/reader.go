@@ -3,6 +3,7 @@ package workload
 import (
 	"math"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,7 +45,7 @@ func (r *reader) read(o *owner.Owner) (Workload, words.Part) {
 	for _, i := range incidents {
 		w.Incidents = append(w.Incidents, r.incidentOf(i))
 	}
-	w.Pods = r.podsOf(r.reading[o])
+	w.Pods = podsOf(r.reading[o], r.Now)
 	w.Outcome = r.outcomeOf(o, &w)
 	if o.Kind == "JobSet" {
 		w.Restarts, w.FirstFailedJob = o.Restarts(), r.facts.FirstFailedJob(o)
@@ -87,7 +88,7 @@ func (r *reader) diagnose(
 func (r *reader) incidentOf(i *incident.Incident) Incident {
 	told := Incident{
 		Culprit: i.Culprit.Name, Node: i.Culprit.Node, Cause: i.Culprit.Cause,
-		At: i.At, SettlesAt: i.SettlesAt, Pods: r.podsOf(i.Lost()),
+		At: i.At, SettlesAt: i.SettlesAt, Pods: podsOf(i.Lost(), r.Now),
 	}
 	for _, m := range i.Rest() {
 		told.Followers = append(told.Followers, m.Name)
@@ -99,7 +100,7 @@ func (r *reader) incidentOf(i *incident.Incident) Incident {
 }
 
 // podsOf leaves out the Pods that are gone.
-func (r *reader) podsOf(members []*incident.Member) (pods []Pod) {
+func podsOf(members []*incident.Member, now time.Time) (pods []Pod) {
 	for _, m := range members {
 		if m.Pod == nil {
 			continue
@@ -107,7 +108,7 @@ func (r *reader) podsOf(members []*incident.Member) (pods []Pod) {
 		isCulprit := m.Incident != nil && m.Incident.Culprit == m
 		pod := Pod{
 			Pod: m.Pod, IsFollower: m.IsFollower, IsStopped: m.Stop != incident.NotStopped && !isCulprit,
-			Devices: incident.Devices(m.Pod), RunSeconds: incident.RunSeconds(m.Pod, r.Now),
+			Devices: incident.Devices(m.Pod), RunSeconds: incident.RunSeconds(m.Pod, now),
 		}
 		if m.Incident != nil && len(pod.Devices) > 0 {
 			pod.LostDeviceSeconds = map[corev1.ResourceName]int64{}

@@ -11,10 +11,13 @@
 //     There, a Pod that shows an error of its own is no follower.
 //   - The Pods of any other Job fail one by one. Those of a Deployment or another server have no incidents.
 //
+// [Enter] keeps the books of a workload's incidents, and ends a stock Job or JobSet that has used up its budget.
+//
 // Like the rest of the library, it does no I/O.
 package workload
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,9 +37,11 @@ type Input struct {
 	// Owners are typed objects or *unstructured.Unstructured, of any kind, with Kueue's Workloads.
 	// An owner that is left out is known only by its name, and goes by its Pods.
 	Owners []runtime.Object
-	// Pods may belong to any number of workloads. They may have the last copies of Pods that are gone.
-	// Such a copy should have a deletionTimestamp and no finalizer.
+	// Pods may belong to any number of workloads.
 	Pods []*corev1.Pod
+	// Gone has the last copies of Pods that a watch has seen go. They are read like the others.
+	// Such a copy should have ended, and should have no finalizer.
+	Gone []*corev1.Pod
 	Now  time.Time
 }
 
@@ -107,9 +112,13 @@ type Pod struct {
 // Read returns one Workload for each highest owner, in the order of namespace, name and kind.
 // The time that it takes grows in step with the number of Pods, Events and owners, apart from sorting them.
 func Read(in Input) (workloads []Workload) {
-	for _, root := range owner.Forest(in.Owners, in.Pods) {
+	for _, root := range in.forest() {
 		w, _ := newReader(&in, root).read(root)
 		workloads = append(workloads, w)
 	}
 	return workloads
+}
+
+func (in *Input) forest() []*owner.Owner {
+	return owner.Forest(in.Owners, slices.Concat(in.Pods, in.Gone))
 }

@@ -94,3 +94,6 @@ func (f *Of[C]) EndedAt() time.Time {
 	}
 	return time.Time{}
 }
+
+// FewestWorkloads is how many workloads must have failed on a node before it is a suspect.
+const FewestWorkloads = 3

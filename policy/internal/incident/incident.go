@@ -16,6 +16,7 @@ import (
 
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/finding"
+	"github.com/jobverdict/jobverdict/policy/internal/owner"
 )
 
 // Finding is the one record that is read of each Pod.
@@ -24,6 +25,8 @@ type Finding = finding.Of[cause.Cause]
 // Member is one Pod of a workload. Its Pod is nil if only Events, or a record, still show it.
 type Member struct {
 	Finding
+	// Owner owns the Pod directly. It is nil for Pods that were read without their owners.
+	Owner *owner.Owner
 	// IsPast means that the cause is what the Pod showed at an earlier time.
 	IsPast bool
 	Stop   Stop

@@ -22,9 +22,12 @@ func (r Reading) Under(o *owner.Owner) []*Member {
 	return members
 }
 
-// Read works out what happened to the Pods of one tree.
-func (f Facts) Read(root *owner.Owner, now time.Time) Reading {
+// Read works out what happened to the Pods of one tree. The memos tell of culprits that may be gone.
+func (f Facts) Read(root *owner.Owner, now time.Time, memos ...Memo) Reading {
 	r := f.readPods(root)
+	for i := range memos {
+		r.recall(root, &memos[i])
+	}
 	f.findIncidents(r, root, now)
 	return r
 }
@@ -37,6 +40,7 @@ func (f Facts) readPods(root *owner.Owner) Reading {
 		s := f.stopsOf(o, above)
 		r[o] = append(f.Members(o.Pods), f.goneWithCause(o)...)
 		for _, m := range r[o] {
+			m.Owner = o
 			f.applyStops(&s, m)
 		}
 		for _, part := range o.Parts {

@@ -157,7 +157,10 @@ func (s *stops) of(m *Member) Stop {
 		return NotStopped
 	}
 	wasResumedSince := m.Created.Before(s.resumedAt.Add(-window.OwnersDelete))
+	mark, _ := condition.OfPod(m.Pod, condition.RetriesExhausted)
 	switch {
+	case mark.Status == corev1.ConditionTrue && !mark.LastTransitionTime.After(m.Cause.Since.Add(window.ClockSkew)):
+		return OnPurpose // The keeper of the books has deleted it, to end the workload.
 	case s.ranOutOfTime && s.failure.covers(m, window.LongestStop):
 		return OnPurpose
 	// A delete that came before the owner's failure may be what caused it, so this allows no lead.

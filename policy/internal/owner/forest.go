@@ -18,8 +18,8 @@ import (
 const (
 	jobSetGroup, kueueGroup = "jobset.x-k8s.io", "kueue.x-k8s.io"
 
-	// The labels that show an owner even if it is not given.
-	jobSetName      = "jobset.sigs.k8s.io/jobset-name"
+	// JobSetName and the labels below it show an owner even if it is not given.
+	JobSetName      = "jobset.sigs.k8s.io/jobset-name"
 	jobSetUID       = "jobset.sigs.k8s.io/jobset-uid"
 	jobSetAttempt   = "jobset.sigs.k8s.io/restart-attempt"
 	trainingAttempt = "jobverdict.example.com/attempt"
@@ -155,12 +155,12 @@ func referenceOf(object *metav1.ObjectMeta) *metav1.OwnerReference {
 
 // jobSetOf returns the JobSet that the labels of a Job or a Pod name, or nil.
 func (f *forest) jobSetOf(object *metav1.ObjectMeta) *Owner {
-	if object.Labels[jobSetName] == "" {
+	if object.Labels[JobSetName] == "" {
 		return nil
 	}
 	return f.find(object.Namespace, metav1.OwnerReference{
 		APIVersion: jobSetGroup + "/v1alpha2", Kind: "JobSet",
-		Name: object.Labels[jobSetName], UID: types.UID(object.Labels[jobSetUID]),
+		Name: object.Labels[JobSetName], UID: types.UID(object.Labels[jobSetUID]),
 	})
 }
 

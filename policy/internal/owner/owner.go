@@ -39,9 +39,18 @@ type Spec struct {
 	// These are a CronJob's.
 	Schedule, TimeZone, ConcurrencyPolicy string
 	// FailurePolicy is a JobSet's.
-	FailurePolicy struct{ MaxRestarts int32 }
+	FailurePolicy struct {
+		MaxRestarts int32
+		Rules       []JobSetRule
+	}
 	// QueueName is a Workload's.
 	QueueName string
+}
+
+// JobSetRule is one rule of a JobSet's failure policy.
+type JobSetRule struct {
+	Action                                                                 string
+	OnJobFailureReasons, OnJobFailureMessagePatterns, TargetReplicatedJobs []string
 }
 
 // Status has what is read of a status.
@@ -122,4 +131,13 @@ func (o *Owner) AllPods() []*corev1.Pod {
 		pods = append(pods, part.AllPods()...)
 	}
 	return pods
+}
+
+// Tree returns the owner and all the owners below it, with each before its parts.
+func (o *Owner) Tree() []*Owner {
+	owners := []*Owner{o}
+	for _, part := range o.Parts {
+		owners = append(owners, part.Tree()...)
+	}
+	return owners
 }

@@ -59,6 +59,11 @@ const (
 	// ReportingReboot is how far the kubelet's Rebooted Event may be from the runtime's own restart.
 	// Both start with the machine.
 	ReportingReboot = 2 * time.Minute
+	// Recovering is how long a node must have been well before Pods are no longer steered away from it.
+	// Its Events are kept for this long.
+	Recovering = time.Hour
+	// RenewingTaint is how often the time of a taint is brought up to date. Each write to a Node wakes every scheduler.
+	RenewingTaint = 5 * time.Minute
 	// AnnouncingDelete is how long before a delete an autoscaler or a queue may announce it.
 	// A spot instance gets 2 minutes of notice, and a drain retries a refused eviction for a few.
 	AnnouncingDelete = 5 * time.Minute

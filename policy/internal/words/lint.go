@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/internal/engine/judge"
+	"github.com/jobverdict/jobverdict/policy/internal/owner"
 )
 
 type (
@@ -17,8 +18,15 @@ type (
 )
 
 // Lint is diagnose.Lint.
-func Lint(job *batchv1.Job) (mistakes []string) {
-	if job == nil || job.Spec.PodFailurePolicy == nil {
+func Lint(job *batchv1.Job) []string {
+	if job == nil {
+		return nil
+	}
+	return append(lintPolicy(job), BudgetOf(owner.OfJob(job, nil)).Mistakes...)
+}
+
+func lintPolicy(job *batchv1.Job) (mistakes []string) {
+	if job.Spec.PodFailurePolicy == nil {
 		return nil
 	}
 	const mostThatAreValid = 20
