@@ -119,7 +119,7 @@ func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
 		names = append(names, name)
 	}
 	isKnownKind := func(w workload.Workload) bool { return !w.IsAssumed && w.Owner.Kind != "Workload" }
-	if objects.Workloads()+len(objects.Pods) == 0 &&
+	if objects.Workloads()+len(objects.Pods)+len(objects.Ledgers) == 0 &&
 		!slices.ContainsFunc(workload.Read(workload.Input{Owners: objects.AllOwners()}), isKnownKind) {
 		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; "+
 			"try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))

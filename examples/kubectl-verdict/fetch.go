@@ -44,6 +44,9 @@ func (f *fetch) all(targets []string) (err error) {
 	} else {
 		err = f.getTargets(append(targets, selector))
 	}
+	if err != nil && !f.isWaiting && f.getLedgersOfMissing(err) {
+		err = nil
+	}
 	if err != nil {
 		return err
 	}
@@ -59,7 +62,10 @@ func (f *fetch) all(targets []string) (err error) {
 			return err
 		}
 	}
-	if o.Workloads()+len(o.Pods)+len(o.Owners)+len(o.Nodes) == 0 {
+	if len(o.Ledgers) == 0 && !f.isWaiting {
+		f.getLedgers(o)
+	}
+	if o.Workloads()+len(o.Pods)+len(o.Owners)+len(o.Nodes)+len(o.Ledgers) == 0 {
 		return errors.New(strings.Join(append([]string{"found no Job, Pod, Deployment, StatefulSet or DaemonSet."},
 			f.notes...), " "))
 	}

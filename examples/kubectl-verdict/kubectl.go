@@ -25,6 +25,8 @@ type cluster struct {
 	flags    []string
 	selector string
 	prompts  prompts
+	// isWaiting is set under --wait, which needs the workload itself and has no use for its Ledger.
+	isWaiting bool
 	// jobs are the Jobs that were last seen under the targets' names, so that a wait can tell of one that is gone.
 	jobs []*batchv1.Job
 }

@@ -70,7 +70,7 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 		return complain(err, 1)
 	}
 	var last *snapshot
-	if *waits {
+	if c.isWaiting = *waits; *waits {
 		last, exitCode, err = wait(options, c, targets, *timeout)
 	} else {
 		last, err = takeSnapshot(context.Background(), options, c, targets)

@@ -29,7 +29,7 @@ func (p *plane) awaitLease(t *testing.T, name string, held bool) {
 // There is no kubelet, so the test runs the program itself, with the arguments and the account of the Deployment's Pod.
 func TestInstallation(t *testing.T) {
 	p := controlPlane(t)
-	for _, name := range []string{"managedjob", "pendingtimeout", "rolloutgate", "training"} {
+	for _, name := range []string{"ledger", "managedjob", "pendingtimeout", "rolloutgate", "training"} {
 		t.Run(name, func(t *testing.T) {
 			controller := p.controller(t, name)
 			if output := p.kubectl(t, "apply", "-k", "../"+name, "--warnings-as-errors"); strings.Contains(output, "created") {

@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
-	training "github.com/jobverdict/jobverdict/examples/controllers/training/api/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
@@ -23,6 +21,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/jobverdict/jobverdict/examples/controllers/internal/serve"
+	training "github.com/jobverdict/jobverdict/examples/controllers/training/api/v1alpha1"
 )
 
 const (
@@ -44,6 +45,8 @@ type plane struct {
 	admin      string
 	stopCache  context.CancelFunc
 	namespaces atomic.Int32
+	// moreControllers follows the list of those that kube-controller-manager runs.
+	moreControllers string
 }
 
 var (
@@ -62,6 +65,23 @@ func TestMain(m *testing.M) {
 
 func controlPlane(t testing.TB) *plane {
 	t.Helper()
+	needBinaries(t)
+	must(t, startPlane())
+	return &shared
+}
+
+// ownPlane is for a test whose controller reads every namespace, or that needs the garbage collector.
+func ownPlane(t testing.TB, moreControllers string) *plane {
+	t.Helper()
+	needBinaries(t)
+	p := &plane{moreControllers: moreControllers}
+	t.Cleanup(func() { must(t, p.stop()) })
+	must(t, p.start())
+	return p
+}
+
+func needBinaries(t testing.TB) {
+	t.Helper()
 	for _, binary := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		if _, err := os.Stat(asset(binary)); err != nil {
 			t.Skipf("no %s in KUBEBUILDER_ASSETS. To get it:\n"+
@@ -69,8 +89,6 @@ func controlPlane(t testing.TB) *plane {
 				"kubernetes-client=1.34.3 etcd\n  export KUBEBUILDER_ASSETS=DIR/bin", binary)
 		}
 	}
-	must(t, startPlane())
-	return &shared
 }
 
 func asset(binary string) string { return filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), binary) }
@@ -125,7 +143,7 @@ func (p *plane) startStock() error {
 	}
 	p.admin = kubeconfig
 	p.stock = &process{path: asset("kube-controller-manager"), log: filepath.Join(p.dir, "stock.log"), args: []string{
-		"--kubeconfig", kubeconfig, "--controllers=job,podgc,deployment,replicaset,statefulset,daemonset",
+		"--kubeconfig", kubeconfig, "--controllers=job,podgc,deployment,replicaset,statefulset,daemonset" + p.moreControllers,
 		"--leader-elect=false",
 		"--kube-api-qps=5000", "--kube-api-burst=5000", "--secure-port=0",
 	}}

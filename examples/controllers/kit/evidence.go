@@ -43,6 +43,15 @@ func (k *Kit) Evidence(ctx context.Context, owner metav1.Object, pods []*corev1.
 	return evidence
 }
 
+// Cluster gathers what is known about all the Nodes, which it also returns. It reads no logs.
+// The Nodes are the cache's own, and must not be changed.
+func (k *Kit) Cluster(ctx context.Context, pods []*corev1.Pod) (cause.Evidence, []*corev1.Node) {
+	from := k.sourcesFor(ctx, sets.New(metav1.NamespaceDefault))
+	all := cause.Sources{Pods: pods, Events: from.eventsUnder(nodeKey("")), Catalog: k.options.Catalog}
+	from.addAllNodes(&all)
+	return cause.Gather(all), all.Nodes
+}
+
 func (k *Kit) gather(
 	ctx context.Context, owners []metav1.Object, pods []*corev1.Pod,
 ) (_ cause.Evidence, hasAllLogs bool) {
@@ -85,13 +94,8 @@ func (s *sources) about(owners []metav1.Object, pods []*corev1.Pod) cause.Source
 		all.Nodes, needsAllNodes = append(all.Nodes, node), needsAllNodes || node == nil || isSilent
 	}
 	// Only the whole list shows whether a Node was deleted, whether its zone is down, and where a Pod could run.
-	if needsAllNodes && s.nodes != nil {
-		all.Nodes, all.AllNodes = nil, true
-		for _, node := range s.nodes.List() {
-			all.Nodes = append(all.Nodes, node.(*corev1.Node))
-		}
-	}
 	if needsAllNodes {
+		s.addAllNodes(&all)
 		keys.Insert(nodeKey(""))
 	} else {
 		for name := range nodeNames {
@@ -102,6 +106,16 @@ func (s *sources) about(owners []metav1.Object, pods []*corev1.Pod) cause.Source
 		all.Events = append(all.Events, s.eventsUnder(key)...)
 	}
 	return all
+}
+
+func (s *sources) addAllNodes(to *cause.Sources) {
+	if s.nodes == nil {
+		return
+	}
+	to.Nodes, to.AllNodes = nil, true
+	for _, node := range s.nodes.List() {
+		to.Nodes = append(to.Nodes, node.(*corev1.Node))
+	}
 }
 
 func (s *sources) node(name string) *corev1.Node {

@@ -27,11 +27,14 @@ type FollowOptions struct {
 	Delay time.Duration
 	// Since leaves out of Settled the Pods that had ended by then, and before Follow was called.
 	Since time.Time
+	// LooksAtAll gives every workload one look when its first Pod is seen, also if none has failed.
+	// A handler can then take up what an earlier process has left unfinished.
+	LooksAtAll bool
 }
 
 // Look is one workload in which a Pod has failed, at one time. For a CronJob it has only one run.
 type Look struct {
-	// Input has the workload's owners and Pods, with the last copies of those that are gone. They must not be changed.
+	// Input has the workload's owners and Pods, and the last copies of those that are gone. They must not be changed.
 	Input    workload.Input
 	Workload workload.Workload
 	// Settled has the incidents that have settled. Their Pods are only those that have ended and that no earlier look
@@ -52,6 +55,7 @@ func (k *Kit) Follow(ctx context.Context, options FollowOptions, handle Handler)
 	f.queue = workqueue.NewTypedRateLimitingQueue(
 		workqueue.NewTypedItemExponentialFailureRateLimiter[string](time.Second, time.Minute))
 	f.runs = newRuns(options.Since, f.queue.AddAfter)
+	f.runs.looksAtAll = options.LooksAtAll
 	informer, err := k.cache.GetInformer(ctx, &corev1.Pod{})
 	if err != nil {
 		return err
@@ -106,14 +110,15 @@ func (f *follower) work(ctx context.Context) {
 }
 
 func (f *follower) look(ctx context.Context, key string) (recheckAt time.Time, _ error) {
-	r, pods := f.runs.take(key)
+	r, present, gone := f.runs.take(key)
+	pods := slices.Concat(present, gone)
 	if len(pods) == 0 {
 		return time.Time{}, nil
 	}
 	if err := f.readOwners(ctx, r, pods); err != nil {
 		return time.Time{}, err
 	}
-	l := &Look{Input: workload.Input{Pods: pods}}
+	l := &Look{Input: workload.Input{Pods: present, Gone: gone}}
 	var owners []metav1.Object
 	for _, owner := range r.owners {
 		l.Input.Owners, owners = append(l.Input.Owners, owner), append(owners, owner)

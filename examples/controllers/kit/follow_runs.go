@@ -37,8 +37,9 @@ func runKeyOf(pod *corev1.Pod) string {
 
 // runs follows the watch on Pods, because only that sees each Pod fail, however soon the Pod is removed.
 type runs struct {
-	since time.Time
-	wake  func(key string, after time.Duration)
+	since      time.Time
+	looksAtAll bool
+	wake       func(key string, after time.Duration)
 
 	mutex sync.Mutex
 	byKey map[string]*run
@@ -96,7 +97,8 @@ func (r *runs) see(pod *corev1.Pod, isInInitialList, isGone bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	key := cmp.Or(r.keyOf[pod.UID], runKeyOf(pod))
-	if r.byKey[key] == nil {
+	isNew := r.byKey[key] == nil
+	if isNew {
 		r.byKey[key] = &run{pods: map[types.UID]*seenPod{}, owners: map[types.UID]client.Object{}}
 	}
 	its := r.byKey[key]
@@ -114,7 +116,7 @@ func (r *runs) see(pod *corev1.Pod, isInInitialList, isGone bool) {
 		seen.goneAt = time.Now()
 		its.present--
 	}
-	if mayHaveFailed(pod) && !seen.wasYielded {
+	if (mayHaveFailed(pod) && !seen.wasYielded) || (isNew && r.looksAtAll) {
 		// A look reads all the run's Pods, so a large run waits longer for more of them to fail.
 		its.hasNews, its.isFollowed = true, true
 		r.wake(key, time.Second+time.Duration(len(its.pods))*time.Second/4000)
@@ -150,18 +152,22 @@ func mayHaveFailed(pod *corev1.Pod) bool {
 }
 
 // take returns the run with its Pods. It returns no Pods if the run has been forgotten.
-func (r *runs) take(key string) (its *run, pods []*corev1.Pod) {
+func (r *runs) take(key string) (its *run, present, gone []*corev1.Pod) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	its = r.byKey[key]
 	if its == nil {
-		return nil, nil
+		return nil, nil, nil
 	}
 	its.hasNews = false
 	for _, seen := range its.pods {
-		pods = append(pods, seen.Pod)
+		if seen.goneAt.IsZero() {
+			present = append(present, seen.Pod)
+		} else {
+			gone = append(gone, seen.Pod)
+		}
 	}
-	return its, pods
+	return its, present, gone
 }
 
 // rest is for a run that waits for nothing.

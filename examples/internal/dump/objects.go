@@ -22,6 +22,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/input"
 	"github.com/jobverdict/jobverdict/examples/slim"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 // MaxBytes is the most input that is read. It fits 100,000 Pods and their Events as kubectl indents them.
@@ -41,6 +42,7 @@ type Objects struct {
 	Revisions    []*appsv1.ControllerRevision
 	Events       []*corev1.Event
 	Nodes        []*corev1.Node
+	Ledgers      []*Ledger
 	// Owners are the objects of all other kinds, such as CronJobs.
 	Owners []*unstructured.Unstructured
 	// Logs are added by the caller, because no dump has them.
@@ -57,6 +59,12 @@ type Objects struct {
 	file  string
 	last  metav1.Object
 	byUID map[types.UID]metav1.Object
+}
+
+// Ledger is what is read of the ledger controller's resource.
+type Ledger struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            workload.Books `json:"status"`
 }
 
 // Read adds the objects of a file. Its errors begin with the name that is given for the file.
@@ -98,7 +106,7 @@ func (o *Objects) Settle() {
 		newest(o.ReplicaSets, o.Deleted), newest(o.StatefulSets, o.Deleted)
 	o.DaemonSets, o.Revisions, o.Nodes = newest(o.DaemonSets, o.Deleted),
 		newest(o.Revisions, o.Deleted), newest(o.Nodes, o.Deleted)
-	o.Owners = newest(o.Owners, o.Deleted)
+	o.Owners, o.Ledgers = newest(o.Owners, o.Deleted), newest(o.Ledgers, o.Deleted)
 	o.Pods = slices.DeleteFunc(o.Pods, func(pod *corev1.Pod) bool {
 		hasNone := reflect.ValueOf(&pod.Status).Elem().IsZero()
 		if hasNone {
@@ -118,7 +126,8 @@ func (o *Objects) Settle() {
 func (o *Objects) All() iter.Seq[metav1.Object] {
 	return func(yield func(metav1.Object) bool) {
 		_ = each(o.Pods, yield) && each(o.Jobs, yield) && each(o.Deployments, yield) && each(o.ReplicaSets, yield) &&
-			each(o.StatefulSets, yield) && each(o.DaemonSets, yield) && each(o.Nodes, yield) && each(o.Owners, yield)
+			each(o.StatefulSets, yield) && each(o.DaemonSets, yield) && each(o.Nodes, yield) && each(o.Owners, yield) &&
+			each(o.Ledgers, yield)
 	}
 }
 
@@ -155,6 +164,8 @@ func (o *Objects) add(value []byte, t metav1.TypeMeta) (err error) {
 		o.last, err = decodeInto(&o.DaemonSets, value, t.Kind)
 	case is("apps/v1", "ControllerRevision"):
 		o.last, err = decodeInto(&o.Revisions, value, t.Kind)
+	case is("jobverdict.example.com/v1alpha1", "Ledger"):
+		o.last, err = decodeInto(&o.Ledgers, value, t.Kind)
 	default:
 		o.last, err = o.addOwner(value, t)
 	}

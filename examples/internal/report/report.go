@@ -37,7 +37,9 @@ type Report struct {
 	Deployments    []rolloutReport `json:"deployments,omitempty"`
 	StatefulSets   []rolloutReport `json:"statefulSets,omitempty"`
 	DaemonSets     []rolloutReport `json:"daemonSets,omitempty"`
-	Skipped        map[string]int  `json:"skipped,omitempty"`
+	// Ledgers are the records of past incidents.
+	Ledgers []*ledgerReport `json:"ledgers,omitempty"`
+	Skipped map[string]int  `json:"skipped,omitempty"`
 	// Missing names the resources that would make a cause clearer, and Fetch is the command that gets them with the rest.
 	Missing []string `json:"missing,omitempty"`
 	Fetch   string   `json:"fetch,omitempty"`

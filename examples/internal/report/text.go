@@ -54,6 +54,9 @@ func (r *Report) text(coloured, isWide bool) string {
 	} else {
 		p.inFull(r, isWide)
 	}
+	for _, ledger := range r.Ledgers {
+		p.ledger(ledger)
+	}
 	for _, kind := range slices.Sorted(maps.Keys(r.Skipped)) {
 		p.linef("Skipped: %d of kind %s.", r.Skipped[kind], kind)
 	}

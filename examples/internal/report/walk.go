@@ -44,12 +44,15 @@ func (j *judge) report() (*Report, error) {
 	w := &walk{judge: j.remembering(nil, others), Report: &Report{
 		Now: inUTC(j.now), evidence: j.evidence, Skipped: map[string]int{},
 	}}
+	isTold := map[types.UID]bool{}
 	for i := range workloads {
 		if root := &workloads[i]; root.IsAssumed && len(root.Parts)+len(root.Pods) == 0 && !j.named[root.Owner.UID] {
 			// An object that owns nothing is reported, so that a mistyped kind does not pass unseen.
 			w.Skipped[display.Printable(root.Owner.APIVersion+" "+root.Owner.Kind)]++
 		} else {
+			asked := len(w.results)
 			w.visit(root, place{})
+			isTold[root.Owner.UID] = len(w.results) > asked
 		}
 	}
 	for _, owner := range j.objects.Owners {
@@ -58,7 +61,7 @@ func (j *judge) report() (*Report, error) {
 		}
 	}
 	r := w.Report
-	r.Nodes = j.nodes(r)
+	r.Nodes, r.Ledgers = j.nodes(r), j.ledgers(isTold)
 	for i := range r.loose {
 		r.loose[i].answer = j.explainUnrelated(r.loose[i].pods)
 	}

@@ -15,7 +15,8 @@ var GroupVersion = schema.GroupVersion{Group: "jobverdict.example.com", Version:
 
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &PendingPolicy{}, &PendingPolicyList{}, &RolloutGate{}, &RolloutGateList{})
+	scheme.AddKnownTypes(GroupVersion, &PendingPolicy{}, &PendingPolicyList{}, &RolloutGate{}, &RolloutGateList{},
+		&Ledger{}, &LedgerList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }
