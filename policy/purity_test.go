@@ -21,9 +21,9 @@ var (
 		`^(cmp|errors|fmt|iter|maps|math|reflect|regexp(/syntax)?|path|sort|slices|strconv|strings|sync|time|unicode|` +
 			`encoding/(base64|binary|json)|hash/fnv|` +
 			`k8s.io/api/.*|k8s.io/utils/ptr|k8s.io/apimachinery/pkg/(api/(equality|resource)|apis/meta/v1(/unstructured)?|labels|runtime|` +
-			`selection|types|util/sets|util/validation(/field)?)|` +
+			`selection|types|util/intstr|util/sets|util/validation(/field)?)|` +
 			`github.com/jobverdict/jobverdict/(condition|finishtime|backoff|policy(/cause|/diagnose|/gang|/retry|/internal/(engine/(census|judge|memory)|` +
-			`event|finding|incident|index|indexset|jobspec|mark|matcher|note|oneline|output|owner|phrase|podstate|secret|` +
+			`cron|event|finding|incident|index|indexset|jobspec|mark|matcher|note|oneline|output|owner|phrase|podstate|secret|` +
 			`signal|window|words))?))$`)
 	impureName = regexp.MustCompile(
 		`^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local|LoadLocation)|(meta)?v1\.Now.*|fmt\.(F?[Pp]rint|F?[Ss]can).*)$`)

@@ -93,7 +93,7 @@ func TestAnswers(t *testing.T) {
 		strings.Repeat("1 Insufficient x, ", 40)+"1 in the end. preemption: no'}]")
 	missingSecret := []string{
 		"Pod p is stuck because a volume cannot be mounted, which is the workload's fault",
-		"with no time limit", "pending[4] bad-spec", `"creds" not found`,
+		"with no time limit", "give up* usual time limit", `"creds" not found`,
 	}
 	for name, c := range map[string]struct {
 		input         string
@@ -122,7 +122,7 @@ func TestAnswers(t *testing.T) {
 				at("10:29:00")+`, message: 'Error creating: pods "j-x" is forbidden: exceeded quota: gpu'}`),
 			[]string{"The Job lacks Pods because the API server refuses them", "exceeded quota: gpu"}, nil},
 		"a Job without its Pods": {job("j", "", "spec: {parallelism: 4}, status: {active: 3, succeeded: 1}"), []string{
-			"j: Undecided", "3 active", "has no pods",
+			"j: Running", "3 active", "has no pods",
 		}, nil},
 		"a gang": {list(job("j", "", "spec: {parallelism: 3, completions: 3, backoffLimit: 0}"),
 			podOf("Job", "j", "a", "n1", exited(1, "10:20:09",
@@ -153,7 +153,7 @@ func TestAnswers(t *testing.T) {
 			podOf("Job", "j", "p", "n1", exited(7, "10:20:00", "")),
 			job("new", ofCron("09:00:00"), ended("Complete"))),
 			[]string{"Earlier run ml/j: Failed Pod p failed because the container main exited with code 7"},
-			[]string{"VERDICT"}},
+			[]string{"EFFECT"}},
 		"runs are skipped": {list(cronJob("concurrencyPolicy: Forbid", ranAtNine+", active: [{name: j}]"),
 			eventOn("CronJob", "c", "JobAlreadyActive", "10:00:00", "Not starting")),
 			[]string{"Its runs are being skipped", "Job j is still active."}, nil},
@@ -217,10 +217,10 @@ func TestAnswers(t *testing.T) {
 			"The Job is running",
 		}, []string{"Warning"}},
 		"a Pod of a StatefulSet": {podOf("StatefulSet", "db", "db-0", "n1", exited(1, "10:20:00", "")), []string{
-			"Pods that belong to no Job", "ml/db-0 None",
+			"Pods that belong to no Job", "ml/db-0 ExitCode",
 		}, []string{"Count"}},
 		"a Pod of an absent Job": {podOf("Job", "j", "p", "n1", exited(1, "10:20:00", "")), []string{
-			"Pods whose Job is not in the input", "ml/p Count", "has no jobs",
+			"Pods whose Job was not found", "ml/p counted", "has no jobs",
 		}, nil},
 		"a Deployment without its ReplicaSets": {list(
 			`{kind: Deployment, metadata: {name: web, namespace: ml, uid: d}, spec: {selector: {matchLabels: {app: web-h}}}, status: {replicas: 1, updatedReplicas: 1}}`, podOf("ReplicaSet", "web-h", "new", "n1", crashing)),
@@ -234,7 +234,7 @@ func TestAnswers(t *testing.T) {
 			[]string{"StatefulSet ml/db: rollout not done", "keeps exiting"}, []string{"no Job"}},
 		"a DaemonSet without its revisions": {`{kind: DaemonSet, metadata: {name: agent, namespace: ml, uid: a}, spec: {selector: {}}, status: {currentNumberScheduled: 1}}`,
 			[]string{
-				"None of its Pods is in the input", "kubectl get daemonsets,controllerrevisions,pods,events,nodes -n ml",
+				"None of its Pods was found", "kubectl get daemonsets,controllerrevisions,pods,events,nodes -n ml",
 			}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -316,9 +316,9 @@ func TestManyPodsAreGroupedByWhatWentWrong(t *testing.T) {
 		objects = append(objects, podOf("Job", "j", fmt.Sprint("p", i), node, status))
 	}
 	stdout, _, _ := explainOn(list(objects...))
-	checkHas(t, stdout, "20 Count backoffLimit ExitCode in main (exit 1) Unknown node-7",
-		"3 Count backoffLimit ExitCode in main (exit 1) Workload? 3 nodes",
-		"p0 and 2 more: ValueError", "The node node-7 has 20 of the 23 Pods that are in trouble", "1977 None")
+	checkHas(t, stdout, "20 counted backoffLimit ExitCode in main (exit 1) Unknown node-7",
+		"3 counted backoffLimit ExitCode in main (exit 1) Workload 3 nodes",
+		"p0 and 2 more: ValueError", "The node node-7 has 20 of the 23 Pods that are in trouble", "1977 - - Running")
 	if lines := strings.Count(stdout, "\n"); lines > 25 || strings.Contains(stdout, "follower") {
 		t.Errorf("%d lines:\n%s", lines, stdout)
 	}

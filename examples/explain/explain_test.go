@@ -55,8 +55,8 @@ func Example() {
 	// Pods that belong to no Job
 	//   Pod big failed because the kubelet refused it, which is the cluster's fault.
 	//   What to try: Run it again, on another node if you can.
-	//   POD  VERDICT  CAUSE              BLAME
-	//   big  None     AdmissionRejected  Infrastructure
+	//   POD  CAUSE              BLAME
+	//   big  AdmissionRejected  Infrastructure
 	//
 	// As of 2026-01-10 10:30:00. Times are UTC.
 }
@@ -180,8 +180,8 @@ func TestRules(t *testing.T) {
 	text = strings.NewReplacer("name: main", "name: trainer", "exitCode: 42\n",
 		"exitCode: 137\n", "reason: Error", "reason: OOMKilled").Replace(text)
 	stdout, stderr, _ := explainOn(text, "-rules", "testdata/rules.yaml")
-	checkHas(t, stdout+stderr, "Job ml/train: Failed* (Predicted) PodFailurePolicy_oom", "Kubernetes alone: Undecided",
-		"FailJob* failures[0] oom", "Wait* pending[1] no-image", "next check 11:00:01")
+	checkHas(t, stdout+stderr, "Job ml/train: Failed* (Predicted) PodFailurePolicy_oom", "Kubernetes alone: it goes on",
+		"fails the Job* failures[0] oom", "wait* pending[1] no-image", "next check 11:00:01")
 
 	for rules, want := range map[string]string{
 		"pending: [{causes: [ImagePull], afterSecond: 1}]": `unknown field "pending[0].afterSecond"`,
@@ -256,7 +256,7 @@ func TestWhatIsReported(t *testing.T) {
 			`}]`: {"Job j: Failed (Predicted) BackoffLimitExceeded"},
 		`[{kind: Job, metadata: {name: j, namespace: a}}, {kind: Job, metadata: {name: j, namespace: b}, spec: {suspend: true}},
 			{kind: Pod, metadata: {name: p, namespace: a, labels: {job-name: j}}, ` +
-			failed + `}]`: {"a/j: Undecided Pod p failed",
+			failed + `}]`: {"a/j: Retrying Pod p failed",
 			"0 succeeded, 1 failed", "0 failed; suspended As of"},
 		`[{kind: Job, metadata: {name: j}, status: {failed: 1}}, {kind: Pod, metadata: {name: counted, ownerReferences: [{kind: Job, name: j, controller: true}]}, ` + failed + `}]`: {"1 failed"},
 		`{kind: Job, metadata: {name: j, uid: u}, spec: {ttlSecondsAfterFinished: 86400},

@@ -58,6 +58,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int
 	if err != nil {
 		return report.ExitCode(err)
 	}
+	if options.WantsVersion {
+		return options.WriteVersion(stdout)
+	}
 	r, err := explain(options, files, logs, stdin)
 	if r != nil {
 		err = errors.Join(options.Write(stdout, r), err)
@@ -80,7 +83,6 @@ func explain(options *report.Options, files, logs []string, stdin io.Reader) (*r
 	if err != nil {
 		return nil, err
 	}
-	objects.Settle()
 	in := &input.Reader{Stdin: stdin, Limit: dump.MaxBytes}
 	for _, log := range logs {
 		if err := addLog(objects, in, log); err != nil {
@@ -118,8 +120,10 @@ func load(files []string, stdin io.Reader, limit int64) (*dump.Objects, error) {
 		}
 		names = append(names, name)
 	}
+	objects.Settle()
+	objects.AddRemovedJobs()
 	isKnownKind := func(w workload.Workload) bool { return !w.IsAssumed && w.Owner.Kind != "Workload" }
-	if objects.Workloads()+len(objects.Pods)+len(objects.Ledgers) == 0 &&
+	if objects.Workloads()+len(objects.Pods)+len(objects.WithoutStatus)+len(objects.Ledgers) == 0 &&
 		!slices.ContainsFunc(workload.Read(workload.Input{Owners: objects.AllOwners()}), isKnownKind) {
 		return nil, fmt.Errorf("%s: there is no Job, Pod or Deployment in the input, and no StatefulSet or DaemonSet; "+
 			"try kubectl get jobs,pods,events,nodes -A -o json", strings.Join(names, ", "))

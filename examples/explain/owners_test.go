@@ -48,7 +48,7 @@ func TestOwnersAndQueues(t *testing.T) {
 	}
 	restarted := "status: {restarts: 1, conditions: [" + holds("RestartingJobSet",
 		"message: 'restart (first failed job: w1)'") + "]}"
-	noFailure := []string{"audit log", "Count", "fault"}
+	noFailure := []string{"audit log", "counted", "fault"}
 	for name, c := range map[string]struct {
 		input         string
 		want, wantNot []string
@@ -91,7 +91,7 @@ func TestOwnersAndQueues(t *testing.T) {
 			event("Job", "j", "SuccessfulCreate", "09:00:00", "Created pod: z-first"), event("Pod",
 				"z-first", "Scheduled", "09:00:00", "assigned ml/z-first to n1"),
 			event("Pod", "z-first", "Preempted", "09:59:00", "by another")),
-			[]string{"z-first - Preempted, gone Infrastructure n1 09:00:00 09:59:00 a-later None Running - n2 10:00:00"}, nil},
+			[]string{"z-first Preempted, gone Infrastructure n1 09:00:00 09:59:00 a-later Running - n2 10:00:00"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stdout, stderr, _ := explainOn(c.input)
@@ -169,8 +169,7 @@ func TestWhatAFailureCost(t *testing.T) {
 
 func TestManyLikeJobsAreToldOnce(t *testing.T) {
 	for owner, want := range map[string][]string{
-		"": {"300 workloads: 100 failed, 0 in trouble, " +
-			"0 waiting, 200 running", "100 ExitCode", "99 more Jobs", "200 running: ml/j1, "},
+		"":                       {"100 of 300 workloads need a look. Of the others, 200 are running", "ml job/j3 Failed ExitCode", "99 more Jobs"},
 		ownedBy("JobSet", "set"): {"99 more Jobs", "199 more Jobs"},
 	} {
 		var objects []string
@@ -185,7 +184,7 @@ func TestManyLikeJobsAreToldOnce(t *testing.T) {
 		}
 		stdout, _, _ := explainOn(list(objects...))
 		checkHas(t, stdout, want...)
-		if wide, _, _ := explainOn(list(objects...), "-o", "wide"); strings.Count(stdout, "\n") > 45 ||
+		if wide, _, _ := explainOn(list(objects...), "-o", "wide"); strings.Count(stdout, "\n") > 100+20 ||
 			strings.Count(wide, "Job ml/") != 300 {
 			t.Errorf("%d Jobs under -o wide, and otherwise:\n%s", strings.Count(wide, "Job ml/"), stdout)
 		}

@@ -3,14 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
@@ -25,87 +23,63 @@ type fetch struct {
 	// named has the objects that the targets name. It is nil if the whole namespace was asked for.
 	named       map[types.UID]bool
 	hasAllNodes bool
-	// hasAllPods means that the Pods of the whole namespace have been fetched.
+	// hasAllPods means that no more Pods need be fetched to tell whether a node is a suspect.
 	hasAllPods bool
+	// scope has the flags for the namespaces that the Pods are from, if those are not the user's.
+	scope []string
 	// notes say what could not be read.
 	notes []string
 }
 
 // all gets the targets and all that tells of them. It gets an owner before its Pods, so that no Pod is counted twice.
-func (f *fetch) all(targets []string) (err error) {
-	o, selector := &f.objects, "--selector="+f.selector
-	if len(targets) == 0 {
-		for _, resource := range []string{
-			"cronjobs.batch", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps",
-		} {
-			f.try(resource, selector)
-		}
-		err = f.get("pods", selector)
-	} else {
-		err = f.getTargets(append(targets, selector))
-	}
-	if err != nil && !f.isWaiting && f.getLedgersOfMissing(err) {
-		err = nil
-	}
-	if err != nil {
+func (f *fetch) all(targets []string) error {
+	o := &f.objects
+	if err := f.getFirst(targets); err != nil {
 		return err
 	}
-	scope, asksForNodes := []string{}, len(o.Nodes) > 0
+	asksForNodes := len(o.Nodes) > 0
 	if len(targets) > 0 || f.selector != "" {
 		f.named = map[types.UID]bool{}
 		for object := range o.All() {
 			f.named[object.GetUID()] = true
 		}
-		f.hasAllPods = len(o.Nodes)+len(o.Owners) > 0 || o.Workloads() > 1
-		scope, err = f.getWhatTheyOwn()
-		if err != nil {
+		if err := f.getWhatTheyOwn(); err != nil {
 			return err
 		}
 	}
-	if len(o.Ledgers) == 0 && !f.isWaiting {
-		f.getLedgers(o)
+	f.watch.addGone(o)
+	f.getEvidence(asksForNodes)
+	f.getOwnersAbove()
+	o.Settle()
+	if f.named == nil {
+		o.AddRemovedJobs()
 	}
 	if o.Workloads()+len(o.Pods)+len(o.Owners)+len(o.Nodes)+len(o.Ledgers) == 0 {
 		return errors.New(strings.Join(append([]string{"found no Job, Pod, Deployment, StatefulSet or DaemonSet."},
 			f.notes...), " "))
 	}
-	if len(o.Deployments) > 0 {
-		f.try("replicasets.apps")
-	}
-	if len(o.DaemonSets) > 0 {
-		f.try("controllerrevisions.apps")
-	}
-	f.getQueuesAndJobSets()
-	f.try("events", scope...)
-	if len(o.Pods) > 0 || asksForNodes {
-		f.hasAllNodes = f.try("nodes")
-		f.try("events", "--field-selector=involvedObject.kind=Node", "--all-namespaces=false", "--namespace=default")
-	}
-	o.Settle()
 	return f.ctx.Err()
 }
 
-// getQueuesAndJobSets asks for those kinds only if a label shows that the cluster has them.
-func (f *fetch) getQueuesAndJobSets() {
-	hasLabel := func(prefix string) bool {
-		for object := range f.objects.All() {
-			for key := range object.GetLabels() {
-				if strings.HasPrefix(key, prefix) {
-					return true
-				}
-			}
+// getFirst gets the targets, or else all the workloads of the namespace.
+func (f *fetch) getFirst(targets []string) error {
+	selector := "--selector=" + f.selector
+	if len(targets) > 0 {
+		err := f.getTargets(append(targets, selector))
+		if err != nil && f.watch == nil && f.getWhatIsLeftOfMissing(err) {
+			return nil
 		}
-		return false
+		return err
 	}
-	if hasLabel("jobset.sigs.k8s.io/") && !slices.ContainsFunc(f.objects.Owners, isJobSet) {
-		f.try("jobsets.jobset.x-k8s.io")
+	var requests []request
+	for _, resource := range slices.Concat([]string{
+		"cronjobs.batch", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps",
+	}, f.otherKindsOfWorkload()) {
+		requests = append(requests, optional(resource, selector))
 	}
-	if hasLabel("kueue.x-k8s.io/") {
-		f.try("workloads.kueue.x-k8s.io")
-	}
+	f.getAll(requests...)
+	return f.get("pods", selector)
 }
-
-func isJobSet(owner *unstructured.Unstructured) bool { return owner.GetKind() == "JobSet" }
 
 // getTargets lets a Job that was there at the last look stand in for itself, if it is gone now.
 func (f *fetch) getTargets(args []string) error {
@@ -124,54 +98,30 @@ func (f *fetch) getTargets(args []string) error {
 	return err
 }
 
-// getWhatTheyOwn gets the Pods of the targets, and the owners in between.
-// It returns the flags for the namespaces that the Pods are from.
-func (f *fetch) getWhatTheyOwn() (scope []string, _ error) {
-	o := &f.objects
-	switch {
-	case len(o.Nodes) > 0: // A node is told from the others by how the same workloads fare there.
-		scope = []string{"--all-namespaces"}
-		if f.try("pods", scope...) {
-			return scope, nil
+// getWhatTheyOwn gets the Pods of the targets, and the Jobs in between.
+func (f *fetch) getWhatTheyOwn() error {
+	switch o := &f.objects; {
+	case len(o.Nodes) > 0:
+		f.hasAllPods = len(o.Nodes) > 1
+		onNode := "--field-selector=spec.nodeName=" + o.Nodes[0].Name
+		if f.hasAllPods {
+			onNode = "--field-selector="
 		}
-		return nil, f.get("pods")
+		if f.getAll(request{what: "the Pods of other namespaces", args: []string{"pods", onNode, allNamespaces}}) {
+			f.scope = []string{allNamespaces}
+			return nil
+		}
+		return f.get("pods", onNode)
 	case len(o.Owners) > 0:
-		if err := f.get("jobs.batch,pods"); err != nil {
-			return nil, err
-		}
-		f.getOwnersInBetween()
+		f.hasAllPods = true
+		f.watch.start(f.cluster, "")
+		return f.get("jobs.batch,pods")
 	case o.Workloads() > 0:
-		return nil, f.get("pods", "--selector="+podSelector(o))
+		f.hasAllPods = o.Workloads() > 1
+		f.watch.start(f.cluster, podSelector(o))
+		return f.get("pods", "--selector="+podSelector(o))
 	}
-	return nil, nil
-}
-
-// getOwnersInBetween goes up from the namespace's Pods, one kind at a time,
-// to find those that a target owns through other objects.
-func (f *fetch) getOwnersInBetween() {
-	o, tried := &f.objects, map[string]bool{"Job.batch": true, "Node.": true, "Pod.": true}
-	for _, owner := range o.Owners {
-		tried[owner.GetKind()+"."+owner.GroupVersionKind().Group] = true
-	}
-	mayOwnOtherKinds := func(owner *unstructured.Unstructured) bool {
-		return owner.GetKind() != "CronJob" && !isJobSet(owner)
-	}
-	if !slices.ContainsFunc(o.Owners, mayOwnOtherKinds) {
-		return
-	}
-	for more := true; more; {
-		o.Settle()
-		more = false
-		for _, object := range slices.Collect(o.All()) {
-			for _, owner := range object.GetOwnerReferences() {
-				if kind := owner.Kind + "." + schema.FromAPIVersionAndKind(owner.APIVersion,
-					owner.Kind).Group; !o.Has(owner.UID) && !tried[kind] {
-					tried[kind], more = true, true
-					_ = f.get("--", strings.TrimSuffix(kind, ".")) // Most kinds in a namespace have nothing to do with the target.
-				}
-			}
-		}
-	}
+	return nil
 }
 
 // podSelector selects the Pods of the only workload. For several workloads it selects all Pods.
@@ -194,14 +144,46 @@ func podSelector(o *dump.Objects) string {
 	return ""
 }
 
-// try gets a resource that the report can do without.
-func (f *fetch) try(resource string, args ...string) (ok bool) {
-	err := f.get(append([]string{resource}, args...)...)
-	if err != nil {
-		f.notes = append(f.notes,
-			display.Short(fmt.Sprintf("The report goes without %s, which could not be read: %v", resource, err), 400))
+const allNamespaces = "--all-namespaces"
+
+// request is for objects that the report can do without.
+type request struct {
+	// what names them in the note that says that they could not be read. There is no note if it is empty.
+	what string
+	args []string
+}
+
+func optional(resource string, args ...string) request {
+	return request{what: resource, args: append([]string{resource}, args...)}
+}
+
+// getAll makes a few requests at a time, because each kubectl mostly waits. It reports whether all were answered.
+func (f *fetch) getAll(requests ...request) (hasAll bool) {
+	const atOnce = 6
+	parts, errs := make([]dump.Objects, len(requests)), make([]error, len(requests))
+	turns := make(chan struct{}, atOnce)
+	var all sync.WaitGroup
+	for i, r := range requests {
+		all.Add(1)
+		turns <- struct{}{}
+		go func() {
+			defer all.Done()
+			errs[i] = f.cluster.get(f.ctx, &parts[i], r.args...)
+			<-turns
+		}()
 	}
-	return err == nil
+	all.Wait()
+	for i, r := range requests {
+		f.objects.Add(&parts[i])
+		if errs[i] == nil || r.what == "" {
+			continue
+		}
+		opening := "The report goes without " + r.what + ", which could not be read: "
+		if !slices.ContainsFunc(f.notes, func(note string) bool { return strings.HasPrefix(note, opening) }) {
+			f.notes = append(f.notes, display.Short(opening+errs[i].Error(), 400))
+		}
+	}
+	return errors.Join(errs...) == nil
 }
 
 func (f *fetch) get(args ...string) error { return f.cluster.get(f.ctx, &f.objects, args...) }

@@ -25,8 +25,8 @@ type cluster struct {
 	flags    []string
 	selector string
 	prompts  prompts
-	// isWaiting is set under --wait, which needs the workload itself and has no use for its Ledger.
-	isWaiting bool
+	// watch is nil except under --wait.
+	watch *podWatch
 	// jobs are the Jobs that were last seen under the targets' names, so that a wait can tell of one that is gone.
 	jobs []*batchv1.Job
 }
@@ -39,14 +39,18 @@ func (c *cluster) get(ctx context.Context, objects *dump.Objects, args ...string
 
 // log is a logtail.Request.
 func (c *cluster) log(ctx context.Context, log cause.Log, read func(io.Reader) error) error {
-	flags := slices.DeleteFunc(slices.Clone(c.flags), func(flag string) bool {
-		name, _, _ := strings.Cut(flag, "=")
-		return name == "-A" || name == "--all-namespaces" || name == "--chunk-size" // Only kubectl get has these.
-	})
-	return c.run(ctx, slices.Concat([]string{"logs"}, flags, []string{
+	return c.run(ctx, slices.Concat([]string{"logs"}, c.connectionFlags(), []string{
 		"--namespace=" + log.Pod.Namespace, "--container=" + log.Container, fmt.Sprint("--previous=", log.Previous),
 		fmt.Sprint("--tail=", logtail.Lines), "--timestamps", log.Pod.Name,
 	}), read)
+}
+
+// connectionFlags leaves out the flags that only kubectl get has.
+func (c *cluster) connectionFlags() []string {
+	return slices.DeleteFunc(slices.Clone(c.flags), func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return name == "-A" || name == allNamespaces || name == "--chunk-size"
+	})
 }
 
 // run reads the output while kubectl writes it.

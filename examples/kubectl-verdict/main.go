@@ -21,6 +21,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -42,6 +43,9 @@ The usual flags of kubectl, such as -n, -A, -l, --context and --kubeconfig, are 
 
 func main() {
 	debug.SetGCPercent(dump.GCPercent)
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == completer {
+		os.Exit(complete(os.Args[1:], os.Stdout, os.Stderr))
+	}
 	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -61,6 +65,10 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 		return exitCode
 	}
 	switch {
+	case options.WantsVersion:
+		return options.WriteVersion(stdout)
+	case *waits && options.IsFiltered():
+		return complain(errors.New("--wait cannot be used with --since or --blame"), 2)
 	case *timeout < 0, *timeout > 0 && !*waits:
 		return complain(errors.New("--timeout needs --wait, and must not be negative"), 2)
 	case *waits && (len(targets) == 0 || !options.Now.IsZero()):
@@ -70,7 +78,7 @@ func run(args []string, stdout, stderr io.Writer) (exitCode int) {
 		return complain(err, 1)
 	}
 	var last *snapshot
-	if c.isWaiting = *waits; *waits {
+	if *waits {
 		last, exitCode, err = wait(options, c, targets, *timeout)
 	} else {
 		last, err = takeSnapshot(context.Background(), options, c, targets)
@@ -120,7 +128,8 @@ func (c *cluster) addFlags(flags *flag.FlagSet) {
 func separateShortFlags(flags *flag.FlagSet, args []string) (separated []string) {
 	for _, arg := range args {
 		name, _, _ := strings.Cut(strings.TrimPrefix(arg, "-"), "=")
-		isLong := name == "now" || name == "output" || name == "signatures" || flags.Lookup(name) != nil
+		isLong := name == "now" || name == "output" || name == "signatures" ||
+			name == "since" || name == "version" || flags.Lookup(name) != nil
 		if len(name) > 1 && !isLong && slices.Contains([]string{"-n", "-o", "-l", "-s", "-v"}, arg[:2]) {
 			arg = arg[:2] + "=" + arg[2:]
 		}

@@ -4,9 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/jobverdict/jobverdict/examples/internal/report"
 )
 
@@ -28,5 +30,17 @@ func TestFlagsGoToKubectl(t *testing.T) {
 	want := [][]string{{"job", "train"}, {"-n=ml", "--context=prod", "-A=true", "--as=me", "-v=2"}, {"a=b"}}
 	if diff := cmp.Diff(want, [][]string{targets, c.flags, {c.selector}}); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestCompletionOfOwnFlags(t *testing.T) {
+	for words, want := range map[string]string{
+		"job/a --si": "--signatures --since :4", "--blame W": "Workload :4", "-o ": "json text wide :4", "--rules ": "",
+	} {
+		var stdout strings.Builder
+		if complete(strings.Split(words, " "), &stdout, io.Discard) != 0 ||
+			strings.Join(strings.Fields(stdout.String()), " ") != want {
+			t.Errorf("%s gives %q", words, stdout.String())
+		}
 	}
 }

@@ -9,11 +9,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/examples/internal/report"
 	"github.com/jobverdict/jobverdict/examples/logtail"
+	"github.com/jobverdict/jobverdict/policy/cause"
 )
 
 // snapshot is what was fetched at one time, with the report on it.
@@ -39,22 +42,50 @@ func (l *snapshot) judge() (unjudged error) {
 	return unjudged
 }
 
-// addNeighbours fetches the other Pods of the namespace, which can show that a node is a suspect.
+// addNeighbours fetches other Pods, which can show that a node is a suspect.
+// It first asks for those on the nodes in question, because a suspect must have failed other workloads too.
 func (l *snapshot) addNeighbours() {
-	if l.named == nil || l.hasAllPods || !l.BlamesAnExit() {
+	nodes := l.NodesInQuestion()
+	if l.named == nil || l.hasAllPods || len(nodes) == 0 {
 		return
 	}
-	var others dump.Objects
-	if l.cluster.get(context.Background(), &others, "pods") != nil {
+	others := &fetch{cluster: l.cluster, ctx: context.Background()}
+	if l.scope != nil {
+		others.objects.Pods = l.objects.Pods
+	} else if len(nodes) <= mostSingly {
+		var requests []request
+		for _, node := range nodes {
+			requests = append(requests, request{args: []string{"pods", "--field-selector=spec.nodeName=" + node}})
+		}
+		others.getAll(requests...)
+	}
+	if len(nodes) <= mostSingly && !failsSeveralWorkloads(others.objects.Pods) {
+		return
+	}
+	others.objects = dump.Objects{}
+	if !others.getAll(request{args: append([]string{"pods"}, l.scope...)}) {
 		return // The report stands without them.
 	}
 	// The Pods of the report stay as they were when their owner was read.
-	l.objects.Pods = append(l.objects.Pods, slices.DeleteFunc(others.Pods, func(pod *corev1.Pod) bool {
-		return l.objects.Has(pod.UID) ||
-			l.named[cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).UID] || pod.Status.Phase == ""
+	l.objects.Pods = append(l.objects.Pods, slices.DeleteFunc(others.objects.Pods, func(pod *corev1.Pod) bool {
+		return l.objects.Has(pod.UID) || l.named[controllerOf(pod)] || pod.Status.Phase == ""
 	})...)
 	l.objects.Settle()
 	_ = l.judge() // The caller has this error already.
+}
+
+func failsSeveralWorkloads(pods []*corev1.Pod) bool {
+	owners := sets.New[types.UID]()
+	for _, pod := range pods {
+		if pod.Status.Phase != corev1.PodSucceeded && cause.Of(pod).Kind != "" {
+			owners.Insert(cmp.Or(controllerOf(pod), pod.UID))
+		}
+	}
+	return len(owners) > 1
+}
+
+func controllerOf(pod *corev1.Pod) types.UID {
+	return cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).UID
 }
 
 // addLogs fetches the logs that the report wants, in rounds, and makes the report again after each.

@@ -19,7 +19,16 @@ const (
 	longestOutage = 10 * time.Minute
 )
 
-// wait looks again and again, until the result is known. It returns the last look that it could take.
+func sleep(ctx context.Context, span time.Duration, wake <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(span):
+	}
+}
+
+// wait looks whenever a Pod has ended, and now and then, until the result is known.
+// It returns the last look that it could take.
 func wait(options *report.Options, c *cluster, targets []string,
 	timeout time.Duration) (last *snapshot, exitCode int, _ error) {
 	ctx := context.Background()
@@ -28,6 +37,10 @@ func wait(options *report.Options, c *cluster, targets []string,
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
+	watching, stopWatching := context.WithCancel(ctx)
+	c.watch = newPodWatch(watching)
+	defer c.watch.running.Wait()
+	defer stopWatching()
 	options.KeepMemory()
 	var shown []string
 	for pause, answered := time.Second, time.Now(); ctx.Err() == nil; pause = min(pause+pause/8, longestPause) {
@@ -60,10 +73,9 @@ func wait(options *report.Options, c *cluster, targets []string,
 			}
 		}
 		shown = lines
-		select { // A large cluster is slow to list, and is asked less often.
-		case <-ctx.Done():
-		case <-time.After(max(pause, time.Since(began))):
-		}
+		took := time.Since(began) // A large cluster is slow to list, and is asked less often.
+		sleep(ctx, max(took, time.Second/2), nil)
+		sleep(ctx, pause-took, c.watch.hasNews)
 	}
 	return last, report.ExitTimeout, fmt.Errorf("the result is still not known after %s", timeout)
 }

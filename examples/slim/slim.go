@@ -3,7 +3,6 @@
 package slim
 
 import (
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,15 +31,19 @@ func Object(object metav1.Object) {
 
 func podSpec(spec *corev1.PodSpec) corev1.PodSpec {
 	kept := corev1.PodSpec{
-		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector,
+		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, SchedulerName: spec.SchedulerName,
 		RestartPolicy: spec.RestartPolicy, SchedulingGates: spec.SchedulingGates,
 		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds,
 		Resources:                     spec.Resources, ResourceClaims: spec.ResourceClaims,
 		Tolerations: spec.Tolerations, InitContainers: containers(spec.InitContainers),
 		Containers: containers(spec.Containers),
-		Volumes: append([]corev1.Volume(nil), slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool {
-			return v.Image == nil
-		})...),
+	}
+	for _, v := range spec.Volumes {
+		if v.Image != nil || v.PersistentVolumeClaim != nil || v.Ephemeral != nil {
+			kept.Volumes = append(kept.Volumes, corev1.Volume{
+				Name: v.Name, VolumeSource: corev1.VolumeSource{Image: v.Image, PersistentVolumeClaim: v.PersistentVolumeClaim},
+			})
+		}
 	}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		kept.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}

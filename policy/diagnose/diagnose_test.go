@@ -153,7 +153,7 @@ func TestAJobThatGoesOn(t *testing.T) {
 		"then the longest wait": {spec: gang, pods: "a at=-100 created" + badImage +
 			"; b" + badImage + "; c" + badImage, want: "False b ImagePull Workload"},
 		"a failure": {pods: "a exit=3; b at=-500 created running", want: "False a ExitCode Workload",
-			text: "exited with code 3|counted 1 failure of the 6|kubectl logs a -n ns -c main to|!missing"},
+			text: "exited with code 3|counted 1 failure of the 6|kubectl logs a -n ns -c main to|!not found"},
 		"a failure, then a start": {
 			pods: "a exit; b at=-500 created waiting=ContainerCreating", want: "False a ExitCode Workload",
 		},
@@ -319,9 +319,9 @@ func TestGangs(t *testing.T) {
 func TestPodsThatAreGone(t *testing.T) {
 	scenes := map[string]scene{
 		"no Events": {status: "failed: 1, " + ended("Failed",
-			"BackoffLimitExceeded"), want: "False", text: "Its failed Pod is missing from the input."},
+			"BackoffLimitExceeded"), want: "False", text: "Its failed Pod was not found."},
 		"some are missing": {status: "failed: 4", pods: "a exit untracked", want: "False a ExitCode Workload",
-			text: "missing 3 of its 4 failed Pods|counted 4 failures"},
+			text: "3 of its 4 failed Pods were not found|counted 4 failures"},
 		"not its Pod": {status: ended("Failed", "BackoffLimitExceeded"), events: "Preempted | by x", want: "False"},
 		"it had run": {status: ended("Failed", "DeadlineExceeded"),
 			events: "SuccessfulDelete job | Deleted pod: p; Started in=main",
@@ -350,9 +350,9 @@ func TestPodsThatAreGone(t *testing.T) {
 			want: "False Preempted Infrastructure", text: "counted 1 failure"},
 		"it has been replaced": {status: "failed: 1", pods: "a running",
 			events: "SuccessfulCreate job | Created pod: p; Preempted",
-			want:   "True", text: "is missing from the input"},
+			want:   "True", text: "was not found"},
 		"it was never counted": {events: "SuccessfulCreate job | Created pod: p; Preempted", want: "Unknown"},
-		"one is terminating":   {pods: "a running preempted", want: "False a Preempted Infrastructure", text: "!missing"},
+		"one is terminating":   {pods: "a running preempted", want: "False a Preempted Infrastructure", text: "!not found"},
 		"a note with no cause": {status: ended("Failed", "BackoffLimitExceeded"),
 			events: "DeletedStuckPod job=p | Pod ns/p is stuck; StoppedPod job=p | Blame: Workload. Odd in main", want: "False"},
 	}

@@ -88,7 +88,7 @@ func TestPodsThatAreGoneOrStopped(t *testing.T) {
 		},
 		"a removal long after the Job failed": {
 			status: "failed: 1, " + ended("FailureTarget", "BackoffLimitExceeded"),
-			events: created + "Preempted at=-5", want: "False", text: "missing|!preempted",
+			events: created + "Preempted at=-5", want: "False", text: "not found|!preempted",
 		},
 		"a queue that waited for a bad image": {
 			spec: "suspend: true", events: created +

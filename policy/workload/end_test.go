@@ -152,6 +152,8 @@ func TestWarningsAboutABudget(t *testing.T) {
 			restarts("{action: FailJobSet, onJobFailureMessagePatterns: [a]}"), "would only restart",
 		},
 		"a JobSet that never restarts": {jobSet(""), "maxRestarts of 0"},
+		"a Job of an earlier attempt": {append(restarts(failSet),
+			object("batch Job a JobSet set", "metadata: {deletionTimestamp: "+at(-5)+"}")), ""},
 		"another kind": {
 			owners(object("kubeflow.org PyTorchJob job", budget("1"))), "this PyTorchJob are only recorded",
 		},

@@ -46,7 +46,10 @@ func (r *reader) read(o *owner.Owner) (Workload, words.Part) {
 		w.Incidents = append(w.Incidents, r.incidentOf(i))
 	}
 	w.Pods = podsOf(r.reading[o], r.Now)
-	w.Outcome = r.outcomeOf(o, &w)
+	w.Outcome, w.EndedAt = r.outcomeOf(o, &w), o.EndedAt()
+	if o.Shape() == owner.Schedule && o.LatestRun() != nil {
+		w.EndedAt = o.LatestRun().EndedAt()
+	}
 	if o.Kind == "JobSet" {
 		w.Restarts, w.FirstFailedJob = o.Restarts(), r.facts.FirstFailedJob(o)
 	}

@@ -63,7 +63,9 @@ type scene struct {
 func (s scene) input() workload.Input {
 	pods := fixture.Pods(s.pods)
 	for _, pod := range pods {
-		pod.Status.StartTime = &pod.CreationTimestamp
+		if pod.Spec.NodeName != "" {
+			pod.Status.StartTime = &pod.CreationTimestamp
+		}
 	}
 	e := fixture.Evaluator(s.rules).WithEvidence(fixture.Evidence(s.events, s.nodes, pods...))
 	return workload.Input{Evaluator: e, Owners: s.owners, Pods: pods, Now: fixture.Now}

@@ -51,6 +51,9 @@ type Workload struct {
 	// Outcome is the one in the owner's own status, and is Undecided while the owner goes on. An owner whose status has
 	// no say goes by its parts and Pods, a CronJob by its latest run, and a server by its rollout.
 	Outcome policy.Outcome
+	// EndedAt is when the owner's status got that outcome, or that of a CronJob's latest run.
+	// It is zero if that is not known.
+	EndedAt time.Time
 	// Incidents are in the order of time. A part has those that any of its Pods was in.
 	Incidents []Incident
 	// Diagnosis says in words what a person needs to know first.

@@ -64,7 +64,8 @@ func secondBugEndsAJob(b *booked) {
 	if !strings.Contains(table, "job-work Job work 1 2 0 ExitCode Workload node 0.0 ") {
 		b.t.Errorf("the table is %s", table)
 	}
-	b.startPlugin(b.t, b.namespace, "job/work").check(b.t, expectation{want: []string{"2 counted (the budget is 1), 0 free"}})
+	b.startPlugin(b.t, b.namespace, "job/work").check(b.t,
+		expectation{want: []string{"2 counted (the budget is 1), 0 free"}})
 	b.kubectl(b.t, "delete", "job", jobName, "--cascade=foreground", "-n", b.namespace)
 	b.kubectl(b.t, "delete", "events", "--all", "-n", b.namespace)
 	for _, args := range []string{"job/work", "pod/" + last.Name, ""} {
@@ -83,7 +84,9 @@ func budgetSpansTheIndexes(b *booked) {
 }
 
 func eachRunHasItsBudget(b *booked) {
-	nightly := &batchv1.CronJob{ObjectMeta: metav1.ObjectMeta{Name: "nightly"}, Spec: batchv1.CronJobSpec{Schedule: "@daily"}}
+	nightly := &batchv1.CronJob{ObjectMeta: metav1.ObjectMeta{
+		Name: "nightly",
+	}, Spec: batchv1.CronJobSpec{Schedule: "@daily"}}
 	nightly.Spec.JobTemplate.Spec = jobWith(b.t, "backoffLimit: 100, "+failOnMark).Spec
 	nightly.Spec.JobTemplate.Annotations = map[string]string{condition.MaxCounted: "1"}
 	b.create(b.t, b.namespace, nightly)
@@ -200,20 +203,22 @@ func TestTheLedgerCrashesAfterEachWrite(t *testing.T) {
 	p := ownPlane(t, "")
 	controller, written := p.controller(t, "ledger"), make(chan string, 100)
 	var oneWrite sync.Mutex
-	controller.args[1] = throughProxy(t, controller.args[1], func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		isWrite := r.Method != http.MethodGet && (strings.Contains(r.URL.Path, "/ledgers") || strings.Contains(r.URL.Path, "/pods"))
-		switch {
-		case !isWrite:
-			server.ServeHTTP(w, r)
-		case oneWrite.TryLock(): // The controller never hears the answer.
-			server.ServeHTTP(httptest.NewRecorder(), r)
-			written <- r.Method
-			fallthrough
-		default:
-			_, _ = io.Copy(io.Discard, r.Body)
-			<-r.Context().Done()
-		}
-	})
+	controller.args[1] = throughProxy(t, controller.args[1],
+		func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			isWrite := r.Method != http.MethodGet &&
+				(strings.Contains(r.URL.Path, "/ledgers") || strings.Contains(r.URL.Path, "/pods"))
+			switch {
+			case !isWrite:
+				server.ServeHTTP(w, r)
+			case oneWrite.TryLock(): // The controller never hears the answer.
+				server.ServeHTTP(httptest.NewRecorder(), r)
+				written <- r.Method
+				fallthrough
+			default:
+				_, _ = io.Copy(io.Discard, r.Body)
+				<-r.Context().Done()
+			}
+		})
 	b := p.booked(t).startJob("0", "completions: 9, parallelism: 2, backoffLimit: 100")
 	failed := b.run(2)[0]
 	controller.run(t)

@@ -46,7 +46,7 @@ func TestKubectlVerdict(t *testing.T) {
 	const told = "a volume cannot be mounted, which is the workload's fault"
 	for args, want := range map[string]expectation{
 		"job/train": {
-			0, []string{"/train: Undecided", told}, []string{"other", "web", "goes without", "\x1b"},
+			0, []string{"/train: Stuck", told}, []string{"other", "web", "goes without", "\x1b"},
 		},
 		"jobs train other -o json": {0, []string{`"name": "other"`, `"reason": "FailedMount"`}, []string{"web", "nightly"}},
 		"":                         {0, []string{told, "/other:", "Deployment", "CronJob"}, []string{"goes without"}},
@@ -67,7 +67,7 @@ func TestKubectlVerdict(t *testing.T) {
 	}
 }
 
-func installPlugin(t *testing.T) {
+func installPlugin(t testing.TB) {
 	bin := t.TempDir()
 	build := exec.Command("go", "build", "-o", filepath.Join(bin, "kubectl-verdict"), "./examples/kubectl-verdict")
 	build.Dir = "../../.."
@@ -220,14 +220,14 @@ func TestKubectlVerdictWaits(t *testing.T) {
 			time.Sleep(limit)
 			began := time.Now()
 			p.mustReport(t, pod, badImage())
-			run.check(t, expectation{3, []string{"MarkPendingFailed", "Correct the image name."}, nil})
+			run.check(t, expectation{3, []string{"give up", "Correct the image name."}, nil})
 			if time.Since(began) < limit-time.Second {
 				t.Error("the rule fired early")
 			}
 		},
 		"the timeout": func(t *testing.T) {
 			run, _ := waitFor(t, "", "--timeout 20s")
-			run.check(t, expectation{4, []string{"/work: Undecided", "still not known after 20s"}, nil})
+			run.check(t, expectation{4, []string{"/work: Waiting", "still not known after 20s"}, nil})
 		},
 		"a Job that is deleted": func(t *testing.T) {
 			run, pod := waitFor(t, "", "")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -55,6 +56,8 @@ type Objects struct {
 	FileOf map[*batchv1.Job]string
 	// Deleted has the objects that are known to be gone.
 	Deleted map[types.UID]bool
+	// Removed has the Jobs that AddRemovedJobs has made up.
+	Removed map[types.UID]bool
 
 	file  string
 	last  metav1.Object
@@ -70,9 +73,7 @@ type Ledger struct {
 // Read adds the objects of a file. Its errors begin with the name that is given for the file.
 func (o *Objects) Read(in *input.Reader, file, name string) error {
 	o.file = name
-	if o.FileOf == nil {
-		o.FileOf, o.Deleted = map[*batchv1.Job]string{}, map[types.UID]bool{}
-	}
+	o.makeMaps()
 	err := in.Documents(file, func(decoder *json.Decoder) error {
 		untyped, err := o.walk(decoder, 0)
 		if err == nil && len(untyped) > 0 {
@@ -220,4 +221,23 @@ func newest[O metav1.Object](list []O, deleted map[types.UID]bool) []O {
 	})
 	list = slices.CompactFunc(list, func(a, b O) bool { return a.GetName() != "" && byIdentity(a, b) == 0 })
 	return slices.DeleteFunc(list, func(o O) bool { return deleted[o.GetUID()] })
+}
+
+// Add moves in the objects of another file, which was read by itself.
+func (o *Objects) Add(more *Objects) {
+	o.makeMaps()
+	o.Jobs, o.Pods, o.Events = append(o.Jobs, more.Jobs...), append(o.Pods, more.Pods...), append(o.Events, more.Events...)
+	o.Deployments, o.ReplicaSets = append(o.Deployments, more.Deployments...), append(o.ReplicaSets, more.ReplicaSets...)
+	o.StatefulSets, o.DaemonSets = append(o.StatefulSets, more.StatefulSets...), append(o.DaemonSets, more.DaemonSets...)
+	o.Revisions, o.Nodes = append(o.Revisions, more.Revisions...), append(o.Nodes, more.Nodes...)
+	o.Owners, o.Ledgers = append(o.Owners, more.Owners...), append(o.Ledgers, more.Ledgers...)
+	maps.Copy(o.FileOf, more.FileOf)
+	maps.Copy(o.Deleted, more.Deleted)
+	maps.Copy(o.Removed, more.Removed)
+}
+
+func (o *Objects) makeMaps() {
+	if o.FileOf == nil {
+		o.FileOf, o.Deleted, o.Removed = map[*batchv1.Job]string{}, map[types.UID]bool{}, map[types.UID]bool{}
+	}
 }

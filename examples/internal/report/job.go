@@ -59,6 +59,8 @@ type jobReport struct {
 	// diagnosis is what the answer was taken from.
 	diagnosis diagnose.Diagnosis
 	isOverdue bool
+	// state is the outcome in a word for people.
+	state string
 }
 
 func (j *judge) job(job *batchv1.Job, w *workload.Workload) (*jobReport, error) {
@@ -84,6 +86,12 @@ func (j *judge) job(job *batchv1.Job, w *workload.Workload) (*jobReport, error) 
 		Pods: make([]*podReport, len(pods)), LostDeviceSeconds: map[corev1.ResourceName]int64{},
 	}
 	r.setVerdict(&v)
+	_, r.state = stateOf(w)
+	if r.Outcome == policy.Undecided && r.Deleted {
+		r.state = "Deleted"
+	} else if r.Outcome == policy.Undecided && r.Suspended {
+		r.state = "Suspended"
+	}
 	if rulesMatter := len(pods) > 0 && !r.Deleted; rulesMatter &&
 		(stock.Outcome != v.Outcome || stock.Reason != v.Reason) {
 		r.Kubernetes = sentences(string(stock.Outcome), stock.Reason)

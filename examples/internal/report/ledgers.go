@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
+	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/workload"
 )
@@ -20,20 +21,50 @@ import (
 type ledgerReport struct {
 	objectName
 	workload.Books
-	// isAlone means that the report has nothing else on that workload.
-	isAlone bool
 }
 
-// ledgers returns those of the workloads that are told of, and those that were asked for.
-func (j *judge) ledgers(isTold map[types.UID]bool) (ledgers []*ledgerReport) {
+// gone is the state of a workload that only its Ledger shows.
+const gone = "Gone"
+
+func (j *judge) booksByWorkload() map[types.UID]*workload.Books {
+	books := map[types.UID]*workload.Books{}
 	for _, ledger := range j.objects.Ledgers {
+		books[ledger.Status.Workload.UID] = &ledger.Status
+	}
+	return books
+}
+
+// addLedgers adds those of the workloads that are told of, and those that were asked for.
+// isTold has each workload that was found, and is false for those that are left out.
+func (w *walk) addLedgers(isTold map[types.UID]bool) {
+	for _, ledger := range w.objects.Ledgers {
 		books := ledger.Status
-		if isAlone := !isTold[books.Workload.UID]; !isAlone || j.named == nil || j.named[ledger.UID] {
-			books.Memory = ""
-			ledgers = append(ledgers, &ledgerReport{nameOf(ledger), books, isAlone})
+		books.Memory = ""
+		isWanted, wasFound := isTold[books.Workload.UID]
+		if !wasFound && (w.named == nil || w.named[ledger.UID]) {
+			told := &workloadReport{
+				Kind: display.Printable(books.Workload.Kind), objectName: nameIn(&books.Workload), Outcome: policy.Undecided,
+				State: gone, standing: inTrouble, Incidents: []incidentReport{}, LostDeviceSeconds: books.LostDeviceSeconds,
+			}
+			told.tellFrom(&books)
+			if isWanted = w.filter.keeps(told, w.now); isWanted {
+				w.Workloads = append(w.Workloads, told)
+			}
+		}
+		if isWanted || (wasFound && w.named[ledger.UID]) {
+			w.Ledgers = append(w.Ledgers, &ledgerReport{nameOf(ledger), books})
 		}
 	}
-	return ledgers
+}
+
+// tellFrom takes the trouble from the last entry, for a workload whose Pods no longer show it.
+func (w *workloadReport) tellFrom(books *workload.Books) {
+	if len(books.Incidents) == 0 {
+		return
+	}
+	last := &books.Incidents[0]
+	w.Cause, w.Blame, w.Node, w.Symptom = last.Cause, last.Blame, display.Printable(last.Node), last.Symptom
+	w.since, w.Summary = last.At.Time, sentences(last.Summary, w.Summary)
 }
 
 func (l *ledgerReport) owner() objectName {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobverdict/jobverdict/examples/logtail"
 	"github.com/jobverdict/jobverdict/policy"
@@ -46,13 +47,19 @@ func (r *Report) NextLogs(rounds *logtail.Rounds) (logs []cause.Log) {
 	return logs
 }
 
-// BlamesAnExit reports whether the report puts some Pod's exit down to the workload.
-// Only other workloads' Pods can show that its node is a suspect.
-func (r *Report) BlamesAnExit() bool {
+// NodesInQuestion returns the nodes that were asked for, and those on which the report puts an exit down to the
+// workload. Only other workloads' Pods can show that one of them is a suspect.
+func (r *Report) NodesInQuestion() []string {
+	names := sets.New[string]()
 	for pod := range r.allPods() {
 		if pod.Blame == cause.Workload && pod.ExitCode != 0 {
-			return true
+			names.Insert(pod.Node)
 		}
 	}
-	return false
+	for _, node := range r.Nodes {
+		if node.isNamed {
+			names.Insert(node.Name)
+		}
+	}
+	return sets.List(names)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
 type nodeReport struct {
@@ -21,17 +22,29 @@ type nodeReport struct {
 	Cause   cause.Kind `json:"cause,omitempty"`
 	Since   time.Time  `json:"since,omitzero"`
 	Suspect bool       `json:"suspect,omitempty"`
+	// Devices has each extended resource, such as nvidia.com/gpu.
+	Devices  map[corev1.ResourceName]deviceCount `json:"devices,omitempty"`
+	Cordoned bool                                `json:"cordoned,omitempty"`
+	// RecentFailures counts the incidents of the last 24 hours whose culprit ran on it.
+	RecentFailures int `json:"recentFailures,omitempty"`
 	// Signals and Pods are given for a Node that was asked for.
 	// Signals are its bad conditions, its taints and its latest warnings.
 	Signals []string     `json:"signals,omitempty"`
 	Pods    []*podReport `json:"pods,omitempty"`
 
-	isNamed bool
+	isNamed, hasLostDevices bool
+	// signalNames has the types of its bad conditions.
+	signalNames []string
+}
+
+type deviceCount struct {
+	Allocatable int64 `json:"allocatable"`
+	Capacity    int64 `json:"capacity"`
 }
 
 // nodes returns the faulty Nodes by name, and then the suspect ones with the worst first.
 // If only some objects were asked for, it leaves out the Nodes that have none of their Pods.
-func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
+func (j *judge) nodes(r *Report, workloads []workload.Workload) (nodes []*nodeReport) {
 	byName, isUsed := map[string]*nodeReport{}, map[string]bool{}
 	for pod := range r.allPods() {
 		isUsed[pod.Node] = true
@@ -55,12 +68,22 @@ func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
 		n.Suspect, n.Since = true, cmp.Or(n.Since, inUTC(suspect.Since))
 	}
 	for _, node := range j.objects.Nodes {
-		if !j.named[node.UID] {
-			continue
+		if lost := describeLostDevices(node); lost != "" {
+			add(node.Name, lost).hasLostDevices = true
 		}
-		n := add(node.Name, "")
-		n.isNamed, n.Signals, n.Summary = true, j.signalsOf(node),
-			cmp.Or(n.Summary, sentences("Node", node.Name, "reports no fault, and is not a suspect."))
+		if j.named[node.UID] {
+			n := add(node.Name, "")
+			n.isNamed, n.Signals = true, j.signalsOf(node)
+			n.Summary = cmp.Or(n.Summary, sentences("Node", node.Name, "reports no fault, and is not a suspect."))
+		}
+		if n := byName[node.Name]; n != nil {
+			n.describe(node)
+		}
+	}
+	for node, failures := range j.recentFailures(workloads) {
+		if n := byName[node]; n != nil {
+			n.RecentFailures = failures
+		}
 	}
 	for _, pod := range j.objects.Pods {
 		if n := byName[pod.Spec.NodeName]; n != nil && n.isNamed {
@@ -68,6 +91,52 @@ func (j *judge) nodes(r *Report) (nodes []*nodeReport) {
 		}
 	}
 	return slices.DeleteFunc(nodes, func(n *nodeReport) bool { return j.named != nil && !n.isNamed && !isUsed[n.Name] })
+}
+
+func describeLostDevices(node *corev1.Node) (text string) {
+	for _, name := range condition.LostDevices(node) {
+		text = sentences(text, fmt.Sprintf("Node %s offers only %d of its %d %s.", node.Name,
+			node.Status.Allocatable.Name(name, "").Value(), node.Status.Capacity.Name(name, "").Value(), name))
+	}
+	return text
+}
+
+func (n *nodeReport) describe(node *corev1.Node) {
+	n.Cordoned, n.Devices = node.Spec.Unschedulable, map[corev1.ResourceName]deviceCount{}
+	for name, capacity := range node.Status.Capacity {
+		if strings.Contains(string(name), "/") && !capacity.IsZero() {
+			n.Devices[name] = deviceCount{node.Status.Allocatable.Name(name, "").Value(), capacity.Value()}
+		}
+	}
+	for _, c := range node.Status.Conditions {
+		if c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue {
+			n.signalNames = append(n.signalNames, "NotReady")
+		} else if c.Status != corev1.ConditionUnknown && condition.IsBadForNode(c) {
+			n.signalNames = append(n.signalNames, string(c.Type))
+		}
+	}
+}
+
+// recentFailures counts by node. The Ledgers add the culprits that are gone.
+func (j *judge) recentFailures(workloads []workload.Workload) map[string]int {
+	failures, isCounted := map[string]int{}, map[objectName]bool{}
+	note := func(culprit objectName, node string, at time.Time) {
+		if !isCounted[culprit] && j.now.Sub(at) <= 24*time.Hour {
+			isCounted[culprit] = true
+			failures[node]++
+		}
+	}
+	for i := range workloads {
+		for _, incident := range workloads[i].Incidents {
+			note(objectName{workloads[i].Owner.Namespace, incident.Culprit}, incident.Node, incident.At)
+		}
+	}
+	for _, ledger := range j.objects.Ledgers {
+		for _, entry := range ledger.Status.Incidents {
+			note(objectName{ledger.Namespace, entry.Culprit}, entry.Node, entry.At.Time)
+		}
+	}
+	return failures
 }
 
 // nodeNames also has the nodes that only Events tell of.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -26,6 +27,10 @@ type Options struct {
 	rulesArePolicy            bool
 	// ExitsByBlame is set by -exit-blame.
 	ExitsByBlame bool
+	// WantsVersion is set by -version.
+	WantsVersion bool
+	command      string
+	filter       filter
 	evaluator    policy.Evaluator
 	catalog      *cause.Catalog
 	memories     map[types.UID]policy.Memory
@@ -34,19 +39,25 @@ type Options struct {
 // ParseFlags adds the shared flags to the set, parses the command line, and returns its other arguments.
 // As with kubectl, flags may follow those.
 func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, others []string, err error) {
-	o = &Options{}
+	o = &Options{command: flags.Name()}
 	flags.Usage = func() {
 		_, _ = io.WriteString(flags.Output(), usage+`
   -now TIME         judge as of this time, such as 2026-01-10T10:30:00Z (default: the present)
   -rules FILE       judge by these rules or this PendingPolicy instead of the recommended pending rules
   -signatures FILE  also know your site's own signatures of faults
   -exit-blame       for a failure, exit with 10 if the workload is to blame, 11 if the cluster is, or else 12
+  -since DURATION   leave out the workloads whose trouble ended longer ago than this, such as 12h
+  -blame BLAME      tell only of the workloads with this blame: Workload, Infrastructure or Unknown
   -o FORMAT         write text (the default), wide or json; wide has every table even if there are many workloads
+  -version          print the version
 `)
 	}
 	flags.StringVar(&o.rulesFile, "rules", "", "")
 	flags.StringVar(&o.signaturesFile, "signatures", "", "")
 	flags.BoolVar(&o.ExitsByBlame, "exit-blame", false, "")
+	flags.BoolVar(&o.WantsVersion, "version", false, "")
+	flags.Func("since", "", o.filter.setSince)
+	flags.Func("blame", "", o.filter.setBlame)
 	flags.Func("now", "", func(text string) (err error) {
 		o.Now, err = time.Parse(time.RFC3339, text)
 		if err != nil {
@@ -70,6 +81,17 @@ func ParseFlags(flags *flag.FlagSet, usage string, args []string) (o *Options, o
 		others, args = append(others, flags.Arg(0)), flags.Args()[1:]
 	}
 }
+
+// WriteVersion writes the command's name and version, and returns the exit code.
+func (o *Options) WriteVersion(out io.Writer) (exitCode int) {
+	if _, err := fmt.Fprintln(out, o.command, version()); err != nil {
+		return 1
+	}
+	return 0
+}
+
+// IsFiltered reports whether -since or -blame was given.
+func (o *Options) IsFiltered() bool { return o.filter != filter{} }
 
 // Load reads the rules and the signatures.
 // Call it before the objects are read, so that a mistake in them shows at once.
@@ -103,9 +125,13 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 	j := &judge{
 		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence,
 		now:     cmp.Or(o.Now, time.Now().Truncate(time.Second)),
-		objects: objects, named: named, memories: o.memories,
+		objects: objects, named: named, memories: o.memories, filter: o.filter,
 	}
 	r, err := j.report()
+	r.wereRemoved, r.hasOwnRules = objects.Removed, o.rulesFile != ""
+	if o.IsFiltered() && len(r.Workloads) == 0 {
+		r.Notes = append(r.Notes, "No workload matches --since and --blame.")
+	}
 	r.addMissing(objects)
 	r.addNotes(objects)
 	if o.rulesArePolicy {

@@ -28,6 +28,8 @@ type Report struct {
 	Now time.Time `json:"now"`
 	// Totals counts the workloads by how they stand.
 	Totals map[standing]int `json:"totals,omitempty"`
+	// Workloads has each workload that was asked for, of any kind. The lists below have the details of each kind.
+	Workloads []*workloadReport `json:"workloads,omitempty"`
 	// Nodes are those that report a fault, that are suspect, or that were asked for.
 	Nodes []*nodeReport `json:"nodes,omitempty"`
 	Jobs  []*jobReport  `json:"jobs,omitempty"`
@@ -50,7 +52,9 @@ type Report struct {
 	loose    [2]looseReport
 	evidence cause.Evidence
 	// results has one for each workload or Pod that was asked for.
-	results []Result
+	results     []Result
+	wereRemoved map[types.UID]bool
+	hasOwnRules bool
 }
 
 type objectName struct {
@@ -95,7 +99,8 @@ type judge struct {
 	now       time.Time
 	objects   *dump.Objects
 	// named has the objects that were asked for. It is nil if all were.
-	named map[types.UID]bool
+	named  map[types.UID]bool
+	filter filter
 	// pods has what the library has read of each Pod, and given each typed owner by its reference.
 	pods  map[*corev1.Pod]*workload.Pod
 	given map[ownerKey]metav1.Object

@@ -46,7 +46,7 @@ func (j *judge) rollout(w *workload.Workload, server metav1.Object) rolloutRepor
 		r.UnreadyPods, isOverdue = append(r.UnreadyPods, judged), isOverdue || judged.isOverdue
 	}
 	if r.lacksPods {
-		r.Warnings = append(r.Warnings, "None of its Pods is in the input, so old Pods that still run cannot be seen.")
+		r.Warnings = append(r.Warnings, "None of its Pods was found, so old Pods that still run cannot be seen.")
 	}
 	r.result = resultOf(w, isOverdue)
 	return r

@@ -69,7 +69,7 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ..
 	classes := classesOf(pods)
 	shown := classes[:min(len(classes), maxRows)]
 	if len(pods) > maxRows {
-		rows := [][]string{{"PODS", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "EXAMPLE"}}
+		rows := [][]string{{"PODS", "EFFECT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "EXAMPLE"}}
 		for _, class := range shown {
 			rows = append(rows, append(p.row(strconv.Itoa(len(class)), class), name(class[0])))
 		}
@@ -80,7 +80,7 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ..
 			rows = append(rows, p.podRow(name(pods[i]), pods[i]))
 		}
 		p.table(slices.Insert(rows, 0,
-			[]string{"POD", "VERDICT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "CREATED", "FINISHED", "NEXT CHECK"}))
+			[]string{"POD", "EFFECT", "RULE", "CAUSE", "BLAME", "NODE", "STUCK FOR", "CREATED", "FINISHED", "NEXT CHECK"}))
 		if len(attempts) > len(rows) {
 			p.linef("  -o json lists all %d attempts.", len(attempts))
 		}
@@ -99,7 +99,7 @@ func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ..
 			note = ""
 		}
 		if r.AfterDeletion != "" {
-			note += " (once deleted: " + string(r.AfterDeletion) + ")"
+			note += " (once deleted: " + effectOf(r.AfterDeletion) + ")"
 		}
 		if note != "" {
 			p.wrap("  ", who+": "+note)
@@ -149,20 +149,49 @@ func (p *page) row(label string, class []*podReport) []string {
 	if len(nodes) > 1 {
 		node = count(len(nodes), "node")
 	}
-	return []string{label, p.star(string(r.Action), r.Kubernetes != ""), r.Rule, why, blame, node, stuckFor}
+	return []string{label, p.star(effectOf(r.Action), r.Kubernetes != ""), p.ruleOf(r.Rule), why, blame, node, stuckFor}
 }
 
-// table leaves out the columns that are empty in every row.
-func (p *page) table(rows [][]string) {
+// effectOf says what the Pod does to its Job.
+func effectOf(action policy.Action) string {
+	return map[policy.Action]string{
+		policy.Count: "counted", policy.Ignore: "not counted", policy.FailJob: "fails the Job",
+		policy.FailIndex: "fails its index", policy.MarkPendingFailed: "give up", policy.Wait: "wait",
+	}[action]
+}
+
+// ruleOf hides the number of a recommended rule, which the reader has never seen.
+func (p *page) ruleOf(rule string) string {
+	if !p.hasOwnRules && strings.HasPrefix(rule, "pending[") {
+		return "usual time limit"
+	}
+	return rule
+}
+
+// table is for a table below a heading.
+func (p *page) table(rows [][]string) { p.columns("  ", rows) }
+
+// wideTable is for a table that stands by itself, as kubectl's do.
+func (p *page) wideTable(rows [][]string) {
+	p.columns("", rows)
+	p.linef("")
+}
+
+// columns leaves out those that are empty in every row.
+func (p *page) columns(indent string, rows [][]string) {
+	isUsed := make([]bool, len(rows[0]))
+	for i := range isUsed {
+		isUsed[i] = slices.ContainsFunc(rows[1:], func(row []string) bool { return row[i] != "" })
+	}
 	columns := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		var cells []string
 		for i, cell := range row {
-			if slices.ContainsFunc(rows[1:], func(other []string) bool { return other[i] != "" }) {
+			if isUsed[i] {
 				cells = append(cells, cmp.Or(cell, "-"))
 			}
 		}
-		_, _ = io.WriteString(columns, "  "+strings.Join(cells, "\t")+"\n") // A page cannot fail.
+		_, _ = io.WriteString(columns, indent+strings.Join(cells, "\t")+"\n") // A page cannot fail.
 	}
 	_ = columns.Flush()
 }

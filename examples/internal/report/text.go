@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
 )
@@ -34,12 +36,16 @@ type page struct {
 	// quoted is the message that the last summary has given, so that the table need not repeat it.
 	quoted     string
 	likenessOf func(*jobReport) likeness
+	// wereRemoved has the Jobs that only Events show.
+	wereRemoved map[types.UID]bool
+	// hasOwnRules means that the user has given the rules, and so knows them by their numbers.
+	hasOwnRules bool
 }
 
 var (
 	rolloutKinds = [...]string{"Deployment", "StatefulSet", "DaemonSet"}
 	looseTitles  = [...]string{
-		"Pods whose Job is not in the input, judged as under a default Job", "Pods that belong to no Job",
+		"Pods whose Job was not found, judged as under a default Job", "Pods that belong to no Job",
 	}
 )
 
@@ -48,14 +54,11 @@ func (r *Report) rolloutsByKind() [3][]rolloutReport {
 }
 
 func (r *Report) text(coloured, isWide bool) string {
-	p := &page{now: r.Now, coloured: coloured}
-	if entries := r.entries(); len(entries) > mostInFull && !isWide {
-		p.overview(r, entries)
+	p := &page{now: r.Now, coloured: coloured, wereRemoved: r.wereRemoved, hasOwnRules: r.hasOwnRules}
+	if r.isMany() && !isWide {
+		p.overview(r)
 	} else {
 		p.inFull(r, isWide)
-	}
-	for _, ledger := range r.Ledgers {
-		p.ledger(ledger)
 	}
 	for _, kind := range slices.Sorted(maps.Keys(r.Skipped)) {
 		p.linef("Skipped: %d of kind %s.", r.Skipped[kind], kind)
@@ -64,7 +67,7 @@ func (r *Report) text(coloured, isWide bool) string {
 		p.wrap("", note)
 	}
 	if r.Fetch != "" {
-		p.linef("The input has no %s, which could tell more. To get them, run:\n  %s | explain",
+		p.linef("The dump has no %s, which could tell more. To get them, run:\n  %s | explain",
 			strings.Join(r.Missing, " and no "), r.Fetch)
 	}
 	if p.hasDoubt {
@@ -82,7 +85,7 @@ func (p *page) inFull(r *Report, isWide bool) {
 	if isWide {
 		p.likenessOf = func(job *jobReport) likeness { return likeness{message: job.String() + string(job.job.UID)} }
 	}
-	p.nodes(r.Nodes)
+	p.nodes(r.Nodes, isWide)
 	for _, job := range r.Jobs {
 		if job.group == nil {
 			p.job(job)
@@ -98,6 +101,9 @@ func (p *page) inFull(r *Report, isWide bool) {
 	}
 	for i, loose := range r.loose {
 		p.loosePods(looseTitles[i], loose)
+	}
+	for _, ledger := range r.Ledgers {
+		p.ledger(ledger)
 	}
 }
 
@@ -160,8 +166,8 @@ func colourOf(outcome policy.Outcome, a answer) string {
 	return plain
 }
 
-func (r *jobReport) heading(outcome string) string {
-	head := fmt.Sprintf("Job %s: %s", r.objectName, outcome)
+func (r *jobReport) heading(state string) string {
+	head := fmt.Sprintf("Job %s: %s", r.objectName, state)
 	if r.Stage != "" {
 		head += fmt.Sprintf(" (%s) %s", r.Stage, r.Reason)
 	}
@@ -169,7 +175,7 @@ func (r *jobReport) heading(outcome string) string {
 }
 
 func (p *page) job(job *jobReport) {
-	p.heading(colourOf(job.Outcome, job.answer), job.heading(p.star(string(job.Outcome), job.Kubernetes != "")))
+	p.heading(colourOf(job.Outcome, job.answer), job.heading(p.star(job.state, job.Kubernetes != "")))
 	p.answer(job.answer)
 	if strings.HasPrefix(job.Summary, job.diagnosis.Summary) { // A diagnosis quotes the message of its cause.
 		p.quoted = cmp.Or(job.Excerpt, job.Evidence)
@@ -187,15 +193,18 @@ func (p *page) job(job *jobReport) {
 		{"TTL ends", clock(job.ExpiresAt, p.now)},
 		{"next retry", clock(job.RetryAt, p.now)},
 		{"next check", clock(job.RecheckAt, p.now)},
-		{"Kubernetes alone:", job.Kubernetes},
+		{"Kubernetes alone:", strings.Replace(job.Kubernetes, string(policy.Undecided), "it goes on", 1)},
 	} {
 		if fact[1] != "" {
 			facts = append(facts, fact[0]+" "+fact[1])
 		}
 	}
+	if p.wereRemoved[job.job.UID] {
+		facts = []string{"The Job itself was not found, so only its Events tell of it. Its TTL may have removed it."}
+	}
 	p.linef("  %s", strings.Join(facts, "; "))
 	if len(job.Pods) == 0 && job.Active+job.Terminating+job.Succeeded+job.Failed > 0 {
-		p.linef("  None of its Pods is in the input, so these numbers come from the Job's status.")
+		p.linef("  None of its Pods was found, so these numbers come from the Job's status.")
 	}
 	p.pods(job.Pods, func(pod *podReport) string { return pod.Name }, job.Attempts...)
 }
@@ -218,34 +227,6 @@ func (p *page) group(g *groupReport, isWide bool) {
 		p.answer(job.answer)
 		p.linef("")
 	})
-}
-
-// nodes gives each a line, and then tells all about those that were asked for.
-func (p *page) nodes(nodes []*nodeReport) {
-	for i, n := range nodes {
-		if !n.isNamed && i >= maxRows {
-			continue
-		}
-		colour := green
-		if n.Cause != "" || n.Suspect {
-			colour = red
-		}
-		p.heading(colour, n.Summary)
-		if !n.isNamed {
-			continue
-		}
-		for _, signal := range n.Signals {
-			p.wrap("  ", signal)
-		}
-		p.linef("  It has %s.", count(len(n.Pods), "Pod"))
-		p.pods(n.Pods, (*podReport).String)
-	}
-	if len(nodes) > maxRows {
-		p.linef("-o json lists all %d nodes.", len(nodes))
-	}
-	if len(nodes) > 0 && !nodes[len(nodes)-1].isNamed {
-		p.linef("")
-	}
 }
 
 func (r *rolloutReport) heading(kind string) string {

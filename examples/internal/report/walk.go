@@ -45,6 +45,7 @@ func (j *judge) report() (*Report, error) {
 		Now: inUTC(j.now), evidence: j.evidence, Skipped: map[string]int{},
 	}}
 	isTold := map[types.UID]bool{}
+	w.books = j.booksByWorkload()
 	for i := range workloads {
 		if root := &workloads[i]; root.IsAssumed && len(root.Parts)+len(root.Pods) == 0 && !j.named[root.Owner.UID] {
 			// An object that owns nothing is reported, so that a mistyped kind does not pass unseen.
@@ -61,11 +62,12 @@ func (j *judge) report() (*Report, error) {
 		}
 	}
 	r := w.Report
-	r.Nodes, r.Ledgers = j.nodes(r), j.ledgers(isTold)
+	r.Nodes = j.nodes(r, workloads)
+	w.addLedgers(isTold)
 	for i := range r.loose {
 		r.loose[i].answer = j.explainUnrelated(r.loose[i].pods)
 	}
-	r.Totals = totalsOf(r.entries())
+	r.Totals = totalsOf(r.Workloads)
 	return r, errors.Join(w.unjudged...)
 }
 
@@ -93,6 +95,8 @@ type walk struct {
 	*judge
 	*Report
 	unjudged []error
+	// books has the Ledgers by the UID of their workload.
+	books map[types.UID]*workload.Books
 }
 
 // place is what lies above a workload.
@@ -106,19 +110,41 @@ type place struct {
 func (w *walk) visit(read *workload.Workload, above place) (result Result) {
 	here := above
 	here.isWanted = above.isWanted || w.named == nil || w.named[read.Owner.UID]
-	object := w.objectOf(read)
+	var told *workloadReport
+	if here.isWanted && !above.isWanted {
+		if told = w.workloadOf(read); !w.filter.keeps(told, w.now) {
+			return Result{}
+		}
+	}
+	object, jobs := w.objectOf(read), len(w.Jobs)
 	switch job, isJob := object.(*batchv1.Job); {
 	case isJob && here.isWanted:
-		result = w.addJob(job, read, here.group)
+		if result = w.addJob(job, read, here.group); told != nil && len(w.Jobs) > jobs {
+			told.job = w.Jobs[jobs]
+			told.Outcome, told.State = told.job.Outcome, told.job.state
+		}
 	case read.Rollout != nil && here.isWanted:
 		result = w.addRollout(read, object)
 	default:
 		result = w.addOwner(read, here)
 	}
-	if here.isWanted && !above.isWanted {
+	if told != nil {
 		w.results = append(w.results, result)
+		if isEmpty := told.isLoose && len(read.Pods) == 0; !isEmpty {
+			w.Workloads = append(w.Workloads, told)
+		}
 	}
 	return result
+}
+
+func (w *walk) workloadOf(read *workload.Workload) *workloadReport {
+	told := newWorkload(read)
+	_, isJob := w.objectOf(read).(*batchv1.Job)
+	told.isLoose = !isJob && read.Rollout == nil && !w.hasSection(read, nil)
+	if books := w.books[read.Owner.UID]; books != nil && told.Cause == "" && told.standing == failed {
+		told.tellFrom(books)
+	}
+	return told
 }
 
 func (w *walk) addJob(job *batchv1.Job, read *workload.Workload, group *groupReport) Result {

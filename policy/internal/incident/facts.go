@@ -62,6 +62,8 @@ func (f Facts) DoubtAbout(m *Finding) Doubt {
 		return NoDoubt
 	case finding.Open(f.Evidence).IsSuspect(m.Node):
 		return NodeIsSuspect
+	case c.Symptom != "": // The program has named an error of its own, which no report of its Node would change.
+		return NoDoubt
 	case !f.Index.IsZero() && f.Index.AllNodes() == nil && f.Index.Node(m.Node) == nil:
 		return NodeIsUnchecked
 	}

@@ -43,6 +43,7 @@ func (f Facts) readPods(root *owner.Owner) Reading {
 			m.Owner = o
 			f.applyStops(&s, m)
 		}
+		s.findDeleteThatFailed(o, r[o])
 		for _, part := range o.Parts {
 			read(part, s)
 		}

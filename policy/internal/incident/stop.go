@@ -8,6 +8,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
@@ -132,6 +133,22 @@ func (f Facts) applyStops(s *stops, m *Member) {
 		f.applyQueueStop(s.byQueue, m)
 	}
 	m.IsByQueue = m.Cause.Reason == signal.Stopped || condition.PodHas(m.Pod, "TerminationTarget")
+}
+
+// findDeleteThatFailed is for a Job that has used up its retries,
+// although all its Pods seem to have been stopped by it.
+// A Pod that is gone, and that somebody else deleted in the very second of the failure, is then what failed it.
+func (s *stops) findDeleteThatFailed(o *owner.Owner, members []*Member) {
+	failure := o.Condition(string(batchv1.JobFailureTarget), metav1.ConditionTrue)
+	if failure == nil || s.ranOutOfTime || slices.ContainsFunc(members, (*Member).opensIncident) {
+		return
+	}
+	suspects := slices.DeleteFunc(slices.Clone(members), func(m *Member) bool {
+		return m.Pod != nil || m.Stop != AfterFailure || s.deleted.Has(m.Name) || !m.Cause.Since.Equal(failure.LastTransitionTime.Time)
+	})
+	if len(suspects) == 1 { // If there are several, the Job's Events may only lack some of its deletes.
+		suspects[0].Stop = NotStopped
+	}
 }
 
 // hadExitedBy is true of a failed Pod whose program had ended by that time,

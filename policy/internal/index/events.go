@@ -34,6 +34,11 @@ func (all *contents) addEvents(events []*corev1.Event) {
 				all.nodeEvents[key] = all.nodeEvents[key].with(ev)
 				all.noteNodeEvent(ev)
 			}
+		case ev.InvolvedObject.Kind == "PersistentVolumeClaim":
+			name := types.NamespacedName{
+				Namespace: cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace), Name: ev.InvolvedObject.Name,
+			}
+			all.claims[name] = append(all.claims[name], ev)
 		case podNamedIn(ev) != "":
 			name := types.NamespacedName{Namespace: cmp.Or(ev.Namespace, ev.InvolvedObject.Namespace), Name: podNamedIn(ev)}
 			all.naming[name] = append(all.naming[name], ev)
@@ -95,6 +100,14 @@ func (x Index) Events(namespace string, uid types.UID) []*corev1.Event {
 		return nil
 	}
 	return x.all.events[object{namespace, uid}]
+}
+
+// EventsOfClaim returns the Events of the PersistentVolumeClaim of that name, in no order.
+func (x Index) EventsOfClaim(namespace, name string) []*corev1.Event {
+	if x.all == nil {
+		return nil
+	}
+	return x.all.claims[types.NamespacedName{Namespace: namespace, Name: name}]
 }
 
 // EventsOfPods yields the Events of each Pod in the namespace that has any, with its UID.

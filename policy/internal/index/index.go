@@ -23,6 +23,8 @@ type contents struct {
 	events map[object][]*corev1.Event
 	// podsByName finds the Events of a Pod that is gone.
 	podsByName map[types.NamespacedName]object
+	// claims has the Events of each PersistentVolumeClaim, which a Pod knows only by its name.
+	claims map[types.NamespacedName][]*corev1.Event
 	// naming has the Events that tell of a Pod's removal by its name alone.
 	naming map[types.NamespacedName][]*corev1.Event
 	// conditionChanges has, for each Node, the changes of its conditions that Events tell of.
@@ -63,6 +65,7 @@ func New(sources Sources) Index {
 	all := &contents{
 		events: map[object][]*corev1.Event{}, podsByName: map[types.NamespacedName]object{},
 		naming: map[types.NamespacedName][]*corev1.Event{}, conditionChanges: map[string][]corev1.NodeCondition{},
+		claims:     map[types.NamespacedName][]*corev1.Event{},
 		nodeEvents: map[nodeReason]timeline{}, stops: map[object][]*corev1.Event{},
 		nodes:    make(map[string]*corev1.Node, len(sources.Nodes)),
 		pulledBy: map[imageKey]string{}, started: map[object][]start{},

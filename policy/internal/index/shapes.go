@@ -9,7 +9,7 @@ import (
 )
 
 // NodeShapes returns one Node for each set of Nodes that a Pod cannot tell apart: they have the same values for
-// these labels, the same taints and the same allocatable resources. It is nil if the Index may lack some Nodes.
+// these labels, the same taints and the same resources. It is nil if the Index may lack some Nodes.
 //
 // A cluster has thousands of Nodes but few shapes. The result is kept, so that many Pods cost one pass over the Nodes.
 func (x Index) NodeShapes(labelKeys []string) []*corev1.Node {
@@ -44,7 +44,7 @@ func shapeOf(node *corev1.Node, labelKeys []string) string {
 		parts = append(parts, taint.ToString())
 	}
 	for name, amount := range node.Status.Allocatable {
-		parts = append(parts, string(name)+" "+amount.String())
+		parts = append(parts, string(name)+" "+amount.String()+" of "+node.Status.Capacity.Name(name, "").String())
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, "\n")

@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/cron"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Outcome returns the result that the owner's status tells, and the facts that decide it. The outcome
@@ -38,6 +41,17 @@ func (o *Owner) Outcome() (_ policy.Outcome, because string) {
 		return policy.Succeeded, because
 	}
 	return policy.Undecided, strings.Join(o.stateFields(), " ")
+}
+
+// EndedAt returns when the owner's status got its outcome. It is zero if there is none, or if the status does not say.
+func (o *Owner) EndedAt() (at time.Time) {
+	if outcome, _ := o.Outcome(); outcome != policy.Failed && outcome != policy.Succeeded {
+		return at
+	}
+	for _, c := range o.Status.Conditions {
+		at = podstate.Later(at, c.LastTransitionTime.Time)
+	}
+	return cmp.Or(o.Status.CompletionTime.Time, o.Status.EndTime.Time, o.Status.FinishedAt.Time, at)
 }
 
 func firstThatHolds(alternatives []string, facts sets.Set[string]) string {
@@ -95,6 +109,15 @@ func (o *Owner) LatestRun() *Owner {
 		return nil
 	}
 	return latest
+}
+
+// NextRunDueBy returns a time by which a CronJob must have started its next run. It is zero if that is not known.
+func (o *Owner) NextRunDueBy() time.Time {
+	last := o.Status.LastScheduleTime.Time
+	if last.IsZero() && o.CreationTimestamp.IsZero() {
+		return time.Time{}
+	}
+	return cron.DueBy(o.Spec.Schedule, cmp.Or(last, o.CreationTimestamp.Time), !last.IsZero())
 }
 
 // OutcomeOfMissingRun goes by a CronJob's status. A history limit of zero removes each Job as soon as it has ended.

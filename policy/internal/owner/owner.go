@@ -62,6 +62,7 @@ type Status struct {
 	State                                         struct{ Phase, Message string }
 	ApplicationState                              struct{ State, ErrorMessage string }
 	Message                                       string
+	CompletionTime, EndTime, FinishedAt           Time
 	// These are a CronJob's.
 	LastScheduleTime, LastSuccessfulTime Time
 	Active                               []corev1.ObjectReference

@@ -115,6 +115,9 @@ const (
 // The Job controller deletes the Pods first and then writes its status, at 20 requests a second.
 const OwnersDelete = 10 * time.Second
 
+// LateRun is how late a CronJob's run must be to count as overdue. Its controller is usually within a second.
+const LateRun = 5 * time.Minute
+
 // Comparing Pods.
 const (
 	// ComparedBefore and ComparedAfter bound when a sibling must have started to prove anything about a Pod's failure.

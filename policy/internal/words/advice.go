@@ -46,6 +46,8 @@ func (g *group) advise(m *member, f fit) string {
 		if memory, advised := next.Memory[c.Container]; advised {
 			advice = "Give {container} more memory, such as " + memory.String() + ", or make it use less."
 		}
+	case g.mayHaveBeenDrained(m):
+		advice = "Ask whoever cordoned {node}. If it was drained, nothing is wrong with the workload."
 	case m.isGone && c.Kind == cause.Deleted:
 		advice = "No Event says who deleted it, and a drain leaves none. " +
 			"Find out whether {node} was drained, or look in the audit log."
@@ -56,6 +58,10 @@ func (g *group) advise(m *member, f fit) string {
 		advice = "Run it again on another node first. " + advice
 	}
 	return sentences(fill(advice, m), g.howToGetOutput(m), g.adviseOnPolicy(m))
+}
+
+func (g *group) adviseOnRefusal(c cause.Cause) string {
+	return g.advise(&member{Member: &incident.Member{Finding: incident.Finding{Cause: c}}}, fit{})
 }
 
 func isConflict(message string) bool {

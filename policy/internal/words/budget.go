@@ -46,9 +46,11 @@ func BudgetOf(run *owner.Owner) (b Budget) {
 	}
 	b.MaxCounted = new(int32)
 	*b.MaxCounted = int32(number)
-	b.Mistakes = obstacles(run.Tree())
+	// Of the Jobs of a JobSet's earlier attempts, only the names may be left.
+	present := slices.DeleteFunc(run.Tree(), func(o *owner.Owner) bool { return o.DeletionTimestamp != nil })
+	b.Mistakes = obstacles(present)
 	b.CanEnd = len(b.Mistakes) == 0
-	if low := lowLimit(run.Tree(), int64(number)); low != "" {
+	if low := lowLimit(present, int64(number)); low != "" {
 		b.Mistakes = append(b.Mistakes, low)
 	}
 	return b

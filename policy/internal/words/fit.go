@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
@@ -29,7 +32,10 @@ func (g *group) fitOf(m *member) fit {
 		return fit{"An autoscaler has asked for a node for it.", "If no node joins within minutes, " +
 			"find out from the autoscaler why its new nodes do not come up."}
 	}
-	required, requests := requiredLabels(m.Spec), requestsOf(m.Spec)
+	if f := cmp.Or(fitOfScheduler(m), g.fitOfVolumes(m)); f != (fit{}) {
+		return f
+	}
+	required, requests := requiredLabels(m.Spec), withoutClaimedDevices(requestsOf(m.Spec), m.Cause.Message)
 	all := g.facts.Index.NodeShapes(keysOf(required))
 	lacksRoom := strings.Contains(m.Cause.Message, "Insufficient") || strings.Contains(m.Cause.Message, "Too many pods")
 	suitable := fitting(all, required, requests)
@@ -40,6 +46,9 @@ func (g *group) fitOf(m *member) fit {
 		return barringTaint(m.Spec, node) == nil
 	}):
 		return barred(barringTaint(m.Spec, suitable[0]))
+	case lacksClaimedDevices(m.Cause.Message):
+		return fit{"Its devices come through resource claims, and no free device matches.",
+			"Wait for other Pods to free their devices, or compare the claim with the cluster's ResourceSlices."}
 	case !lacksRoom:
 		return fit{}
 	case len(all) == 0:
@@ -51,6 +60,38 @@ func (g *group) fitOf(m *member) fit {
 	return fit{
 		"A Node that is large enough exists, so the cluster is only busy.", "Wait for other Pods to end, or add nodes.",
 	}
+}
+
+// fitOfScheduler is for a Pod on which no scheduler has written a condition or an Event.
+func fitOfScheduler(m *member) fit {
+	if _, wasTried := condition.OfPod(m.Pod, corev1.PodScheduled); wasTried || m.Pod == nil || m.Cause.Message != "" {
+		return fit{}
+	}
+	name := cmp.Or(m.Spec.SchedulerName, corev1.DefaultSchedulerName)
+	if name == corev1.DefaultSchedulerName {
+		return fit{"No scheduler has said anything about it.", "Check that kube-scheduler runs."}
+	}
+	return fit{"Its schedulerName is " + name + ", and no scheduler has said anything about it.",
+		"Check the spelling of " + name + ", and that this scheduler runs. It may also hold the Pod in a queue of its own."}
+}
+
+// fitOfVolumes quotes the Event of a claim, because the scheduler says only that some claim is not bound.
+func (g *group) fitOfVolumes(m *member) fit {
+	if !strings.Contains(m.Cause.Message, "unbound immediate") && !strings.Contains(m.Cause.Message, "binding volumes") {
+		return fit{}
+	}
+	for _, volume := range m.Spec.Volumes {
+		name := m.Name + "-" + volume.Name // That is the claim of an ephemeral volume.
+		if volume.PersistentVolumeClaim != nil {
+			name = volume.PersistentVolumeClaim.ClaimName
+		}
+		ev := event.Latest(g.facts.Index.EventsOfClaim(m.Namespace, name), func(*corev1.Event) bool { return true })
+		if ev != nil && ev.Reason != "ProvisioningSucceeded" {
+			return fit{quoted("The Event "+ev.Reason+" of its claim "+name+" says", event.Text(ev)),
+				"Check the claim " + name + ", its StorageClass and that one's provisioner."}
+		}
+	}
+	return fit{advice: "Run kubectl describe on the Pod's PersistentVolumeClaims to see why one is not bound."}
 }
 
 func noSuchNode(all []*corev1.Node, required []labels.Selector, requests corev1.ResourceList) fit {
@@ -65,7 +106,7 @@ func noSuchNode(all []*corev1.Node, required []labels.Selector, requests corev1.
 		}
 		return fit{why + ".", "Correct the Pod's selector" + orAddNodes}
 	}
-	return fit{tooLarge(requests, nodes), "Request less" + orAddNodes}
+	return cmp.Or(fitOfDevices(requests, nodes), fit{tooLarge(requests, nodes), "Request less" + orAddNodes})
 }
 
 // fitting returns the Nodes that have the labels, and could hold the requests if they were empty.

@@ -1,12 +1,10 @@
 package words
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -28,7 +26,7 @@ func Job(c *census.Census, o *owner.Owner, members []*incident.Member) Diagnosis
 	}
 	d := j.diagnose()
 	d.Verdict = j.verdict
-	d.Warnings = append(g.warnings(), Lint(job)...)
+	d.Warnings = slices.Concat(g.warnings(), j.warnOfStoppedSuccess(), Lint(job))
 	if job.UID == "" && len(d.Followers) > 0 {
 		d.Warnings = append(d.Warnings, "A stand-in Job counts each follower as one more failure. "+
 			"If these Pods live and die together, judge them with package gang.")
@@ -62,8 +60,7 @@ func (j *jobGroup) diagnose() Diagnosis {
 	case v.Outcome == policy.Undecided && j.Spec.Suspended:
 		return j.suspension(j.owner)
 	case v.Cause.Kind == cause.CreateRefused:
-		refusal := &member{Member: &incident.Member{Finding: incident.Finding{Cause: v.Cause}}}
-		return Diagnosis{Cause: v.Cause, Advice: j.advise(refusal, fit{}), Healthy: metav1.ConditionFalse, Summary: sentences(
+		return Diagnosis{Cause: v.Cause, Advice: j.adviseOnRefusal(v.Cause), Healthy: metav1.ConditionFalse, Summary: sentences(
 			"The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame),
 			quote(&v.Cause), "Kubernetes will keep trying"+j.until())}
 	}
@@ -122,22 +119,4 @@ func (j *jobGroup) quoteTheRule() string {
 		return ""
 	}
 	return strings.TrimSuffix(j.verdict.Message, ".") + "."
-}
-
-// whatIsMissing says when the Job has counted failures whose Pods are not there.
-func (j *jobGroup) whatIsMissing(lead *member) string {
-	failed := int(j.verdict.Failed)
-	missing := failed - len(only(j.members, func(m *member) bool {
-		return m.Pod.Status.Phase == corev1.PodFailed || m.Pod.DeletionTimestamp != nil
-	}))
-	switch {
-	case missing <= 0:
-		return ""
-	case failed == 1 && lead != nil && lead.isGone:
-		return "Its failed Pod is missing from the input, so this is told from Events."
-	case failed == 1:
-		return "Its failed Pod is missing from the input."
-	}
-	return fmt.Sprintf("The input is missing %d of its %d failed Pods, so this may not be the whole story.",
-		missing, failed)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/internal/event"
 	"github.com/jobverdict/jobverdict/policy/internal/owner"
+	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
 // schedule tells of a CronJob's latest run, and of why runs are not being started.
@@ -46,10 +47,12 @@ const findTheSlowJob = "Find out why that Job takes so long. An activeDeadlineSe
 // whyNoRun has advice only if something is wrong.
 func (g *group) whyNoRun(cron *owner.Owner) (why, advice string) {
 	isBlocked := cron.Spec.ConcurrencyPolicy == string(batchv1.ForbidConcurrent) && len(cron.Status.Active) > 0
+	due := cron.NextRunDueBy()
 	switch ev := g.latestObstacle(cron); {
 	case cron.Spec.Suspend:
 		return "It is suspended, so no run is scheduled.", ""
-	case isBlocked && ev != nil && event.WithReason("JobAlreadyActive", "TooManyMissedTimes", "MissSchedule")(ev):
+	case isBlocked && ev != nil && event.WithReason("JobAlreadyActive", "TooManyMissedTimes", "MissSchedule")(ev),
+		isBlocked && ev == nil && !due.IsZero() && g.Now.Sub(due) > window.LateRun:
 		return "Its runs are being skipped, because its concurrencyPolicy is Forbid and Job " +
 			cron.Status.Active[0].Name + " is still active.", findTheSlowJob
 	case ev != nil:
@@ -57,6 +60,9 @@ func (g *group) whyNoRun(cron *owner.Owner) (why, advice string) {
 		return sentences(why, quoted("The message is", ev.Message)), advice
 	case isBlocked:
 		return "Its concurrencyPolicy is Forbid, so no run starts while Job " + cron.Status.Active[0].Name + " is active.", ""
+	case !due.IsZero() && g.Now.Sub(due) > window.LateRun:
+		return "It is overdue, because a run should have started by " + clockTime(due) + ", and no Event says why.",
+			"Check that kube-controller-manager runs, and whether the CronJob was suspended until lately."
 	case cron.Status.LastScheduleTime.IsZero() && len(cron.Parts) == 0:
 		return `No run has been scheduled yet, and no Event says why. Its schedule is "` + cron.Spec.Schedule + `".`, ""
 	}

@@ -27,7 +27,7 @@ func (g *group) tell(s story) Diagnosis {
 	m.doubt = g.facts.DoubtAbout(&m.Finding)
 	d := Diagnosis{
 		Pod: m.Pod, Cause: m.Cause, Doubt: m.describeDoubt(), Healthy: metav1.ConditionFalse,
-		Summary: sentences(describe(m), f.why, quoteOutput(m), s.aboutTheOthers()), Advice: g.advise(m, f),
+		Summary: sentences(describe(m), f.why, g.traceOf(m), quoteOutput(m), s.aboutTheOthers()), Advice: g.advise(m, f),
 	}
 	if m.isOnItsWay() {
 		d.Healthy = metav1.ConditionUnknown

@@ -14,6 +14,8 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
+const exitOtherwise = "Make the program exit with another code on SIGTERM."
+
 // warnings gives the first few of the Pods' own warnings, and says whether one node has most of the trouble.
 func (g *group) warnings() (warnings []string) {
 	for _, m := range g.members {
@@ -39,7 +41,7 @@ func (g *group) warning(m *member) string {
 			"so its work may be incomplete."
 	case m.State == finding.Interrupted:
 		return "counts as succeeded only because it exited with 0 when it was told to stop, so its work may be unfinished. " +
-			"Make the program exit with another code on SIGTERM."
+			exitOtherwise
 	case m.Pod == nil, m.Pod.Status.Phase != corev1.PodRunning, m.isBeingDeleted():
 		return ""
 	case m.Cause.Kind == cause.OutOfMemory:

@@ -11,29 +11,33 @@ import (
 	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
-// getLedgers says nothing if it fails, because most clusters have no Ledgers.
-func (f *fetch) getLedgers(into *dump.Objects) {
-	_ = f.cluster.get(f.ctx, into, "ledgers.jobverdict.example.com")
-}
-
 // notFound is the API server's answer for an object that does not exist. It has the resource and the name.
 var notFound = regexp.MustCompile(`\(NotFound\): ([a-z0-9]+)\S* "([^"]+)" not found`)
 
-// getLedgersOfMissing lets Ledgers stand in for the targets that are gone. It is false unless each of those has one.
-func (f *fetch) getLedgersOfMissing(err error) (hasAll bool) {
+// getWhatIsLeftOfMissing lets Ledgers and Events stand in for the targets that are gone.
+// It is false unless something is left of each.
+func (f *fetch) getWhatIsLeftOfMissing(err error) (hasAll bool) {
 	missing := notFound.FindAllStringSubmatch(err.Error(), -1)
-	if len(missing) == 0 || len(missing) < strings.Count(strings.ToLower(err.Error()), "error") {
+	if len(missing) == 0 || len(missing) < strings.Count(err.Error(), "Error from server") {
 		return false
 	}
-	var all dump.Objects
-	f.getLedgers(&all)
+	left := &fetch{cluster: f.cluster, ctx: f.ctx}
+	left.getAll(request{args: []string{ledgers}},
+		request{args: []string{"events", "--field-selector=involvedObject.kind=Job"}})
+	left.objects.Settle()
 	for _, target := range missing {
-		at := slices.IndexFunc(all.Ledgers, func(l *dump.Ledger) bool { return tellsOf(&l.Status, target[1], target[2]) })
-		if at < 0 {
+		resource, name := target[1], target[2]
+		found := dump.Objects{Ledgers: slices.DeleteFunc(slices.Clone(left.objects.Ledgers), func(l *dump.Ledger) bool {
+			return !tellsOf(&l.Status, resource, name)
+		})}
+		if resource == "jobs" {
+			found.Jobs, found.Removed = left.objects.AddRemovedJobs(name), left.objects.Removed
+		}
+		if len(found.Ledgers)+len(found.Jobs) == 0 {
 			return false
 		}
-		f.objects.Ledgers = append(f.objects.Ledgers, all.Ledgers[at])
-		f.notes = append(f.notes, target[1]+"/"+target[2]+" no longer exists, so only its Ledger tells of it.")
+		f.objects.Add(&found)
+		f.notes = append(f.notes, resource+"/"+name+" no longer exists, so this is told from what is left of it.")
 	}
 	return true
 }
