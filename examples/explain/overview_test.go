@@ -115,6 +115,13 @@ func TestWhatIsLeftOfAWorkload(t *testing.T) {
 	}
 }
 
+func TestTheLedgerCorrectsAPodThatIsGone(t *testing.T) {
+	ledger := object("Ledger", "job-j", "", "status: {workload: {kind: Job, name: j, uid: j}, maxCounted: 0, incidents: [{at: "+
+		at("10:20:00")+", run: j, culprit: p, cause: Drained, blame: Infrastructure}]}")
+	text, _, _ := explainOn(list(ledger, job("j", "", "spec: {}"), event("Job", "j", "SuccessfulCreate", "10:00:00", "Created pod: p")))
+	checkHas(t, text, "p Drained, gone Infrastructure", "in all runs (the budget of each run is 0)")
+}
+
 func TestVersion(t *testing.T) {
 	if stdout, _, exitCode := explainOn("", "-version"); exitCode != 0 ||
 		len(strings.Fields(stdout)) != 2 || !strings.HasPrefix(stdout, "explain ") {

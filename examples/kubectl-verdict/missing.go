@@ -30,6 +30,12 @@ func (f *fetch) getWhatIsLeftOfMissing(err error) (hasAll bool) {
 		found := dump.Objects{Ledgers: slices.DeleteFunc(slices.Clone(left.objects.Ledgers), func(l *dump.Ledger) bool {
 			return !tellsOf(&l.Status, resource, name)
 		})}
+		for _, ledger := range found.Ledgers { // For one run of a CronJob, the other runs' incidents would mislead.
+			isOfOtherRun := func(e workload.Entry) bool { return resource == "jobs" && e.Run != "" && e.Run != name }
+			if len(missing) == 1 {
+				ledger.Status.Incidents = slices.DeleteFunc(ledger.Status.Incidents, isOfOtherRun)
+			}
+		}
 		if resource == "jobs" {
 			found.Jobs, found.Removed = left.objects.AddRemovedJobs(name), left.objects.Removed
 		}

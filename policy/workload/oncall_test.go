@@ -202,3 +202,29 @@ func TestWhenAWorkloadEnded(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsSaidOfABudget(t *testing.T) {
+	for want, pods := range map[string]string{
+		"goes on. Its budget allows 1 counted incident,": "a exit",
+		"because it has used up its budget":              "a exit true=RetriesExhausted",
+	} {
+		checkSaid(t, want, scene{owners: jobWith(budget("1"), ""), pods: pods}.input(), want)
+	}
+}
+
+func TestAnEvenSpreadOfFailuresPointsAtNoNode(t *testing.T) {
+	const first = "a exit on=n1; b exit on=n1; c exit on=n1; d running on=n1; e running on=n1; f running on=n1; g exit on=n2"
+	for second, want := range map[string]string{
+		"; h exit on=n2; i running on=n2; j running on=n2; k running on=n2; l running on=n2":                                   "!Check that node",
+		"; h exit on=n2; i running on=n2; j running on=n2; k running on=n2; l running on=n2; m running on=n2; o running on=n2": "Check that node",
+	} {
+		checkSaid(t, second, scene{owners: jobWith("", ""), pods: first + second}.input(), want)
+	}
+}
+
+func TestAPodWhoseNodeWasDeletedHasRunUntilThen(t *testing.T) {
+	in := scene{pods: "a running phase=Failed at=-100 true=DisruptionTarget:DeletionByPodGC"}.input()
+	if got := workload.Read(in)[0].Pods[0].RunSeconds; got != 2900 {
+		t.Error(got)
+	}
+}

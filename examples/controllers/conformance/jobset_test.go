@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
 // startJobSets installs JobSet's CRD and runs its real reconciler.
@@ -26,9 +27,13 @@ func (p *plane) startJobSets(t *testing.T) {
 	inModule("build", "-o", reconciler.path, ".")
 	crd := filepath.Join(inModule("list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/jobset"),
 		"config/components/crd/bases/jobset.x-k8s.io_jobsets.yaml")
-	p.kubectl(t, "create", "-f", crd)
-	p.kubectl(t, "wait", "--for=condition=Established", "-f", crd)
+	p.installCRD(t, crd)
 	t.Cleanup(reconciler.run(t, "-kubeconfig", p.admin).kill)
+}
+
+func (p *plane) installCRD(t *testing.T, path string) {
+	_, err := envtest.InstallCRDs(p.env.Config, envtest.CRDInstallOptions{Paths: []string{path}, MaxTime: time.Minute})
+	must(t, err)
 }
 
 func onlyBugsEndAJobSet(b *booked) {

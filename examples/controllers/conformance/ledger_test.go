@@ -219,6 +219,7 @@ func TestTheLedgerCrashesAfterEachWrite(t *testing.T) {
 				<-r.Context().Done()
 			}
 		})
+	t.Cleanup(controller.kill) // The proxy waits for its connections.
 	b := p.booked(t).startJob("0", "completions: 9, parallelism: 2, backoffLimit: 100")
 	failed := b.run(2)[0]
 	controller.run(t)

@@ -36,8 +36,7 @@ func TestKubectlVerdictForSomeoneOnCall(t *testing.T) {
 }
 
 func ownerIsFoundWithoutItsPods(b *booked) {
-	b.kubectl(b.t, "create", "-f", yamlFile(b.t, rayJobs))
-	b.kubectl(b.t, "wait", "--for=condition=Established", "crd/rayjobs.ray.io")
+	b.installCRD(b.t, yamlFile(b.t, "# It is YAML.\n"+rayJobs))
 	b.kubectl(b.t, "create", "-n", b.namespace, "-f", yamlFile(b.t,
 		"{apiVersion: ray.io/v1, kind: RayJob, metadata: {name: tune}, "+
 			"status: {jobDeploymentStatus: Failed, message: no trials}}"))

@@ -57,6 +57,14 @@ func (w *walk) addLedgers(isTold map[types.UID]bool) {
 	}
 }
 
+// correctFrom gives a Pod that is gone the cause that was entered while it could be seen.
+func (a *attemptReport) correctFrom(books *workload.Books) {
+	at := slices.IndexFunc(books.Incidents, func(e workload.Entry) bool { return e.Culprit == a.Pod })
+	if a.Gone && at >= 0 {
+		a.Cause, a.Blame = books.Incidents[at].Cause, books.Incidents[at].Blame
+	}
+}
+
 // tellFrom takes the trouble from the last entry, for a workload whose Pods no longer show it.
 func (w *workloadReport) tellFrom(books *workload.Books) {
 	if len(books.Incidents) == 0 {
@@ -73,7 +81,9 @@ func (l *ledgerReport) owner() objectName {
 
 func (p *page) ledger(l *ledgerReport) {
 	totals := fmt.Sprintf("%d counted", l.Counted)
-	if l.MaxCounted != nil {
+	if hasRuns := len(l.Incidents) > 0 && l.Incidents[0].Run != ""; hasRuns && l.MaxCounted != nil {
+		totals += fmt.Sprintf(" in all runs (the budget of each run is %d)", *l.MaxCounted)
+	} else if l.MaxCounted != nil {
 		totals += fmt.Sprintf(" (the budget is %d)", *l.MaxCounted)
 	}
 	p.heading(plain, sentences("Ledger of", l.Workload.Kind,

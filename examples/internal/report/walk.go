@@ -16,6 +16,8 @@ import (
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/examples/internal/dump"
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
@@ -52,6 +54,7 @@ func (j *judge) report() (*Report, error) {
 			w.Skipped[display.Printable(root.Owner.APIVersion+" "+root.Owner.Kind)]++
 		} else {
 			asked := len(w.results)
+			w.root = root.Owner.UID
 			w.visit(root, place{})
 			isTold[root.Owner.UID] = len(w.results) > asked
 		}
@@ -97,6 +100,8 @@ type walk struct {
 	unjudged []error
 	// books has the Ledgers by the UID of their workload.
 	books map[types.UID]*workload.Books
+	// root is the highest owner of the workload that is being visited.
+	root types.UID
 }
 
 // place is what lies above a workload.
@@ -141,7 +146,8 @@ func (w *walk) workloadOf(read *workload.Workload) *workloadReport {
 	told := newWorkload(read)
 	_, isJob := w.objectOf(read).(*batchv1.Job)
 	told.isLoose = !isJob && read.Rollout == nil && !w.hasSection(read, nil)
-	if books := w.books[read.Owner.UID]; books != nil && told.Cause == "" && told.standing == failed {
+	lacksItsPod := read.Diagnosis.Pod == nil && (told.Cause == "" || told.Cause == cause.Deleted)
+	if books := w.books[read.Owner.UID]; books != nil && lacksItsPod && told.standing == failed {
 		told.tellFrom(books)
 	}
 	return told
@@ -152,6 +158,9 @@ func (w *walk) addJob(job *batchv1.Job, read *workload.Workload, group *groupRep
 	if err != nil {
 		w.unjudged = append(w.unjudged, fmt.Errorf("%s: %w", w.objects.FileOf[job], err))
 		return Result{Outcome: policy.Undecided}
+	}
+	for i := range judged.Attempts {
+		judged.Attempts[i].correctFrom(cmp.Or(w.books[w.root], &workload.Books{}))
 	}
 	w.Jobs, judged.group = append(w.Jobs, judged), group
 	if group != nil {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
@@ -48,6 +49,10 @@ func RunSeconds(pod *corev1.Pod, now time.Time) int64 {
 		return 0
 	}
 	until := finishtime.Pod(pod).Time
+	if disruption, isDisrupted := condition.Disruption(pod); isDisrupted && condition.HasEnded(pod) {
+		// If its Node was deleted, no kubelet has reported the Pod's end.
+		until = podstate.Later(until, disruption.LastTransitionTime.Time)
+	}
 	if until.IsZero() && pod.DeletionTimestamp != nil {
 		until = pod.DeletionTimestamp.Time
 	}

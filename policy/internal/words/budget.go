@@ -148,5 +148,5 @@ func Record(f incident.Finding) string {
 	if c.Symptom != "" {
 		symptom = DescribeSymptom(c.Symptom)
 	}
-	return sentences(Describe(f), symptom, quoted("The message was", c.Message))
+	return sentences(describe(&member{Member: &incident.Member{Finding: f, IsPast: true}}), symptom, quoted("The message was", c.Message))
 }

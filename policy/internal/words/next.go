@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/policy"
 	"github.com/jobverdict/jobverdict/policy/cause"
 )
@@ -21,9 +23,9 @@ func (j *jobGroup) whatNext(lead *member) string {
 	case v.Outcome == policy.Succeeded:
 		return "The Job will be complete once all its Pods have ended."
 	case v.Outcome == policy.Failed && v.Stage == policy.Finished:
-		return "The Job has failed because " + whyFailed(v.Reason) + "."
+		return "The Job has failed because " + whyFailed(v) + "."
 	case v.Outcome == policy.Failed:
-		return "The Job will fail because " + whyFailed(v.Reason) + "."
+		return "The Job will fail because " + whyFailed(v) + "."
 	case j.job.DeletionTimestamp != nil:
 		return "The Job is being deleted."
 	case ptr.Deref(j.job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
@@ -46,7 +48,11 @@ func (j *jobGroup) whatNext(lead *member) string {
 	return "Kubernetes will keep waiting for it" + j.until()
 }
 
-func whyFailed(reason string) string {
+func whyFailed(v *policy.JobVerdict) string {
+	if strings.Contains(v.Message, " has condition "+string(condition.RetriesExhausted)+" ") {
+		return "it has used up its budget"
+	}
+	reason := v.Reason
 	switch reason {
 	case batchv1.JobReasonBackoffLimitExceeded:
 		return "it has no retries left"
@@ -68,6 +74,10 @@ func whyFailed(reason string) string {
 }
 
 func (j *jobGroup) retriesUsed() string {
+	if b := BudgetOf(j.owner); b.CanEnd {
+		return sentences("The Job goes on. Its budget allows", count(*b.MaxCounted, "counted incident")+",",
+			"and its Ledger says how many it has had.")
+	}
 	text := "The Job goes on, and has counted " + count(j.verdict.Failed, "failure")
 	if !j.Spec.PerIndex {
 		text += fmt.Sprintf(" of the %d that are allowed", j.Spec.BackoffLimit)

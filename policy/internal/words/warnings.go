@@ -82,7 +82,8 @@ func (g *group) crowdedNode() string {
 	}
 	node := slices.MaxFunc(slices.Collect(maps.Keys(hit)), func(a, b string) int { return cmp.Compare(hit[a], hit[b]) })
 	// A node that has most of the Pods would have most of their failures too.
-	if hit[node] < fewest || 2*hit[node] <= troubled || 2*placed[node] > all {
+	failsTwiceAsOften := hit[node]*(all-placed[node]) >= 2*(troubled-hit[node])*placed[node]
+	if hit[node] < fewest || 2*hit[node] <= troubled || 2*placed[node] > all || !failsTwiceAsOften {
 		return ""
 	}
 	return sentences(
