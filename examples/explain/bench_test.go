@@ -11,9 +11,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/yaml"
 )
@@ -61,6 +63,19 @@ func writeLargeDump(out io.Writer, pods int, format string) {
 	must(0, w.Flush())
 }
 
+func cpuOfValid(path string) time.Duration {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return time.Duration(usage.Utime.Nano())
+	}
+	defer debug.FreeOSMemory() // Linux starts a child's peak from its parent's size.
+	text := must(os.ReadFile(path))
+	before := used()
+	json.Valid(text)
+	return used() - before
+}
+
 // BenchmarkExplain runs the real command, to measure its peak resident memory. The unit of that is right on Linux.
 func BenchmarkExplain(b *testing.B) {
 	command := filepath.Join(b.TempDir(), "explain")
@@ -73,10 +88,17 @@ func BenchmarkExplain(b *testing.B) {
 			file := must(os.Create(filepath.Join(b.TempDir(), "dump")))
 			writeLargeDump(file, c.pods, c.format)
 			for b.Loop() {
-				explain := exec.Command(command, "-o", "json", file.Name())
-				explain.Stderr = os.Stderr
-				must(0, explain.Run())
-				b.ReportMetric(float64(explain.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, "peak-MB")
+				for _, output := range []string{"text", "json"} {
+					explain := exec.Command(command, "-o", output, file.Name())
+					explain.Stderr = os.Stderr
+					must(0, explain.Run())
+					state := explain.ProcessState
+					b.ReportMetric(float64(state.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, output+"-peak-MB")
+					b.ReportMetric((state.UserTime() + state.SystemTime()).Seconds(), output+"-CPU-s")
+				}
+			}
+			if c.format != "yaml" {
+				b.ReportMetric(cpuOfValid(file.Name()).Seconds(), "json.Valid-CPU-s")
 			}
 			b.ReportMetric(float64(must(file.Stat()).Size())/1e6, "input-MB")
 			must(0, file.Close())

@@ -89,6 +89,7 @@ func explain(options *report.Options, files, logs []string, stdin io.Reader) (*r
 			return nil, err
 		}
 	}
+	debug.SetGCPercent(objects.GCPercentAfter())
 	return options.Judge(objects, nil, seemsToHaveAllNodes(objects))
 }
 

@@ -128,3 +128,12 @@ func TestVersion(t *testing.T) {
 		t.Error(stdout, exitCode)
 	}
 }
+
+// JSON loses its indentation as it is read, and the YAML that may follow it must not.
+func TestYAMLAfterJSONKeepsItsIndentation(t *testing.T) {
+	const first = "{\n  \"kind\": \"Job\",\n  \"metadata\": {\n    \"name\": \"a  b\"\n  }\n}\n"
+	for _, between := range []string{"---\n", "# a comment\n", ""} {
+		stdout, stderr, _ := explainOn(first + between + "kind: Job\nmetadata:\n  name: second\n")
+		checkHas(t, stdout+stderr, "Job a b:", "Job second:")
+	}
+}

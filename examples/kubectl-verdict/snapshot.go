@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -32,6 +33,7 @@ func takeSnapshot(ctx context.Context, options *report.Options, c *cluster, targ
 	if err := l.all(targets); err != nil {
 		return nil, err
 	}
+	debug.SetGCPercent(l.objects.GCPercentAfter())
 	return l, l.judge()
 }
 

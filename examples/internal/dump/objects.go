@@ -29,8 +29,18 @@ import (
 // MaxBytes is the most input that is read. It fits 100,000 Pods and their Events as kubectl indents them.
 const MaxBytes = 4 << 30
 
-// GCPercent is for debug.SetGCPercent. A dump stays in memory to the end, and Go's default would double the peak.
-const GCPercent = 30
+// GCPercent is for debug.SetGCPercent while a dump is read. Go's default would double the peak.
+const GCPercent = 70
+
+// GCPercentAfter is for judging, which adds two thirds to the memory that stays in use.
+// For a large dump the collector must then work harder, to stay near the peak of the reading.
+func (o *Objects) GCPercentAfter() int {
+	const large, tight = 20_000, 15
+	if len(o.Pods) > large {
+		return tight
+	}
+	return GCPercent
+}
 
 // Objects is all that was read. The zero value is ready to use.
 type Objects struct {
@@ -62,6 +72,9 @@ type Objects struct {
 	file  string
 	last  metav1.Object
 	byUID map[types.UID]metav1.Object
+	// texts has a buffer for the object at each depth, and value one for the field that was last read.
+	texts [maxDepth + 1][]byte
+	value json.RawMessage
 }
 
 // Ledger is what is read of the ledger controller's resource.
@@ -181,6 +194,22 @@ type object[T any] interface {
 func decodeInto[T any, P object[T]](list *[]P, value []byte, kind string) (metav1.Object, error) {
 	decoded := P(new(T))
 	*list = append(*list, decoded)
+	return finish(decoded, value, kind)
+}
+
+// addTyped is for a Pod or an Event whose larger parts have been decoded already.
+func (o *Objects) addTyped(object metav1.Object, rest []byte, kind string) (err error) {
+	switch typed := object.(type) {
+	case *corev1.Pod:
+		o.Pods = append(o.Pods, typed)
+	case *corev1.Event:
+		o.Events = append(o.Events, typed)
+	}
+	o.last, err = finish(object, rest, kind)
+	return err
+}
+
+func finish(decoded metav1.Object, value []byte, kind string) (metav1.Object, error) {
 	err := json.Unmarshal(value, decoded)
 	decoded.SetName(cmp.Or(decoded.GetName(), decoded.GetGenerateName()))
 	switch {
@@ -190,6 +219,7 @@ func decodeInto[T any, P object[T]](list *[]P, value []byte, kind string) (metav
 		return nil, fmt.Errorf("a %s has no name; the dump may be cut short", kind)
 	}
 	slim.Object(decoded)
+	shareTexts(decoded)
 	delete(decoded.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 	return decoded, nil
 }

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -54,10 +56,13 @@ type fields struct {
 	untyped      [][]byte
 	isWatchEvent bool
 	watchType    string
+	// typed is the Pod or the Event that the fields go straight into, once its kind is known. They are then not in text.
+	typed metav1.Object
 }
 
 func (o *Objects) walkFields(decoder *json.Decoder, depth int) (untyped [][]byte, err error) {
-	f := fields{text: []byte("{")}
+	f := fields{text: append(o.texts[depth][:0], '{')}
+	defer func() { o.texts[depth] = f.text }()
 	for err == nil && decoder.More() {
 		err = o.readField(decoder, &f, depth)
 	}
@@ -73,8 +78,10 @@ func (o *Objects) walkFields(decoder *json.Decoder, depth int) (untyped [][]byte
 			o.Deleted[o.last.GetUID()] = true
 		}
 		return f.untyped, nil
+	case f.typed != nil:
+		return nil, o.addTyped(f.typed, f.text, f.Kind)
 	case f.Kind == "":
-		return [][]byte{f.text}, nil
+		return [][]byte{slices.Clone(f.text)}, nil
 	case !isList:
 		return nil, o.add(f.text, f.TypeMeta)
 	case itemKind == "":
@@ -113,16 +120,58 @@ func (o *Objects) readField(decoder *json.Decoder, f *fields, depth int) error {
 		}
 		return err
 	}
-	var value json.RawMessage
-	if err := decoder.Decode(&value); err != nil {
+	if part := f.partFor(key); part != nil {
+		if err := decoder.Decode(part); err != nil {
+			return fmt.Errorf("%s %s: %w", f.Kind, f.typed.GetName(), err)
+		}
+		return nil
+	}
+	if err := decoder.Decode(&o.value); err != nil {
 		return err
 	}
-	if word := map[string]*string{"kind": &f.Kind, "apiVersion": &f.APIVersion, "type": &f.watchType}[key]; word != nil {
-		_ = json.Unmarshal(value, word) // A value that is not text leaves the word empty.
+	value := o.value
+	switch key { // A value that is not text leaves the word empty.
+	case "kind":
+		_ = json.Unmarshal(value, &f.Kind)
+	case "apiVersion":
+		_ = json.Unmarshal(value, &f.APIVersion)
+	case "type":
+		_ = json.Unmarshal(value, &f.watchType)
 	}
 	if len(f.text) > 1 {
 		f.text = append(f.text, ',')
 	}
 	f.text = append(append(strconv.AppendQuote(f.text, key), ':'), value...)
+	return nil
+}
+
+// partFor returns where to decode that field of a Pod or an Event, or nil. Those kinds are most of a large dump, and
+// kubectl names the kind before the larger fields. Decoding them at once spares two of four scans.
+func (f *fields) partFor(key string) any {
+	switch {
+	case f.typed != nil, f.APIVersion != "v1":
+	case f.Kind == "Pod":
+		f.typed = &corev1.Pod{}
+	case f.Kind == "Event":
+		f.typed = &corev1.Event{}
+	}
+	switch object := f.typed.(type) {
+	case *corev1.Pod:
+		switch key {
+		case "metadata":
+			return &object.ObjectMeta
+		case "spec":
+			return &object.Spec
+		case "status":
+			return &object.Status
+		}
+	case *corev1.Event:
+		switch key {
+		case "metadata":
+			return &object.ObjectMeta
+		case "message":
+			return &object.Message
+		}
+	}
 	return nil
 }

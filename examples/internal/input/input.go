@@ -90,7 +90,8 @@ func readJSON(source io.Reader, read func(*json.Decoder) error) (rest io.Reader,
 		json.NewDecoder(bytes.NewReader(start)).Decode(new(json.RawMessage)), &syntaxErr) {
 		return text, nil
 	}
-	decoder := json.NewDecoder(text)
+	compact := &unindented{source: text}
+	decoder := json.NewDecoder(compact)
 	for decoder.More() {
 		var next [1]byte
 		_, _ = decoder.Buffered().Read(next[:])
@@ -101,7 +102,7 @@ func readJSON(source io.Reader, read func(*json.Decoder) error) (rest io.Reader,
 			return nil, err
 		}
 	}
-	return io.MultiReader(decoder.Buffered(), text), nil
+	return io.MultiReader(decoder.Buffered(), compact), nil
 }
 
 // metered fails once its Reader has read more than the limit.

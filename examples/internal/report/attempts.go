@@ -26,13 +26,13 @@ type attemptReport struct {
 	report *podReport
 }
 
-func (j *judge) attempts(job *batchv1.Job, pods []*podReport) (attempts []attemptReport) {
+func (j *judge) attempts(job *batchv1.Job, pods []*podReport) (attempts []*attemptReport) {
 	reportOf := make(map[*corev1.Pod]*podReport, len(pods))
 	for _, r := range pods {
 		reportOf[r.pod] = r
 	}
 	for _, a := range diagnose.Attempts(j.evidence, job, podsOf(pods)) {
-		attempt := attemptReport{
+		attempt := &attemptReport{
 			Pod: display.Printable(a.Name), Node: display.Printable(a.Node), Start: inUTC(a.Start), End: inUTC(a.End),
 			Cause: a.Cause.Kind, Blame: a.Cause.Blame, Gone: a.Pod == nil, report: reportOf[a.Pod],
 		}
@@ -45,7 +45,7 @@ func (j *judge) attempts(job *batchv1.Job, pods []*podReport) (attempts []attemp
 }
 
 // rowsOf lists the latest attempts, with the oldest of them first.
-func (p *page) rowsOf(attempts []attemptReport) (rows [][]string) {
+func (p *page) rowsOf(attempts []*attemptReport) (rows [][]string) {
 	for _, a := range attempts[max(len(attempts)-2*maxRows, 0):] {
 		if a.report != nil {
 			rows = append(rows, p.podRow(a.Pod, a.report))

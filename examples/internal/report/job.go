@@ -51,7 +51,7 @@ type jobReport struct {
 	// the amount times the run time of the failed Pods that are in the input.
 	LostDeviceSeconds map[corev1.ResourceName]int64 `json:"lostDeviceSeconds,omitempty"`
 	// Attempts has the Pods in the order of time, also those that only Events still show.
-	Attempts []attemptReport `json:"attempts,omitempty"`
+	Attempts []*attemptReport `json:"attempts,omitempty"`
 	Pods     []*podReport    `json:"pods"`
 
 	job   *batchv1.Job

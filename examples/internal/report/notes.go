@@ -1,7 +1,6 @@
 package report
 
 import (
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -40,19 +39,25 @@ func (r *Report) addNotes(o *dump.Objects) {
 	}
 }
 
-func newestTime(o *dump.Objects) time.Time {
-	times := []time.Time{{}}
+func newestTime(o *dump.Objects) (newest time.Time) {
+	note := func(t time.Time) {
+		if t.After(newest) {
+			newest = t
+		}
+	}
 	for _, job := range o.Jobs {
-		times = append(times, job.CreationTimestamp.Time, finishtime.Job(job).Time)
+		note(job.CreationTimestamp.Time)
+		note(finishtime.Job(job).Time)
 	}
 	for _, pod := range o.Pods {
-		times = append(times, pod.CreationTimestamp.Time, finishtime.Pod(pod).Time)
+		note(pod.CreationTimestamp.Time)
+		note(finishtime.Pod(pod).Time)
 		for _, c := range pod.Status.Conditions {
-			times = append(times, c.LastTransitionTime.Time)
+			note(c.LastTransitionTime.Time)
 		}
 	}
 	for _, ev := range o.Events {
-		times = append(times, finishtime.Event(ev))
+		note(finishtime.Event(ev))
 	}
-	return slices.MaxFunc(times, time.Time.Compare)
+	return newest
 }

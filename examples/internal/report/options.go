@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -125,7 +124,7 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 	j := &judge{
 		evaluator: o.evaluator.WithEvidence(evidence), evidence: evidence,
 		now:     cmp.Or(o.Now, time.Now().Truncate(time.Second)),
-		objects: objects, named: named, memories: o.memories, filter: o.filter,
+		objects: objects, named: named, memories: o.memories, filter: o.filter, isForJSON: o.format == "json",
 	}
 	r, err := j.report()
 	r.wereRemoved, r.hasOwnRules = objects.Removed, o.rulesFile != ""
@@ -145,9 +144,7 @@ func (o *Options) Judge(objects *dump.Objects, named map[types.UID]bool, allNode
 // It uses colour only on a terminal, and never if NO_COLOR is set.
 func (o *Options) Write(out io.Writer, r *Report) error {
 	if o.format == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(r)
+		return r.writeJSON(out)
 	}
 	isColoured := isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	_, err := io.WriteString(out, r.text(isColoured, o.format == "wide"))

@@ -71,20 +71,29 @@ func (j *judge) pod(read *workload.Pod) *podReport {
 
 func (j *judge) podWith(job *batchv1.Job, read *workload.Pod, v *policy.PodVerdict) *podReport {
 	pod := read.Pod
-	c, age, d := v.Cause, j.now.Sub(v.Cause.Since), diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
+	c, age := v.Cause, j.now.Sub(v.Cause.Since)
+	// The text needs a Pod's own diagnosis only to tell whether the Pod is new, and whether its blame is in doubt.
+	var d diagnose.Diagnosis
+	mayBeNew, mayBeInDoubt := c.Kind.IsStall() && c.Blame == cause.Unknown, !c.Kind.IsStall() || c.Kind == cause.CrashLoop
+	if j.isForJSON || mayBeNew || (mayBeInDoubt && c.Blame == cause.Workload) {
+		d = diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
+	}
 	r := &podReport{
 		objectName: nameOf(pod), UID: display.Printable(string(pod.UID)),
-		Phase: display.Printable(string(pod.Status.Phase)), Labels: printable(pod.Labels),
+		Phase:  display.Printable(string(pod.Status.Phase)),
 		Action: v.Action, AfterDeletion: v.AfterDeletion, Rule: v.Rule.String(),
 		Cause: c.Kind, Reason: display.Printable(c.Reason), Blame: c.Blame,
 		Container: display.Printable(c.Container), ExitCode: c.ExitCode,
 		Node: display.Printable(pod.Spec.NodeName), Since: inUTC(c.Since),
 		FinishedAt: inUTC(v.FinishedAt), RecheckAt: inUTC(v.RecheckAt),
-		Message: display.Printable(v.Message()), Evidence: masked(c.Message), lastOutput: lastOutputOf(&c),
+		Evidence: masked(c.Message), lastOutput: lastOutputOf(&c),
 		Advice: d.Advice, Warning: strings.Join(d.Warnings, " "),
 		Devices: read.Devices, RunSeconds: read.RunSeconds, doubt: d.Doubt,
 		pod: pod, cause: c, isNew: d.Healthy == metav1.ConditionUnknown &&
 			d.Pod == nil, isOverdue: v.Action == policy.MarkPendingFailed,
+	}
+	if j.isForJSON {
+		r.Labels, r.Message = printable(pod.Labels), display.Printable(v.Message())
 	}
 	inGracePeriod := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(j.now)
 	if !condition.HasEnded(pod) && !inGracePeriod && !r.isNew && c.Kind != "" && !c.Since.IsZero() && age > 0 {
@@ -107,6 +116,13 @@ func (j *judge) podWith(job *batchv1.Job, read *workload.Pod, v *policy.PodVerdi
 }
 
 func printable(labels map[string]string) map[string]string {
+	isSafe := true
+	for key, value := range labels {
+		isSafe = isSafe && display.Printable(key) == key && display.Printable(value) == value
+	}
+	if isSafe {
+		return labels
+	}
 	safe := make(map[string]string, len(labels))
 	for key, value := range labels {
 		safe[display.Printable(key)] = display.Printable(value)

@@ -101,6 +101,8 @@ type judge struct {
 	// named has the objects that were asked for. It is nil if all were.
 	named  map[types.UID]bool
 	filter filter
+	// isForJSON is false if only the text is wanted, which shows less of each Pod.
+	isForJSON bool
 	// pods has what the library has read of each Pod, and given each typed owner by its reference.
 	pods  map[*corev1.Pod]*workload.Pod
 	given map[ownerKey]metav1.Object

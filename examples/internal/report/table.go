@@ -65,7 +65,7 @@ func classesOf(pods []*podReport) (classes [][]*podReport) {
 }
 
 // pods lists them in the order of the attempts, if there are any.
-func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ...attemptReport) {
+func (p *page) pods(pods []*podReport, name func(*podReport) string, attempts ...*attemptReport) {
 	classes := classesOf(pods)
 	shown := classes[:min(len(classes), maxRows)]
 	if len(pods) > maxRows {
