@@ -200,6 +200,7 @@ func oldLedgersAreDeleted(b *booked) {
 
 // The failed Pod is gone when the budget is passed, so the controller must store, mark two Pods, and delete one.
 func TestTheLedgerCrashesAfterEachWrite(t *testing.T) {
+	t.Parallel()
 	p := ownPlane(t, "")
 	controller, written := p.controller(t, "ledger"), make(chan string, 100)
 	var oneWrite sync.Mutex
@@ -247,6 +248,7 @@ func TestTheLedgerCrashesAfterEachWrite(t *testing.T) {
 }
 
 func TestTheLedgerChangesItsLeader(t *testing.T) {
+	t.Parallel()
 	p := ownPlane(t, "")
 	first, second := p.controller(t, "ledger"), p.controller(t, "ledger")
 	first.run(t, "-leader-election-namespace=jobverdict")

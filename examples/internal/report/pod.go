@@ -74,8 +74,9 @@ func (j *judge) podWith(job *batchv1.Job, read *workload.Pod, v *policy.PodVerdi
 	c, age := v.Cause, j.now.Sub(v.Cause.Since)
 	// The text needs a Pod's own diagnosis only to tell whether the Pod is new, and whether its blame is in doubt.
 	var d diagnose.Diagnosis
-	mayBeNew, mayBeInDoubt := c.Kind.IsStall() && c.Blame == cause.Unknown, !c.Kind.IsStall() || c.Kind == cause.CrashLoop
-	if j.isForJSON || mayBeNew || (mayBeInDoubt && c.Blame == cause.Workload) {
+	mayBeNew := c.Kind.IsStall() && (c.Blame == cause.Unknown || c.Message == "")
+	mayBeInDoubt := c.Blame == cause.Workload && (!c.Kind.IsStall() || c.Kind == cause.CrashLoop)
+	if j.isForJSON || mayBeNew || mayBeInDoubt {
 		d = diagnose.Pods(j.evaluator, []*corev1.Pod{pod}, j.now)
 	}
 	r := &podReport{
