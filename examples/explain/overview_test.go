@@ -63,7 +63,7 @@ func TestTheOverviewHasARowForEachTrouble(t *testing.T) {
 		"ml job/bug Failed ExitCode Workload n-bug 10m KeyError: a",
 		"ml rayjob/ray Failed - Unknown - - The RayJob has failed",
 		"ml job/past Gone ExitCode Workload n9 90m It exited with code 42.",
-		"6 of 7 workloads need a look. Of the others, 1 are running")
+		"In trouble: 6 of 7 workloads. The others: 1 running")
 	if lines := strings.Count(text, "\n"); lines > 12 {
 		t.Errorf("it takes %d lines:\n%s", lines, text)
 	}

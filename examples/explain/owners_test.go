@@ -169,7 +169,7 @@ func TestWhatAFailureCost(t *testing.T) {
 
 func TestManyLikeJobsAreToldOnce(t *testing.T) {
 	for owner, want := range map[string][]string{
-		"":                       {"100 of 300 workloads need a look. Of the others, 200 are running", "ml job/j3 Failed ExitCode", "99 more Jobs"},
+		"":                       {"In trouble: 100 of 300 workloads. The others: 200 running", "ml job/j3 Failed ExitCode", "99 more Jobs"},
 		ownedBy("JobSet", "set"): {"99 more Jobs", "199 more Jobs"},
 	} {
 		var objects []string

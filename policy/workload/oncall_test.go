@@ -106,9 +106,9 @@ func TestWhatHoldsARolloutUp(t *testing.T) {
 		"an old Pod that is well": {scene{owners: set, pods: "s-0" + revision + "old ready"}, "!^False"},
 		"a Pod is refused": {scene{owners: set, events: "SuccessfulCreate of=s kind=StatefulSet at=-9; " +
 			"FailedCreate of=s kind=StatefulSet at=-5 | exceeded quota: q, requested: cpu=8, used: cpu=0, limited: cpu=4"},
-			"^False Its Pods cannot be created.*waiting will not help"},
+			"^False The API server refuses.*waiting will not help"},
 		"it has been created since": {scene{owners: set, events: "SuccessfulCreate of=s kind=StatefulSet at=-1; " +
-			"FailedCreate of=s kind=StatefulSet at=-5 | no"}, "!cannot be created"},
+			"FailedCreate of=s kind=StatefulSet at=-5 | no"}, "!refuses"},
 		"a Deployment's Pod is refused": {scene{owners: deployment("",
 			"conditions: [{type: ReplicaFailure, status: 'True', message: exceeded quota}]")}, "^False .*freed the quota"},
 		"the old Pod has the room": {
@@ -118,8 +118,11 @@ func TestWhatHoldsARolloutUp(t *testing.T) {
 		"the old Pod is ending": {
 			scene{owners: deployment("", ""), pods: old + " at=-1 deleted" + lacksRoom}, "!maxUnavailable",
 		},
-		"there is no old Pod":     {scene{owners: deployment("", ""), pods: lacksRoom}, "!maxUnavailable"},
-		"an old Pod does not end": {scene{owners: deployment("", ""), pods: old + " deleted"}, "holds the Deployment up"},
+		"there is no old Pod": {scene{owners: deployment("", ""), pods: lacksRoom}, "!maxUnavailable"},
+		"the new revision is broken": {scene{owners: deployment("", ""),
+			pods: old + "; b owner=new label=app:a label=pod-template-hash:new waiting=InvalidImageName"}, "still serve.*rollout undo"},
+		"a lack of room is no reason to go back": {scene{owners: deployment("", ""), pods: old + lacksRoom}, "!undo"},
+		"an old Pod does not end":                {scene{owners: deployment("", ""), pods: old + " deleted"}, "holds the Deployment up"},
 	} {
 		checkSaid(t, name, c.input(), c.want)
 	}
@@ -226,5 +229,23 @@ func TestAPodWhoseNodeWasDeletedHasRunUntilThen(t *testing.T) {
 	in := scene{pods: "a running phase=Failed at=-100 true=DisruptionTarget:DeletionByPodGC"}.input()
 	if got := workload.Read(in)[0].Pods[0].RunSeconds; got != 2900 {
 		t.Error(got)
+	}
+}
+
+func TestAnOwnerThatSaysItIsNotReady(t *testing.T) {
+	unready := func(seconds int) []runtime.Object {
+		return owners(object("x Database d",
+			"status: {conditions: [{type: Ready, status: 'False', message: disk full, lastTransitionTime: "+at(seconds)+"}]}"))
+	}
+	for name, c := range map[string]struct {
+		scene
+		want string
+	}{
+		"for long":              {scene{owners: unready(-601), pods: "a owner=d ready"}, "^False .*not ready.*disk full"},
+		"it may only start":     {scene{owners: unready(-600), pods: "a owner=d ready"}, "^True"},
+		"a Pod shows why":       {scene{owners: unready(-601), pods: "a owner=d waiting=InvalidImageName"}, "!no Pod shows"},
+		"a Warning says so too": {scene{owners: unready(-1), events: "ExitedWithCode kind=Database of=d"}, "^False"},
+	} {
+		checkSaid(t, name, c.input(), c.want)
 	}
 }

@@ -117,7 +117,7 @@ func TestWhatIsSaidOfAWorkload(t *testing.T) {
 			"^False Pod a is running, but does not pass"},
 		"a Deployment's Pods are refused": {scene{owners: owners(object("apps Deployment d",
 			"status: {conditions: [{type: ReplicaFailure, status: 'True', message: exceeded quota}]}"))},
-			"^False .*cannot be created or deleted: exceeded quota"},
+			"^False .*refuses a change to its Pods: exceeded quota"},
 		"a Job that cannot be judged": {
 			scene{owners: owners(fixture.Job("completionMode: Novel", ""))}, "^Unknown The Job cannot be judged",
 		},

@@ -52,7 +52,7 @@ func troubledNodesGetARow(b *booked) {
 	must(b.t, b.Status().Update(b.t.Context(), broken))
 	b.kubectl(b.t, "cordon", "broken")
 	b.startPlugin(b.t, b.namespace, "nodes").check(b.t, expectation{
-		want: []string{"broken 0 of 8 nvidia.com/gpu yes none 0", "of 3 nodes need a look"}, wantNot: []string{"well"}})
+		want: []string{"broken 0 of 8 nvidia.com/gpu yes none 0", "of 3 nodes. Name one"}, wantNot: []string{"well"}})
 	b.startPlugin(b.t, b.namespace, "node/broken").check(b.t, expectation{
 		want: []string{"offers only 0 of its 8"}, wantNot: []string{"reports no fault"}})
 }

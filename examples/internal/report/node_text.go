@@ -18,7 +18,7 @@ func (p *page) nodes(nodes []*nodeReport, isWide bool) {
 	if len(named) > mostInFull && !isWide {
 		troubled := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeReport) bool { return !n.needsALook() })
 		p.nodeTable(troubled)
-		p.linef("%d of %s need a look. Name one, or add -o wide, to see its Pods.", len(troubled), count(len(nodes), "node"))
+		p.linef("In trouble: %d of %s. Name one, or add -o wide, to see its Pods.", len(troubled), count(len(nodes), "node"))
 		return
 	}
 	for i, n := range nodes {
@@ -49,18 +49,19 @@ func (p *page) nodes(nodes []*nodeReport, isWide bool) {
 
 func (n *nodeReport) isUnwell() bool { return n.Cause != "" || n.Suspect || n.hasLostDevices }
 
+// needsALook is false of a node on which only programs have failed of their own bugs.
 func (n *nodeReport) needsALook() bool {
-	return n.isUnwell() || n.Cordoned || n.RecentFailures > 0 || len(n.signalNames) > 0
+	return n.isUnwell() || n.Cordoned || n.lastFault != "" || len(n.signalNames) > 0
 }
 
 func (p *page) nodeTable(nodes []*nodeReport) {
-	rows := [][]string{{"NODE", "DEVICES", "CORDONED", "SIGNALS", "FAILED IN 24H", "AGE", "WHY"}}
+	rows := [][]string{{"NODE", "DEVICES", "CORDONED", "SIGNALS", "FAILED IN 24H", "UNWELL FOR", "WHY"}}
 	for _, n := range nodes[:min(len(nodes), mostRows)] {
 		var devices []string
 		for _, name := range slices.Sorted(maps.Keys(n.Devices)) {
 			devices = append(devices, fmt.Sprintf("%d of %d %s", n.Devices[name].Allocatable, n.Devices[name].Capacity, name))
 		}
-		why := ""
+		why := n.lastFault
 		if n.isUnwell() {
 			why = opening(n.Summary)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/examples/internal/display"
@@ -35,6 +36,8 @@ type nodeReport struct {
 	isNamed, hasLostDevices bool
 	// signalNames has the types of its bad conditions.
 	signalNames []string
+	// lastFault tells of the last recent incident that the node may have brought about.
+	lastFault string
 }
 
 type deviceCount struct {
@@ -80,9 +83,9 @@ func (j *judge) nodes(r *Report, workloads []workload.Workload) (nodes []*nodeRe
 			n.describe(node)
 		}
 	}
-	for node, failures := range j.recentFailures(workloads) {
-		if n := byName[node]; n != nil {
-			n.RecentFailures = failures
+	for _, failure := range j.recentFailures(workloads) {
+		if n := byName[failure.Node]; n != nil {
+			n.addFailure(&failure, j.now)
 		}
 	}
 	for _, pod := range j.objects.Pods {
@@ -117,25 +120,37 @@ func (n *nodeReport) describe(node *corev1.Node) {
 	}
 }
 
-// recentFailures counts by node. The Ledgers add the culprits that are gone.
-func (j *judge) recentFailures(workloads []workload.Workload) map[string]int {
-	failures, isCounted := map[string]int{}, map[objectName]bool{}
-	note := func(culprit objectName, node string, at time.Time) {
-		if !isCounted[culprit] && j.now.Sub(at) <= 24*time.Hour {
-			isCounted[culprit] = true
-			failures[node]++
-		}
+func (n *nodeReport) addFailure(e *workload.Entry, now time.Time) {
+	n.RecentFailures++
+	if e.Scope == cause.NodeScope || e.Cause == cause.NodeShutdown || e.Symptom == cause.DeviceFault {
+		n.lastFault = sentences("Pod", e.Culprit, "failed at",
+			clock(e.At.Time, now), "with", string(e.Cause), string(e.Symptom))
 	}
-	for i := range workloads {
-		for _, incident := range workloads[i].Incidents {
-			note(objectName{workloads[i].Owner.Namespace, incident.Culprit}, incident.Node, incident.At)
+}
+
+// recentFailures returns the incidents of the last day in the order of time.
+// The Ledgers add the culprits that are gone.
+func (j *judge) recentFailures(workloads []workload.Workload) (failures []workload.Entry) {
+	isListed := map[objectName]bool{}
+	note := func(namespace string, e workload.Entry) {
+		if culprit := (objectName{namespace, e.Culprit}); !isListed[culprit] && j.now.Sub(e.At.Time) <= 24*time.Hour {
+			isListed[culprit], failures = true, append(failures, e)
 		}
 	}
 	for _, ledger := range j.objects.Ledgers {
 		for _, entry := range ledger.Status.Incidents {
-			note(objectName{ledger.Namespace, entry.Culprit}, entry.Node, entry.At.Time)
+			note(ledger.Namespace, entry)
 		}
 	}
+	for i := range workloads {
+		for _, in := range workloads[i].Incidents {
+			note(workloads[i].Owner.Namespace, workload.Entry{
+				At: metav1.NewTime(in.At), Culprit: in.Culprit, Node: in.Node,
+				Cause: in.Cause.Kind, Scope: in.Cause.Scope, Symptom: in.Cause.Symptom,
+			})
+		}
+	}
+	slices.SortStableFunc(failures, func(a, b workload.Entry) int { return a.At.Compare(b.At.Time) })
 	return failures
 }
 

@@ -53,7 +53,7 @@ func (p *page) overview(r *Report) {
 			well[w.standing]++
 		}
 	}
-	p.linef("%d of %s need a look. Of the others, %d are running, %d are waiting and %d have succeeded.",
+	p.linef("In trouble: %d of %s. The others: %d running, %d waiting, %d succeeded.",
 		len(troubled), count(len(r.Workloads), "workload"), well[running], well[waiting], well[succeeded])
 	p.linef("Name a workload, or add -o wide, to see the whole story and what to try.")
 }
@@ -72,6 +72,7 @@ func (p *page) sharedTroubles(r *Report, troubled []*workloadReport) {
 	slices.SortStableFunc(classes, func(a, b []*jobReport) int { return cmp.Compare(len(b), len(a)) })
 	for _, class := range classes[:min(len(classes), mostShared)] {
 		job := class[0]
+		p.linef("%d Jobs have the same trouble as this one:", len(class))
 		p.heading(colourOf(job.Outcome, job.answer), job.heading(job.state))
 		p.answer(job.answer)
 		p.wrap("  ", sameGoesFor("Job", class[1:]))
@@ -88,15 +89,17 @@ func (w *workloadReport) why() string {
 	switch {
 	case w.Outcome == policy.Succeeded && len(w.Warnings) > 0:
 		return opening(w.Warnings[0])
-	case w.cause.Kind == cause.Unschedulable: // The scheduler's counts do not fit, and the advice draws their conclusion.
-		return opening(w.Advice)
+	case w.cause.Kind == cause.Unschedulable:
+		// The summary's second sentence draws the conclusion from the scheduler's counts.
+		_, rest, _ := strings.Cut(w.Summary, ". ")
+		return opening(cmp.Or(rest, w.Summary))
 	case w.cause.Kind == cause.CreateRefused:
 		_, reason, _ := strings.Cut(message, " is forbidden: ")
 		return opening(cmp.Or(reason, message))
-	case w.Excerpt != "", message != "":
-		return display.Short(cmp.Or(w.Excerpt, message), longestWhy)
+	case w.Excerpt == "" && message != "" && w.cause.ExitCode != 0: // A program's last words are at the end.
+		return display.Short(message, longestWhy)
 	}
-	return opening(cmp.Or(w.queue, w.Summary))
+	return opening(cmp.Or(w.Excerpt, message, w.queue, w.Summary))
 }
 
 // opening returns as many words as fit in a row.
@@ -107,7 +110,8 @@ func opening(text string) string {
 	if end := strings.LastIndex(text[:longestWhy], ". "); end > longestWhy/2 {
 		return text[:end+1]
 	}
-	return text[:max(strings.LastIndexByte(text[:longestWhy], ' '), 0)] + " ..."
+	end := max(strings.LastIndexByte(text[:longestWhy], ' '), longestWhy*3/4)
+	return strings.ToValidUTF8(text[:end], "") + " ..."
 }
 
 func (p *page) age(since time.Time) string {

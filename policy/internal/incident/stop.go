@@ -144,7 +144,8 @@ func (s *stops) findDeleteThatFailed(o *owner.Owner, members []*Member) {
 		return
 	}
 	suspects := slices.DeleteFunc(slices.Clone(members), func(m *Member) bool {
-		return m.Pod != nil || m.Stop != AfterFailure || s.deleted.Has(m.Name) || !m.Cause.Since.Equal(failure.LastTransitionTime.Time)
+		return m.Pod != nil || m.Stop != AfterFailure || s.deleted.Has(m.Name) ||
+			!m.Cause.Since.Equal(failure.LastTransitionTime.Time)
 	})
 	if len(suspects) == 1 { // If there are several, the Job's Events may only lack some of its deletes.
 		suspects[0].Stop = NotStopped

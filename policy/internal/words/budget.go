@@ -148,5 +148,6 @@ func Record(f incident.Finding) string {
 	if c.Symptom != "" {
 		symptom = DescribeSymptom(c.Symptom)
 	}
-	return sentences(describe(&member{Member: &incident.Member{Finding: f, IsPast: true}}), symptom, quoted("The message was", c.Message))
+	past := &member{Member: &incident.Member{Finding: f, IsPast: true}}
+	return sentences(describe(past), symptom, quoted("The message was", c.Message))
 }

@@ -60,9 +60,9 @@ func (j *jobGroup) diagnose() Diagnosis {
 	case v.Outcome == policy.Undecided && j.Spec.Suspended:
 		return j.suspension(j.owner)
 	case v.Cause.Kind == cause.CreateRefused:
-		return Diagnosis{Cause: v.Cause, Advice: j.adviseOnRefusal(v.Cause), Healthy: metav1.ConditionFalse, Summary: sentences(
-			"The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame),
-			quote(&v.Cause), "Kubernetes will keep trying"+j.until())}
+		summary := sentences("The Job lacks Pods because", whatHappened(&v.Cause)+",", whoseFault(v.Cause.Blame),
+			quote(&v.Cause), "Kubernetes will keep trying"+j.until())
+		return Diagnosis{Cause: v.Cause, Summary: summary, Advice: j.adviseOnRefusal(v.Cause), Healthy: metav1.ConditionFalse}
 	}
 	s, earlier := j.story()
 	d := Diagnosis{Healthy: metav1.ConditionTrue}

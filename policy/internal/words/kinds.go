@@ -77,7 +77,8 @@ func wordingOf(kind cause.Kind) wording {
 	case cause.OutOfMemory:
 		return wording{what: "{container} ran out of memory",
 			ifWorkload: "Give {container} more memory, or make it use less.",
-			advice:     "Request as much memory as {container} really uses, and check what else took memory on {node}."}
+			advice: "Only a kill at the container's own memory limit proves whose fault it is. " +
+				"Request as much memory as {container} really uses, and check what else took memory on {node}."}
 	case cause.StartError:
 		return wording{
 			"{container} could not be started", "Read the runtime's log on {node}.",
@@ -100,7 +101,9 @@ func wordingOf(kind cause.Kind) wording {
 	case cause.NodePressure:
 		return wording{what: "{node} ran short of a resource and evicted it",
 			advice:     "Request as much as the Pod really uses, so that it is not the first to be evicted.",
-			ifWorkload: "Make the Pod use less, or request as much as it really uses."}
+			ifWorkload: "Make the Pod use less, or request as much as it really uses.",
+			ifInfrastructure: "Find out what used up that resource on {node}. " +
+				"A Pod that requests as much as it really uses is not the first to be evicted."}
 	case cause.NodeShutdown:
 		return wording{what: "{node} shut down", advice: runAgain}
 	case cause.NodeLost:

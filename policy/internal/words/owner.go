@@ -37,11 +37,21 @@ func Owner(e policy.Evaluator, o Part, parts []Part, members []*incident.Member,
 		return g.suspension(o.Owner)
 	}
 	d := g.troubleOf(o, parts)
-	if o.Outcome == policy.Failed {
+	switch {
+	case o.Outcome == policy.Failed:
 		d.Healthy = metav1.ConditionFalse
+	case d.Pod == nil && d.Healthy != metav1.ConditionFalse && g.saysItIsUnwell(o.Owner):
+		d = Diagnosis{Summary: "It says that it is not ready, and no Pod shows why.", Healthy: metav1.ConditionFalse}
 	}
 	d.Summary, d.Warnings = sentences(g.stateOf(o), d.Summary, g.ownWords(o, &d)), g.warnings()
 	return d
+}
+
+// saysItIsUnwell believes a condition once a Warning bears it out, or once it has lasted longer than a start does.
+func (g *group) saysItIsUnwell(o *owner.Owner) bool {
+	c := cmp.Or(o.Condition("Ready", metav1.ConditionFalse), o.Condition("Healthy", metav1.ConditionFalse),
+		o.Condition("Available", metav1.ConditionFalse))
+	return c != nil && (g.latestWarning(o) != nil || g.Now.Sub(c.LastTransitionTime.Time) > window.GoodRun)
 }
 
 // troubleOf tells of what holds the owner up now, or else of its last failure,

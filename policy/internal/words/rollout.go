@@ -38,6 +38,13 @@ func Rollout(e policy.Evaluator, o *owner.Owner, status *condition.RolloutStatus
 		d.Advice = "Set maxUnavailable to 1, or use the strategy Recreate, so that an old Pod ends first. " +
 			"Otherwise it needs one more node with room."
 	}
+	isServing := func(pod *corev1.Pod) bool {
+		return pod.DeletionTimestamp == nil && condition.PodHas(pod, corev1.PodReady)
+	}
+	if d.Cause.Blame == cause.Workload && slices.ContainsFunc(status.OldPods, isServing) {
+		d.Summary = sentences(d.Summary, "Pods of an older revision still serve.")
+		d.Advice = sentences(d.Advice, "To go back to that revision, run kubectl rollout undo.")
+	}
 	if d.Healthy != metav1.ConditionFalse {
 		if blocked := cmp.Or(g.podThatDoesNotEnd(o, status), g.brokenOldPod(o, status)); blocked != nil {
 			d = *blocked
@@ -45,7 +52,7 @@ func Rollout(e policy.Evaluator, o *owner.Owner, status *condition.RolloutStatus
 	}
 	if refusal := g.refusalOf(o, status); refusal != "" {
 		c := g.facts.OfRefusal(refusal)
-		d.Summary = sentences(d.Summary, quoted("Its Pods cannot be created or deleted", refusal))
+		d.Summary = sentences(d.Summary, quoted("The API server refuses a change to its Pods", refusal))
 		if d.Healthy != metav1.ConditionFalse {
 			d.Pod, d.Cause, d.Advice, d.Healthy = nil, c, g.adviseOnRefusal(c), metav1.ConditionFalse
 		}
