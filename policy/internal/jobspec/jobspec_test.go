@@ -49,3 +49,18 @@ func TestAnnotations(t *testing.T) {
 		}
 	}
 }
+
+func TestASuspendedOrDecidedJobEndsItsPods(t *testing.T) {
+	for _, c := range []struct {
+		spec, status string
+		want         bool
+	}{
+		{"", "", false},
+		{"suspend: true", "", true},
+		{"", `conditions: [{type: FailureTarget, status: "True"}]`, true},
+	} {
+		if got := jobspec.EndsItsPods(fixture.Job(c.spec, c.status)); got != c.want {
+			t.Errorf("{%s} with {%s}: got %t, want %t", c.spec, c.status, got, c.want)
+		}
+	}
+}

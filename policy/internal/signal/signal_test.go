@@ -82,3 +82,22 @@ func TestConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAConditionsFirstFaultHasItsTime(t *testing.T) {
+	for message, want := range map[string]bool{
+		"ErrorCode:79 PCI": true, "Xid 13, then Xid 79": false, "ErrorCode:13 Action=NONE; ErrorCode:79 PCI": false,
+	} {
+		c := corev1.NodeCondition{Type: "SysLogsXIDError", Status: corev1.ConditionTrue, Message: message}
+		if _, isFirst, isFault := OfCondition(&c); !isFault || isFirst != want {
+			t.Errorf("%s: a fault: %t, the first: %t, want %t", message, isFault, isFirst, want)
+		}
+	}
+}
+
+func TestOnlyAConditionOfTheGPUsHealsAnXid(t *testing.T) {
+	for name, want := range map[corev1.NodeConditionType]bool{"AcceleratedHardwareReady": true, "StorageReady": false} {
+		if got := ofXid(79).IsHealedBy(&corev1.NodeCondition{Type: name, Status: corev1.ConditionTrue}); got != want {
+			t.Errorf("%s heals it: %t, want %t", name, got, want)
+		}
+	}
+}
