@@ -68,6 +68,7 @@ func TestWhatAgentsAndQueuesWrite(t *testing.T) {
 		},
 		"a restart soon after a reboot": {restarted + oneGPU, "Rebooted node at=-1100", "", "CrashLoop Unknown"},
 		"the same with no device":       {restarted, "Rebooted node at=-1100", "", "CrashLoop Workload"},
+		"an exit soon after a reboot":   {"exit" + oneGPU, "Rebooted node at=-1100", "", doubted},
 		"a Pod that came after the reboot": {
 			"at=-1050 created at=-1000 exit" + oneGPU, "Rebooted node at=-1100", "", own,
 		},
@@ -100,6 +101,15 @@ func TestWhatAgentsAndQueuesWrite(t *testing.T) {
 		},
 		"Kueue migrates": {deleted, "Stopped job | Evicted to accommodate " +
 			"a workload (UID: u) due to migration", "", "Preempted Infrastructure"},
+		"Kueue stops a Job in the second that its Pod was created": {
+			"created " + deleted, "Stopped job | Preempted to accommodate x", "", "Preempted Infrastructure",
+		},
+		"Kueue's Event comes ten seconds after the delete": {
+			deleted, "Stopped job at=-990 | Preempted to accommodate x", "", "Preempted Infrastructure",
+		},
+		"Kueue's Event comes later than that": {
+			deleted, "Stopped job at=-989 | Preempted to accommodate x", "", "Deleted Unknown",
+		},
 		"Kueue loses two nodes": {
 			deleted, "Stopped job | Workload eviction triggered due to multiple TAS assigned node failures, including: n",
 			"", "Disrupted Infrastructure",

@@ -251,6 +251,8 @@ func TestOfNode(t *testing.T) {
 		{"", "ready", ""}, {"", "", ""},
 		{"", "silent " + xid, "NodeLost Infrastructure Node node-silent"},
 		{"", "unready", "NodeFault Infrastructure Node not-ready"},
+		{"", "ready true=DiskPressure", "NodePressure Infrastructure Node pressure"},
+		{"", "unready true=DiskPressure", "NodeFault Infrastructure Node not-ready"},
 		{"", "unready " + xid, "NodeFault Infrastructure Node xid-79"},
 		{"XIDError node | XID=79", "", "NodeFault Infrastructure Node xid-79"},
 		{"XIDError node | XID=94", "", ""},

@@ -250,6 +250,13 @@ func TestWhatCameFirst(t *testing.T) {
 		"exit=143 at=-100 in=helper exit=137" +
 			byKubelet: shutdown + "-100, ran",
 
+		// Within the skew of clocks an exit may answer the stop, unless it is an OOM kill or the kubelet never saw the stop.
+		"exit=143 at=-995 deleted grace=30":       deleted,
+		"oom at=-998 preempted":                   "OutOfMemory in main (exit 137), Workload, -1000, ran",
+		"exit=3 at=-998 preempted generation=2:1": own,
+		"exit=3 at=-998 preempted generation=2:2": "Preempted, Infrastructure, -998, ran",
+		"exit=3 at=-998 preempted generation=2:0": "Preempted, Infrastructure, -998, ran",
+
 		"exit=3 at=-994 preempted": own,
 		"preempted exit=3":         "Preempted, Infrastructure, -1000, ran",
 		"deleted exit=143" + stopped + " at=-900 true=DisruptionTarget":               deleted,

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/policytest"
 )
@@ -189,6 +190,34 @@ func TestEvidenceOfAKill(t *testing.T) {
 		{"one long after", "exit=255", "Rebooted node at=-879; Starting node; Rebooted node=other", "", ""},
 		{"and a real exit", "exit=1", "Rebooted node", "", ""},
 	})
+}
+
+func TestAProbeCountsFromTheSecondThatTheRunBegan(t *testing.T) {
+	evidence := fixture.Evidence("Killing in=main at=-1001 | Container main failed startup probe", "")
+	for started, want := range map[int]cause.Kind{-1001: cause.ProbeFailed, -1000: cause.ExitCode} {
+		pod := fixture.Pod("p exit=137")
+		pod.Status.ContainerStatuses[0].State.Terminated.StartedAt.Time = fixture.In(started)
+		if got := evidence.Of(pod).Kind; got != want {
+			t.Errorf("a run that began at %d: got %s, want %s", started, got, want)
+		}
+	}
+}
+
+func TestACrashLoopKeepsTheProgramsLastWords(t *testing.T) {
+	pod := fixture.Pod("p exit=1:no_rows before waiting=CrashLoopBackOff:back-off_10s phase=Running")
+	if got := fixture.Evidence("", "").Of(pod).Message; got != "back-off 10s no rows" {
+		t.Errorf("got the message %q", got)
+	}
+}
+
+func TestOnlyTheStopOfItsMainContainerShowsThatAGonePodWasDeleted(t *testing.T) {
+	spec := &fixture.Job("", "").Spec.Template.Spec
+	for container, want := range map[string]bool{"main": true, "proxy": false} {
+		events := fixture.Events("Killing in=" + container + " | Stopping container " + container)
+		if _, found := finding.Open(fixture.Evidence("", "")).FindGone(spec, events); found != want {
+			t.Errorf("the stop of %s shows a delete: %t, want %t", container, found, want)
+		}
+	}
 }
 
 func TestEvidenceOfAFailureBeforeTheDelete(t *testing.T) {

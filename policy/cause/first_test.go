@@ -66,6 +66,9 @@ func TestFirstFindsWhatWasDatedLate(t *testing.T) {
 		"a shutdown is dated by its first exit": {
 			peer + "at=-970 exit=143 in=logs at=-940 exit=137 reason=Terminated", "", "", "p NodeShutdown",
 		},
+		"a shutdown that took as long as a slow node may": {
+			peer + "exit=143 in=logs at=-910 exit=137 reason=Terminated", "", "", "p NodeShutdown",
+		},
 		"an eviction that only an Event tells of": {peer + "running",
 			"Evicted at=-1002 | The node was low on resource: memory.", "", "p NodePressure"},
 		"a reboot as long as a reboot can take":         {peer + "at=-700 ended=255:Unknown", "", "", "p NodeLost"},
@@ -163,6 +166,40 @@ func TestFirstFindsWhatWasDatedLate(t *testing.T) {
 		if got := strings.Join(append(fixture.Names(pod), string(why.Kind)), " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestFirstBlamesTheWaitOfAPodThatGotItsNodeTooLate(t *testing.T) {
+	const follower, placed = "a exit=1:" + lostPeer + " on=other; p ", "true=PodScheduled "
+	const waited, silent = "p Unschedulable Unknown", "p Unresponsive Unknown"
+	for name, c := range map[string]struct{ pods, want string }{
+		"it was placed as its peer gave up":    {follower + placed + "running", waited},
+		"it was placed half a minute before":   {follower + "at=-1030 " + placed + "running", waited},
+		"it was placed earlier than that":      {follower + "at=-1031 " + placed + "running", silent},
+		"it had waited for a minute":           {follower + "at=-1060 created at=-1000 " + placed + "running", waited},
+		"it had waited for less":               {follower + "at=-1059 created at=-1000 " + placed + "running", silent},
+		"it failed by itself at the same time": {follower + placed + "at=-995 exit=1:" + keyError, "p ExitCode Workload"},
+		"it failed only afterwards":            {follower + placed + "at=-994 exit=1:" + keyError, waited},
+		"it has stalled since":                 {"a exit on=other; p " + placed + "waiting=ErrImagePull", waited},
+		"it runs, and no peer missed it":       {"a exit on=other; p " + placed + "running", "a ExitCode Workload"},
+		"its kubelet has had no time to report": {
+			follower + "at=-1010 created " + placed + "bound", "p NodeSilent Unknown",
+		},
+	} {
+		pod, why := cause.Evidence{}.First(fixture.Pods(c.pods))
+		if got := pod.Name + " " + string(why.Kind) + " " + string(why.Blame); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestFirstTakesTheNewerOfTwoCopiesOfAPod(t *testing.T) {
+	pods := fixture.Pods("p version=9 exit; p version=10 exit")
+	for range 2 {
+		if pod, _ := (cause.Evidence{}).First(pods); pod.ResourceVersion != "10" {
+			t.Errorf("got version %s, want 10", pod.ResourceVersion)
+		}
+		slices.Reverse(pods)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
@@ -66,7 +67,10 @@ func TestSuspects(t *testing.T) {
 			[][]*corev1.Pod{well, many(5, slow+retried), many(2, "s# owner=s# at=-1490 created running on=bad")}, nil,
 		},
 		"flukes show without any success": {[][]*corev1.Pod{pruned, many(5, quick)}, []string{"bad 5 0"}},
-		"slow failures are no flukes":     {[][]*corev1.Pod{pruned, many(12, slow)}, nil},
+		"a failure after a minute and a half is no fluke": {
+			[][]*corev1.Pod{pruned, many(5, strings.Replace(quick, "-1990", "-1910", 1))}, nil,
+		},
+		"slow failures are no flukes": {[][]*corev1.Pod{pruned, many(12, slow)}, nil},
 		"nor are failures that repeat": {
 			[][]*corev1.Pod{pruned, many(12, quick+strings.ReplaceAll(again, "good#", "bad"))}, nil,
 		},
@@ -149,5 +153,25 @@ func TestSeveralWorkloadsThatReportABrokenDeviceMakeASuspect(t *testing.T) {
 		if got := (cause.Evidence{}).Suspects(fixture.Pods(strings.TrimSuffix(c.pods, "; "))); len(got) != c.want {
 			t.Errorf("%s: %+v", name, got)
 		}
+	}
+}
+
+func TestASuspectWithABrokenDeviceCountsItsPodsFromTheFirstReport(t *testing.T) {
+	const gpu = " holds=nvidia.com/gpu:1"
+	const report = " created at=-1000 exit=1:" + eccError + gpu
+	pods := slices.Concat(
+		many(4, "a# owner=a# at=-200#"+report+" on=bad"), many(2, "well# at=-9 created succeeded on=bad"+gpu),
+		many(3, "b# owner=b# at=-200#"+report+" on=worse"),
+	)
+	want := []cause.Suspect{
+		{Node: "worse", Failed: 3, Since: fixture.In(-2002)},
+		{Node: "bad", Failed: 4, Succeeded: 2, Since: fixture.In(-2003)},
+	}
+	for range 2 {
+		got := (cause.Evidence{}).Suspects(pods)
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(cause.Suspect{}, "Message")); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+		slices.Reverse(pods)
 	}
 }
