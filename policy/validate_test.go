@@ -258,3 +258,10 @@ func TestARuleOnASignatureIsTimedFromItsFirstMatch(t *testing.T) {
 		t.Error(v.Conditions)
 	}
 }
+
+func TestAFailureRuleMayHaveBothCausesAndSymptoms(t *testing.T) {
+	rules := fixture.Decode(&policy.Rules{}, "failures: [{action: Ignore, causes: [ExitCode], symptoms: [PeerLost]}]")
+	if _, err := policy.New(*rules); err != nil {
+		t.Error(err)
+	}
+}

@@ -253,3 +253,15 @@ func TestPodPointers(t *testing.T) {
 		t.Error("the pointers are not to the items")
 	}
 }
+
+func TestPodsGivesAVerdictOnEachPodInItsOrder(t *testing.T) {
+	var e policy.Evaluator
+	verdicts, err := e.Pods(fixture.Job("", ""), append(fixture.Pods("b exit; a running"), nil), fixture.Now)
+	var got []policy.Action
+	for _, v := range verdicts {
+		got = append(got, v.Action)
+	}
+	if diff := cmp.Diff([]policy.Action{policy.Count, policy.None, policy.None}, got); diff != "" || err != nil {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}

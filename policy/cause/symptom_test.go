@@ -80,6 +80,17 @@ func TestALogCountsOnlyForItsRun(t *testing.T) {
 	}
 }
 
+func TestALogWithNoSymptomGivesWayOnlyToAMessageWithOne(t *testing.T) {
+	const logged = "ERROR the queue is empty"
+	for message, want := range map[string]string{keyError: spoken(keyError), "ERROR_no_rows": logged} {
+		pod := fixture.Pod("p exit=1:" + message)
+		evidence := cause.Gather(cause.Sources{Logs: []cause.Log{{Pod: pod, Container: "main", Tail: logged}}})
+		if got := evidence.Of(pod).Excerpt; got != want {
+			t.Errorf("with the message %s: got %q, want %q", message, got, want)
+		}
+	}
+}
+
 func TestWantedLogs(t *testing.T) {
 	pods := fixture.Pods("told at=-2000 exit=1:" + keyError +
 		"; late at=-5 exit; early exit; looping at=-9 exit before waiting=CrashLoopBackOff;" +

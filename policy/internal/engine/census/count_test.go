@@ -207,3 +207,13 @@ func TestPodsComeOnceAndByIndex(t *testing.T) {
 		}
 	})
 }
+
+func TestAJobsCountReadsTheOutputIfARuleDependsOnIt(t *testing.T) {
+	pods := fixture.Pods("a exit=1:RuntimeError:_gloo:_Connection_closed_by_peer")
+	for _, matcher := range []string{"symptoms: [PeerLost]", "blame: [Unknown]"} {
+		v := evaluate(t, fixture.Evaluator("failures: [{action: Ignore, "+matcher+"}]"), fixture.Job("", ""), pods)
+		if v.Failed != 0 || v.Ignored != 1 {
+			t.Errorf("with %s, %d Pods have failed and %d are ignored", matcher, v.Failed, v.Ignored)
+		}
+	}
+}

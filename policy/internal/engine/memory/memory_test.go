@@ -102,3 +102,15 @@ func TestTextKeepsEverything(t *testing.T) {
 		}
 	})
 }
+
+func TestTrimDropsThePodsThatWereHeldBackOrAreGone(t *testing.T) {
+	kept := memory.State{Totals: memory.Totals{memory.Failed: 2}}
+	full := kept
+	full.HeldBack = []memory.Key{8, 16}
+	full.Gone = []memory.Gone{{Pod: memory.NewEnded(24, memory.Failed), Since: fixture.Now.Unix()}}
+	want, _ := memory.Seal("job", kept).Text()
+	trimmed, fits := memory.Seal("job", full).Trim(len(want))
+	if got, _ := trimmed.Text(); !fits || string(got) != string(want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
