@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/jobverdict/jobverdict/policy"
@@ -50,4 +51,27 @@ func TestAGonePodIsFoundThroughAnyControllersEvent(t *testing.T) {
 			status: "failed: 1", events: "ForceFailedPod job=p | Pod p is past its timeout; Preempted", want: want,
 		},
 	})
+}
+
+func TestAnEventSaysWhyAPodIsHeldBack(t *testing.T) {
+	for words, want := range map[string]string{
+		" running deleted": "most Nodes of its zone are not ready", badImage: "would cost the Job too much",
+	} {
+		ev := diagnose.EventOf(policy.Evaluator{}, fixture.Job("", ""), fixture.Pod("p"+words), policy.Wait, fixture.Now)
+		if !strings.Contains(ev.Note, want) {
+			t.Errorf("the note %q lacks %q", ev.Note, want)
+		}
+	}
+}
+
+func TestANoteOfACauseBeatsAnEventThatOnlyShowsTheDelete(t *testing.T) {
+	e := fixture.Evaluator("timeouts: {doomedSeconds: 9}")
+	ev := diagnose.EventOf(e, fixture.Job("", ""), fixture.Pod("p exit=137 in=helper running"), policy.Stop, fixture.Now)
+	recorded := fixture.Events("Any job=p; Killing in=main | Stopping container main")
+	recorded[0].Reason, recorded[0].Message = ev.Reason, ev.Note
+	later := policy.Evaluator{}.WithEvidence(cause.Gather(cause.Sources{Events: recorded}))
+	d, err := diagnose.Job(later, fixture.Job("", ended("Failed", "BackoffLimitExceeded")), nil, fixture.Now)
+	if err != nil || d.Cause.Kind != cause.ExitCode {
+		t.Errorf("got %+v, %v", d.Cause, err)
+	}
 }

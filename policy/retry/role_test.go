@@ -30,6 +30,7 @@ func TestAdviceForARoleSparesTheOtherRoles(t *testing.T) {
 	for name, c := range map[string]struct{ words, want string }{
 		"a worker":                       {"holds=nvidia.com/gpu:8 holds=memory:64Gi", "144Gi"},
 		"a worker of the second attempt": {"holds=nvidia.com/gpu:8 holds=memory:96Gi", "144Gi"},
+		"a larger worker":                {"holds=nvidia.com/gpu:8 holds=memory:200Gi", "200Gi"},
 		"a launcher":                     {"holds=memory:512Mi", "512Mi"},
 		"a server with as much memory":   {"holds=memory:64Gi", "64Gi"},
 		"an evaluator with a GPU":        {"holds=nvidia.com/gpu:1 holds=memory:8Gi", "8Gi"},
@@ -48,5 +49,21 @@ func TestAdviceForARoleIgnoresWhatALimitRangeFilledIn(t *testing.T) {
 	if got := advice.Apply(&fixture.Job("",
 		"").Spec.Template.Spec).Containers[0].Resources.Limits.Memory(); got.String() != "3Gi" {
 		t.Error(got, advice)
+	}
+}
+
+func TestARoleThatCannotGetMoreMemoryIsNotRemembered(t *testing.T) {
+	pod := fixture.Pod("w holds=memory:2Gi oom")
+	advice := retry.Advice{}.AfterRole(pod, cause.Of(pod), retry.Limits{MaxMemory: resource.MustParse("2Gi")})
+	if len(advice.Roles) != 0 {
+		t.Errorf("got %+v", advice.Roles)
+	}
+}
+
+func TestARoleWithNoMemoryCoversNoPodThatAsksForSome(t *testing.T) {
+	advice := fixture.Decode(&retry.Advice{}, "roles: [{container: main, memory: {main: 4Gi}}]")
+	got := advice.Apply(&fixture.Pod("p holds=memory:1Gi").Spec).Containers[0].Resources.Limits.Memory()
+	if got.String() != "1Gi" {
+		t.Errorf("the Pod gets %s, want its own 1Gi", got)
 	}
 }
