@@ -31,7 +31,7 @@ func (e Evidence) explainKill(pod *corev1.Pod, c *Cause) {
 		}
 	}
 	kind, fault, ev := HookFailed, phrase.Workload, event.Latest(during, event.WithReason("FailedPostStartHook"))
-	if ev == nil && len(during) > 0 {
+	if ev == nil {
 		kind, ev = ProbeFailed, fatalProbe(pod, c.Container, run, during)
 	}
 	if ev == nil && run.ExitCode == 255 {

@@ -126,10 +126,8 @@ func examine(node string, trials []trial) (s Suspect, score float64) {
 	if workloads < finding.FewestWorkloads {
 		return s, 0
 	}
-	if score >= suspectScore {
-		s.Message = fmt.Sprintf(
-			"Node %s has failed %d of its last %d Pods, of at least %d workloads. That is far more than other nodes do.",
-			node, s.Failed, s.Failed+s.Succeeded, workloads)
-	}
+	s.Message = fmt.Sprintf(
+		"Node %s has failed %d of its last %d Pods, of at least %d workloads. That is far more than other nodes do.",
+		node, s.Failed, s.Failed+s.Succeeded, workloads)
 	return s, score
 }

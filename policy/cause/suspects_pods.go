@@ -73,9 +73,7 @@ func group(workloads map[types.UID]*workload) {
 		}
 		w.family, w.period = tallyOf(families, family), tallyOf(periods, w.first.began/window.Seconds(window.OnePeriod))
 		w.first.period = w.period
-		if len(w.failures) > 0 {
-			w.findFlukes()
-		}
+		w.findFlukes()
 	}
 }
 
