@@ -220,6 +220,15 @@ func TestOnlyTheStopOfItsMainContainerShowsThatAGonePodWasDeleted(t *testing.T) 
 	}
 }
 
+func TestAPodWasInACrashLoopBeforeItsEndOnlyIfItHadRestarted(t *testing.T) {
+	for restarts, want := range map[string]bool{"0": false, "1": true} {
+		pod := fixture.Pod("p exit before at=-900 lost deleted restarts=" + restarts)
+		if _, got := finding.Open(fixture.Evidence("", "")).StallBeforeEnd(pod); got != want {
+			t.Errorf("after %s restarts it was stalled: %t, want %t", restarts, got, want)
+		}
+	}
+}
+
 func TestEvidenceOfAFailureBeforeTheDelete(t *testing.T) {
 	const hidden = " at=-970 in=helper exit=143 deleted grace=0 generation=2:2"
 	const own, stopping = "ExitCode in main (exit 3) Workload Error:", "Killing in=helper at=-989"

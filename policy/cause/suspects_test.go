@@ -54,6 +54,13 @@ func TestSuspects(t *testing.T) {
 		"successes clear it": {
 			[][]*corev1.Pod{well, many(20, slow+retried), many(2, "s# owner=well# at=-500 created succeeded on=bad")}, nil,
 		},
+		"an outage whose Pods began in different seconds": {
+			[][]*corev1.Pod{many(12, slow), many(100, "o# owner=o# image=o# at=-2001 created exit on=good#")}, nil,
+		},
+		"one success of a workload that mostly fails does not clear it": {[][]*corev1.Pod{
+			well, many(20, slow+retried), many(9, "f# owner=frail image=f exit on=good#"),
+			many(1, "s# owner=frail image=f at=-500 created succeeded on=bad"),
+		}, []string{"bad 20 1"}},
 		"unless it goes on failing": {[][]*corev1.Pod{well, many(20, slow+retried), many(1,
 			"s# owner=well# at=-500 created succeeded on=bad; t# owner=t# image=t at=-400 created exit on=bad")},
 			[]string{"bad 21 1"}},

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
+	"github.com/jobverdict/jobverdict/policy/internal/finding"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
 
@@ -87,6 +88,15 @@ func TestALogWithNoSymptomGivesWayOnlyToAMessageWithOne(t *testing.T) {
 		evidence := cause.Gather(cause.Sources{Logs: []cause.Log{{Pod: pod, Container: "main", Tail: logged}}})
 		if got := evidence.Of(pod).Excerpt; got != want {
 			t.Errorf("with the message %s: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestACallerThatNeedsNoSymptomHasTheOutputReadOnlyForSignatures(t *testing.T) {
+	pod := fixture.Pod("p exit=1:" + keyError)
+	for site, want := range map[*cause.Catalog]cause.Symptom{nil: "", catalog(t): cause.ProgramError} {
+		if got := finding.Open(cause.Gather(cause.Sources{Catalog: site})).OfWithoutOutput(pod).Symptom; got != want {
+			t.Errorf("got the symptom %q, want %q", got, want)
 		}
 	}
 }

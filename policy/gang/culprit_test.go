@@ -75,3 +75,14 @@ func TestAGangThatStartsSaysHowManyPodsExist(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingIsForgivenOnceForgivingIsTurnedOff(t *testing.T) {
+	w := &world{in: gang.Input{Size: 1, State: gang.State{Counted: 1}}}
+	w.do(0, "forgive")
+	w.do(0, "+a running")
+	w.look(0)
+	w.in.ForgiveAfter = 0
+	if v := w.look(5000); v.State.Counted != 1 || !v.RecheckAt.IsZero() {
+		t.Errorf("got %s with %d counted restarts, want the one from before", describe(v), v.State.Counted)
+	}
+}

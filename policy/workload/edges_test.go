@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
@@ -43,6 +44,18 @@ func TestWhichDeletesAndExitsMakeAnIncident(t *testing.T) {
 			owners: owners(object("batch Job job", three)),
 			pods:   "a running; b running; c " + lostPeer + "; z at=-3000 waiting=InvalidImageName",
 		}, "z:Workload+c"},
+		"an error of its own within a minute does not end the first incident": {scene{
+			owners: owners(object("batch Job job", three)), pods: "a preempted; b at=-940 " + bug + "; c at=-930 exit",
+		}, "a:Infrastructure+c b:Workload"},
+		"a stuck Pod that brought nobody down is no incident": {scene{
+			owners: owners(object("batch Job job", three)),
+			pods:   "a at=-3000 waiting=InvalidImageName; b exit; c running; d running; e running",
+		}, "b:Workload"},
+		"an owner that only wraps a sweep makes no gang of it": {scene{
+			owners: owners(object("example.com App app", ""),
+				object("batch Job job App app", "spec: {parallelism: 2, completions: 100}")),
+			pods: "a preempted; b at=-990 exit",
+		}, "a:Infrastructure b:Workload"},
 		"a Pod that was removed a minute after its Job failed": {scene{
 			owners: owners(object("batch Job job", three+", "+status("FailureTarget@-1060"))),
 			events: "SuccessfulCreate job at=-3000 | Created pod: a; Scheduled of=a at=-3000; Preempted of=a",
@@ -51,6 +64,14 @@ func TestWhichDeletesAndExitsMakeAnIncident(t *testing.T) {
 		if got := describe(workload.Read(c.input())[0].Incidents); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestAnIncidentIsNotDatedByThePodsThatItsOwnerStopped(t *testing.T) {
+	s := scene{pods: "a exit; b running at=-1002 deleted", owners: owners(
+		object("batch Job job JobSet set", ""), object("jobset.x-k8s.io JobSet set", "status: {restarts: 1}"))}
+	if got := workload.Read(s.input())[0].Incidents[0].At; !got.Equal(fixture.In(-1000)) {
+		t.Errorf("the incident is at %v, want the time of the exit", got)
 	}
 }
 

@@ -61,6 +61,7 @@ func TestAnErrorThatTheProgramSurvivedIsNotBlamed(t *testing.T) {
 		"unless a wrapper then reports failure":  blamed + loggedDisk + idleLines(21) + makeGivesUp,
 		"a bar may be drawn five more times":     blamed + loggedDisk + strings.Repeat(drawing, 5),
 		"a sixth drawing shows that it went on":  loggedDisk + strings.Repeat(drawing, 6),
+		"two steps show that too":                loggedDisk + "step 12\nstep 13\n",
 		"progress adds up across other errors":   loggedDisk + oneStep + loggedFile + oneStep + blamed + loggedNetwork,
 		"one line may follow the last try":       blamed + loggedNetwork + triesAgain + idleLines(1),
 		"two lines show that the try worked":     loggedNetwork + triesAgain + idleLines(2),
@@ -175,7 +176,7 @@ func TestTheLinesOfAnErrorAreReadTogether(t *testing.T) {
 		"a log may begin at a cause":              blamed + "Caused by: java.io.IOException: " + reason,
 		"a log may begin at a loader's traceback": "Original " + pythonOpening + blamed + uncaughtKey,
 
-		"a group of exceptions is named by its member": uncaughtVague + "  +-+--- 1 ---\n    " + blamed + "| " + uncaughtDisk,
+		"a group of exceptions is named by its member": uncaughtKey + "  +-+--- 1 ---\n    " + blamed + "| " + uncaughtDisk,
 		"torchrun names the first worker to fail": "ChildFailedError:\nFailures:\n[1]:\n  exitcode  : -15 (pid: 42)\n" +
 			"Root Cause (first observed failure):\n[0]:\n  " + blamed + "exitcode  : -11 (pid: 41)\n",
 		"another rank's line does not end a traceback": ofRank("0", "hello\n") + ofRank("1", pythonOpening) +

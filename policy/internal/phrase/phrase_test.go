@@ -134,3 +134,14 @@ func BenchmarkRead(b *testing.B) {
 
 // agree reports whether the two faults are on the same side.
 func agree(a, b Fault) bool { return min(a, Service) == min(b, Service) }
+
+func TestCapitalsAndExtraSpacesHideNoPhrase(t *testing.T) {
+	for _, s := range samples(t, "messages.txt") {
+		if got := Read("  "+s.message, s.step); got != s.fault {
+			t.Errorf("%s\nproves %d after two spaces, want %d", s.message, got, s.fault)
+		}
+	}
+	if !beginsWith("UNAUTHORIZED", "unauthorized") {
+		t.Error("a phrase in capitals is not found")
+	}
+}

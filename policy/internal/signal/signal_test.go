@@ -29,6 +29,7 @@ func TestXidsInEvents(t *testing.T) {
 		"Xid 140": "xid-140",
 		"ErrorCode:31 Xid (PCI:0:9c): 31, name=repro_XID79, Ch 8;":       "",
 		"ErrorCode:31 Xid 31, name=; ErrorCode:79, Ch 8 Action=NONE;":    "",
+		"Xid 31, name=longest-of-name; ErrorCode:79 PCI":                 "xid-79",
 		"Xid 31, name=python, Ch 8 Action=NONE; ErrorCode:79 PCI":        "xid-79",
 		"ErrorCode:79 kernel: SXid (PCI:0000:c3:00.0): 79, Non-fatal":    "",
 		"Xid (PCI:0:0): 149, NETIR_LINK_EVT Fatal XC0":                   "xid-149",

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobverdict/jobverdict/policy"
+	"github.com/jobverdict/jobverdict/policy/internal/engine/memory"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 )
 
@@ -32,6 +33,8 @@ func TestTheGuard(t *testing.T) {
 		{"the workload's stalls go, and use retries", "", wide, "failed: 2", "a" +
 			outage + "; y" + typo + "; z" + typo + "; r running", "[y z] [a]"},
 		{"so do doomed Pods", "", wide, "failed: 2", "a" + outage + "; z exit in=helper running", "[z] [a]"},
+		{"unless the Job ignores their exits", "", policyOf("action: Ignore, onExitCodes: {operator: In, values: [42]}"),
+			"failed: 2", "a" + outage + "; z exit=42 in=helper running; r running", "[a z] []"},
 		{"the Job ignores them", "", policyOf("action: Ignore" + onMark), "failed: 6", four + "; r running", "[a b c d] []"},
 		{"a failure rule is not believed", ", failures: [{causes: [ImagePull], action: Ignore}]", wide, "", four +
 			"; r running", "[a b c] [d]"},
@@ -70,6 +73,30 @@ func TestMemoryBringsTheGuardToTheVerdictOnAPod(t *testing.T) {
 		}
 		if v := evaluate(t, e.With(memory), job, nil); v.Failed > 0 {
 			t.Error("a Pod that was spared counts as given up on")
+		}
+	}
+}
+
+func TestAFailureThatAwaitsProofHasSpentARetry(t *testing.T) {
+	e := fixture.Evaluator("pending: [{causes: [ImagePull], afterSeconds: 1}], waitForProof: true, " +
+		"failures: [{action: Ignore, blame: [Infrastructure]}]").WithEvidence(fixture.Evidence("", ""))
+	pods := fixture.Pods("a waiting=ErrImagePull:EOF; r running; x at=-5 exit holds=nvidia.com/gpu:8")
+	v := evaluate(t, e, fixture.Job("parallelism: 3, completions: 3, backoffLimit: 2", ""), pods)
+	if v.Failed != 0 || len(v.HeldBack) != 1 {
+		t.Errorf("%d Pods have failed, and %v are held back", v.Failed, fixture.Names(v.HeldBack...))
+	}
+}
+
+func TestSpendingIsRememberedForAnHourOrUntilTheStatusShowsIt(t *testing.T) {
+	for _, c := range []struct {
+		age    int
+		status string
+		want   int64
+	}{{3599, "", 1}, {3600, "", 0}, {60, "failed: 1", 0}} {
+		before := memory.Seal("job-uid", memory.State{Spending: memory.Spending{Retries: 1, At: fixture.In(-c.age).Unix()}})
+		after := fixture.Evaluator("defaults").Observe(policy.Memory(before), fixture.Job("", c.status), nil, fixture.Now)
+		if got := memory.Memory(after).Of("job-uid").Spending.Retries; got != c.want {
+			t.Errorf("after %d seconds with {%s}: %d retries are remembered, want %d", c.age, c.status, got, c.want)
 		}
 	}
 }

@@ -89,6 +89,8 @@ func TestMemory(t *testing.T) {
 		{"a vanished Pod takes one too", anyStall + onStall("Ignore") + ", freeRetries: {base: 1}", "", standIn, []string{
 			marked + "; b" + marked[1:], "",
 		}, "Undecided recheck=20 failed=1 ignored=1"},
+		{"and so does one that vanishes later", anyStall + onStall("Ignore") + ", freeRetries: {base: 2}", "", standIn,
+			[]string{marked, "b" + marked[1:], ""}, "Undecided recheck=20 ignored=2"},
 		{"its indexes", "", perIndex, standIn, []string{
 			"a index=0 succeeded; b index=1 counted=1 exit", "b index=1 counted=1 exit", "",
 		}, "Undecided succeeded=1 failed=1 indexes=0|1"},

@@ -148,6 +148,10 @@ func TestLooks(t *testing.T) {
 				3610, "", "Pulling in=main at=20", "Wait",
 			}, {3700, "", "", "Wait"},
 			{3800, "", failed, "Wait"}, {9000, "", "Failed in=main at=9000", marks}}},
+		"but not one that failed in the second that it began": {"defaults", []look{
+			{0, throttled, failed, "Wait"}, {20, "", failed + "; Pulling in=main at=20", "Wait"},
+			{3700, "", "Failed in=main at=20", marks},
+		}},
 		"and whose end only the Pod shows": {"defaults", []look{
 			{0, backOff, "Pulling in=main at=0", "Wait"}, {4000, "", "", "Wait"}, {4001, throttled, "", marks},
 		}},

@@ -188,3 +188,35 @@ func TestARuleOnSymptoms(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyFailureRulesMakeAResultRestOnEvidenceOrOutput(t *testing.T) {
+	pod := fixture.Pod("p exit=1:KeyError:_'a'")
+	for fields, want := range map[string]struct{ onEvidence, onOutput bool }{
+		"": {},
+		"failures: [{action: Ignore, causes: [Preempted]}]":  {onEvidence: true},
+		"failures: [{action: Ignore, symptoms: [PeerLost]}]": {onEvidence: true, onOutput: true},
+	} {
+		j := judge.Evaluator(fixture.Evaluator(fields).WithEvidence(fixture.Evidence("", ""))).For(nil, fixture.Now)
+		subject := j.SubjectForCounting(pod)
+		onEvidence, onOutput := j.ResultsRestOnEvidence(), subject.Cause().Symptom != ""
+		if onEvidence != want.onEvidence || onOutput != want.onOutput {
+			t.Errorf("{%s} rests on evidence: %t, and on output: %t, want %+v", fields, onEvidence, onOutput, want)
+		}
+	}
+}
+
+func TestWithNoFreeRetryLeftAFailureCountsAtOnce(t *testing.T) {
+	const ignoring = "waitForProof: true, failures: [{action: Ignore, blame: [Infrastructure]}], freeRetries: {base: "
+	for _, c := range []struct {
+		free, pod string
+		want      policy.Action
+	}{
+		{"1", "preempted exit=143", policy.Ignore}, {"0", "preempted exit=143", policy.Count},
+		{"1", "at=-5 exit holds=nvidia.com/gpu:8", policy.Wait}, {"0", "at=-5 exit holds=nvidia.com/gpu:8", policy.Count},
+	} {
+		e := fixture.Evaluator(ignoring + c.free + "}").WithEvidence(fixture.Evidence("", ""))
+		if v := e.Pod(fixture.Job("", ""), fixture.Pod("p "+c.pod), fixture.Now); v.Action != c.want {
+			t.Errorf("with %s free retries: got %q, want %s", c.free, v.Message(), c.want)
+		}
+	}
+}

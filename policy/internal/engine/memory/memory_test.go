@@ -114,3 +114,12 @@ func TestTrimDropsThePodsThatWereHeldBackOrAreGone(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestAnIgnoredPodThatIsGoneIsAResultThatCanBeStored(t *testing.T) {
+	gone := []memory.Gone{{Pod: memory.NewEnded(24, memory.Ignored), Since: fixture.Now.Unix()}}
+	text, _ := memory.Seal("job", memory.State{Gone: gone}).Text()
+	parsed, err := memory.Parse(string(text))
+	if own, other := parsed.Of("job"), parsed.Of("other"); err != nil || !own.HasResults() || other.HasResults() {
+		t.Errorf("%s reads as %+v, %v", text, parsed, err)
+	}
+}
