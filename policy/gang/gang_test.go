@@ -92,6 +92,8 @@ func TestStories(t *testing.T) {
 			5: -a; node name=b silent > Wait until=35`,
 		"a drain answered with 0": running + `0: a ` + drained +
 			` succeeded; b succeeded > Restart until=10 Drained counted=0 free=1`,
+		"even if the first look shows it": `0: +a ` + drained +
+			` succeeded; +b running > Restart until=10 Drained counted=0 free=1`,
 		"a drain just after the work": running + `0: a succeeded > Run
 			2: a ` + drained + ` > Run
 			3: -a; b succeeded > Succeed`,

@@ -46,3 +46,24 @@ func TestAnEarlierRollHasCountedOnlyAsManyPodsAsItSays(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestRolesBeyondTheMostAreRememberedAsOne(t *testing.T) {
+	pods := map[memory.Key]*corev1.Pod{}
+	for kinds := 1; kinds <= mostRoles+2; kinds++ {
+		pod := fixture.Pod(fmt.Sprintf("p%d holds=memory:%[1]dGi", kinds))
+		pods[memory.PodKey(pod)] = pod
+		if got, want := len(rolesOf(pods)), min(kinds, mostRoles+1); got != want {
+			t.Errorf("%d kinds of Pod have %d roles, want %d", kinds, got, want)
+		}
+	}
+}
+
+func TestAPodHasPartlyEndedIfOneOfSeveralContainersHas(t *testing.T) {
+	for words, want := range map[string]bool{
+		"succeeded in=helper running": true, "running in=helper running": false, "succeeded": false,
+	} {
+		if got := hasPartlyEnded(fixture.Pod("p " + words)); got != want {
+			t.Errorf("%s: got %t, want %t", words, got, want)
+		}
+	}
+}

@@ -136,6 +136,16 @@ func TestWhatIsSaidOfQueuesAndOfAnOwnersOwnWords(t *testing.T) {
 			scene{owners: ray("Failed"), pods: "a owner=r exit=137"}, "no driver", true,
 		},
 		"one that goes on is not": {scene{owners: ray("Running"), pods: "a owner=r exit=137"}, "no driver", false},
+		"a CronJob with no active Job is not blocked": {
+			scene{owners: owners(object("batch CronJob c", "spec: {schedule: '@daily', concurrencyPolicy: Forbid}"))},
+			"is active", false,
+		},
+		"a Job that is being deleted still tells of its failure": {scene{
+			owners: owners(object("batch Job job", "metadata: {deletionTimestamp: "+at(-9)+"}")), pods: "a oom",
+		}, "Pod a failed", true},
+		"a Job whose status has all its completions needs no Pod to show it": {
+			scene{owners: owners(object("batch Job job", "status: {succeeded: 1}"))}, "will be complete", true,
+		},
 		"an Event that is no warning is not quoted": {
 			scene{owners: ray("Failed"), events: "Created kind=RayJob of=r | made a cluster"}, "made a cluster", false,
 		},
@@ -150,5 +160,26 @@ func TestWhatIsSaidOfQueuesAndOfAnOwnersOwnWords(t *testing.T) {
 		if got := d.Summary + " " + d.Advice; regexp.MustCompile(c.pattern).MatchString(got) != c.isSaid {
 			t.Errorf("%s: %s", name, got)
 		}
+	}
+}
+
+func TestAnOwnerThatHasOnlyJobsDoesNotKeepABudgetFromEndingThem(t *testing.T) {
+	s := scene{pods: "a running", owners: owners(object("example.com App app", budget("1")),
+		object("batch Job job App app", "spec: {backoffLimit: 100, podFailurePolicy: {rules: ["+failJob+"]}}"))}
+	if got := enter(t, s.input(), workload.Books{}).Warnings; len(got) > 0 {
+		t.Errorf("got the warnings %q", got)
+	}
+}
+
+func TestAJobSetGivesItsRestarts(t *testing.T) {
+	s := scene{owners: owners(object("jobset.x-k8s.io JobSet set", "status: {restarts: 2}"))}
+	if got := workload.Read(s.input())[0].Restarts; got != 2 {
+		t.Errorf("got %d restarts, want 2", got)
+	}
+}
+
+func TestAPodWithNoDeviceLosesNoDeviceSeconds(t *testing.T) {
+	if got := workload.Read(scene{pods: "a exit"}.input())[0].Pods[0].LostDeviceSeconds; got != nil {
+		t.Errorf("got %#v, want none", got)
 	}
 }
