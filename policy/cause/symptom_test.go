@@ -119,17 +119,17 @@ func TestWantedLogs(t *testing.T) {
 func TestFirstGoesByTheOutput(t *testing.T) {
 	const followers = "a exit=1:" + lostPeer + "; b exit=1:" + lostPeer + "; "
 	for name, c := range map[string]struct{ pods, want string }{
-		"a failure that is dated much later":         {followers + "c at=-100 exit=1:" + keyError, "c ExitCode"},
-		"a failure that says nothing":                {followers + "c at=-990 exit=137", "c ExitCode"},
-		"a Pod that never started":                   {followers + "c waiting=ErrImagePull", "c ImagePull"},
-		"the one Pod that still runs":                {followers + "c at=-2000 running", "c Unresponsive"},
-		"either of two Pods that still run":          {followers + "c at=-2000 running; d at=-2000 running", "a ExitCode"},
-		"all have lost a peer":                       {followers, "a ExitCode"},
-		"an error just after a silent exit":          {"a exit; b at=-996 exit=1:" + keyError, "b ExitCode"},
-		"an error just within the skew of clocks":    {"a exit; b at=-995 exit=1:" + keyError, "b ExitCode"},
-		"a Pod that still ran, and was then deleted": {followers + "c at=-2000 running at=-900 deleted", "c Unresponsive"},
-		"an error long after a silent exit":          {"a exit; b at=-900 exit=1:" + keyError, "a ExitCode"},
-		"a broken device beside another error":       {"a exit=1:" + keyError + "; b at=-998 exit=1:" + eccError, "b ExitCode"},
+		"a failure that is dated much later":      {followers + "c at=-100 exit=1:" + keyError, "c ExitCode"},
+		"a failure that says nothing":             {followers + "c at=-990 exit=137", "c ExitCode"},
+		"a Pod that never started":                {followers + "c waiting=ErrImagePull", "c ImagePull"},
+		"the one Pod that still runs":             {followers + "c at=-2000 running", "c Unresponsive"},
+		"either of two Pods that still run":       {followers + "c at=-2000 running; d at=-2000 running", "a ExitCode"},
+		"all have lost a peer":                    {followers, "a ExitCode"},
+		"an error just after a silent exit":       {"a exit; b at=-996 exit=1:" + keyError, "b ExitCode"},
+		"an error just within the skew of clocks": {"a exit; b at=-995 exit=1:" + keyError, "b ExitCode"},
+		"a Pod that ran until it was deleted":     {followers + "c at=-2000 running at=-900 deleted", "c Unresponsive"},
+		"an error long after a silent exit":       {"a exit; b at=-900 exit=1:" + keyError, "a ExitCode"},
+		"a broken device beside another error":    {"a exit=1:" + keyError + "; b at=-998 exit=1:" + eccError, "b ExitCode"},
 	} {
 		pod, why := cause.Evidence{}.First(fixture.Pods(strings.TrimSuffix(c.pods, "; ")))
 		if got := pod.Name + " " + string(why.Kind); got != c.want {

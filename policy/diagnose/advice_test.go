@@ -59,7 +59,8 @@ func TestWhatIsSaidOfRestartsAndDeadlines(t *testing.T) {
 			want: "False a ImagePull Workload", text: "keep waiting for it",
 		},
 		"a Pod that avoids one Node, and finds the other full": {
-			pods: avoids, nodes: "all;ready;name=other ready", want: "False a Unschedulable Unknown", text: "stay away from some Nodes",
+			pods: avoids, nodes: "all;ready;name=other ready",
+			want: "False a Unschedulable Unknown", text: "stay away from some Nodes",
 		},
 	})
 }

@@ -55,9 +55,9 @@ func TestAGonePodIsFoundThroughAnyControllersEvent(t *testing.T) {
 
 func TestAnEventSaysWhyAPodIsHeldBack(t *testing.T) {
 	for words, want := range map[string]string{
-		" running deleted": "most Nodes of its zone are not ready", badImage: "would cost the Job too much",
+		"running deleted": "most Nodes of its zone are not ready", badImage: "would cost the Job too much",
 	} {
-		ev := diagnose.EventOf(policy.Evaluator{}, fixture.Job("", ""), fixture.Pod("p"+words), policy.Wait, fixture.Now)
+		ev := diagnose.EventOf(policy.Evaluator{}, fixture.Job("", ""), fixture.Pod("p "+words), policy.Wait, fixture.Now)
 		if !strings.Contains(ev.Note, want) {
 			t.Errorf("the note %q lacks %q", ev.Note, want)
 		}

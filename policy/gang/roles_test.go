@@ -24,7 +24,8 @@ func TestOnlyMemoryAndDevicesAreRememberedOfAPodsResources(t *testing.T) {
 func TestTheLargestRoleComesFirstAndListsNoPods(t *testing.T) {
 	for _, workers := range []string{"1Gi", "9Gi"} {
 		pods := map[memory.Key]*corev1.Pod{}
-		for _, pod := range fixture.Pods(fmt.Sprintf("a holds=memory:5Gi; b holds=memory:%s; c holds=memory:%[1]s", workers)) {
+		worker := " holds=memory:" + workers
+		for _, pod := range fixture.Pods("a holds=memory:5Gi; b" + worker + "; c" + worker) {
 			pods[memory.PodKey(pod)] = pod
 		}
 		roles := rolesOf(pods)

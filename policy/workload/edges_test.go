@@ -38,7 +38,8 @@ func TestWhichDeletesAndExitsMakeAnIncident(t *testing.T) {
 		},
 		"Pods that had succeeded before are no part of the attempt": {scene{
 			owners: owners(object("batch Job job", three)),
-			pods:   "x" + done + "; y" + done + "; z" + done + "; a" + later + " at=-1000 preempted; b" + later + " at=-990 exit",
+			pods: "x" + done + "; y" + done + "; z" + done +
+				"; a" + later + " at=-1000 preempted; b" + later + " at=-990 exit",
 		}, "a:Infrastructure+b"},
 		"a stuck Pod is found among many that run": {scene{
 			owners: owners(object("batch Job job", three)),

@@ -71,7 +71,8 @@ func TestTheLongerLogOfARunCountsInAnyOrder(t *testing.T) {
 }
 
 func TestEachSiblingIsOfferedOnceForEachOfItsStarts(t *testing.T) {
-	x := index.New(index.Sources{Pods: fixture.Pods("a at=-30 running; a at=-30 running; b at=-30 running; b at=-20 running")})
+	pods := fixture.Pods("a at=-30 running; a at=-30 running; b at=-30 running; b at=-20 running")
+	x := index.New(index.Sources{Pods: pods})
 	var offered []*corev1.Pod
 	x.StartedSibling(fixture.Pod("p"), fixture.In(-60), fixture.Now, func(pod *corev1.Pod) bool {
 		offered = append(offered, pod)
