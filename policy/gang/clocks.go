@@ -56,7 +56,8 @@ func (l *look) runClocks(d *diagnose.Diagnosis) (hasGivenUp bool, nextDue time.T
 		if l.known.Spec.HasRun {
 			ifWorkloads = incident.Counted
 		}
-		l.setCulprit(&s.found, d, incident.ChargeFor(&l.judge, l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod, &s.found.Cause, ifWorkloads))
+		givenUp := l.judge.AsGivenUp(&s.Subject, &s.ruling).Pod
+		l.setCulprit(&s.found, d, incident.ChargeFor(&l.judge, givenUp, &s.found.Cause, ifWorkloads))
 		return true, time.Time{}
 	}
 	var next memory.State
