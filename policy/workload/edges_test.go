@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/internal/fixture"
 	"github.com/jobverdict/jobverdict/policy/workload"
 )
@@ -182,5 +183,21 @@ func TestAJobSetGivesItsRestarts(t *testing.T) {
 func TestAPodWithNoDeviceLosesNoDeviceSeconds(t *testing.T) {
 	if got := workload.Read(scene{pods: "a exit"}.input())[0].Pods[0].LostDeviceSeconds; got != nil {
 		t.Errorf("got %#v, want none", got)
+	}
+}
+
+func TestACronJobHasTheBlameOfItsLatestRun(t *testing.T) {
+	s := scene{pods: "a exit; b at=-900 created at=-800 preempted exit", nodes: "ready", owners: owners(
+		object("batch CronJob c", ""), object("batch Job job CronJob c", "spec: {backoffLimit: 1}"))}
+	if w := workload.Read(s.input())[0]; w.Blame != cause.Unknown || w.Parts[0].Blame != cause.Unknown {
+		t.Errorf("the CronJob has the blame %q and its run %q, want Unknown", w.Blame, w.Parts[0].Blame)
+	}
+}
+
+func TestAPodThatItsOwnerStoppedIsMarkedSo(t *testing.T) {
+	s := scene{pods: "a exit; b running at=-990 deleted", owners: owners(
+		object("batch Job job JobSet set", ""), object("jobset.x-k8s.io JobSet set", "status: {restarts: 1}"))}
+	if pods := workload.Read(s.input())[0].Parts[0].Pods; pods[0].IsStopped || !pods[1].IsStopped {
+		t.Errorf("the culprit is stopped: %t, and its peer: %t", pods[0].IsStopped, pods[1].IsStopped)
 	}
 }
