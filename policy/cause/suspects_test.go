@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobverdict/jobverdict/policy/cause"
@@ -53,6 +54,13 @@ func TestSuspects(t *testing.T) {
 		"successes clear it": {
 			[][]*corev1.Pod{well, many(20, slow+retried), many(2, "s# owner=well# at=-500 created succeeded on=bad")}, nil,
 		},
+		"an outage whose Pods began in different seconds": {
+			[][]*corev1.Pod{many(12, slow), many(100, "o# owner=o# image=o# at=-2001 created exit on=good#")}, nil,
+		},
+		"one success of a workload that mostly fails does not clear it": {[][]*corev1.Pod{
+			well, many(20, slow+retried), many(9, "f# owner=frail image=f exit on=good#"),
+			many(1, "s# owner=frail image=f at=-500 created succeeded on=bad"),
+		}, []string{"bad 20 1"}},
 		"unless it goes on failing": {[][]*corev1.Pod{well, many(20, slow+retried), many(1,
 			"s# owner=well# at=-500 created succeeded on=bad; t# owner=t# image=t at=-400 created exit on=bad")},
 			[]string{"bad 21 1"}},
@@ -66,7 +74,10 @@ func TestSuspects(t *testing.T) {
 			[][]*corev1.Pod{well, many(5, slow+retried), many(2, "s# owner=s# at=-1490 created running on=bad")}, nil,
 		},
 		"flukes show without any success": {[][]*corev1.Pod{pruned, many(5, quick)}, []string{"bad 5 0"}},
-		"slow failures are no flukes":     {[][]*corev1.Pod{pruned, many(12, slow)}, nil},
+		"a failure after a minute and a half is no fluke": {
+			[][]*corev1.Pod{pruned, many(5, strings.Replace(quick, "-1990", "-1910", 1))}, nil,
+		},
+		"slow failures are no flukes": {[][]*corev1.Pod{pruned, many(12, slow)}, nil},
 		"nor are failures that repeat": {
 			[][]*corev1.Pod{pruned, many(12, quick+strings.ReplaceAll(again, "good#", "bad"))}, nil,
 		},
@@ -149,5 +160,25 @@ func TestSeveralWorkloadsThatReportABrokenDeviceMakeASuspect(t *testing.T) {
 		if got := (cause.Evidence{}).Suspects(fixture.Pods(strings.TrimSuffix(c.pods, "; "))); len(got) != c.want {
 			t.Errorf("%s: %+v", name, got)
 		}
+	}
+}
+
+func TestASuspectWithABrokenDeviceCountsItsPodsFromTheFirstReport(t *testing.T) {
+	const gpu = " holds=nvidia.com/gpu:1"
+	const report = " created at=-1000 exit=1:" + eccError + gpu
+	pods := slices.Concat(
+		many(4, "a# owner=a# at=-200#"+report+" on=bad"), many(2, "well# at=-9 created succeeded on=bad"+gpu),
+		many(3, "b# owner=b# at=-200#"+report+" on=worse"),
+	)
+	want := []cause.Suspect{
+		{Node: "worse", Failed: 3, Since: fixture.In(-2002)},
+		{Node: "bad", Failed: 4, Succeeded: 2, Since: fixture.In(-2003)},
+	}
+	for range 2 {
+		got := (cause.Evidence{}).Suspects(pods)
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(cause.Suspect{}, "Message")); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+		slices.Reverse(pods)
 	}
 }

@@ -29,6 +29,7 @@ func TestXidsInEvents(t *testing.T) {
 		"Xid 140": "xid-140",
 		"ErrorCode:31 Xid (PCI:0:9c): 31, name=repro_XID79, Ch 8;":       "",
 		"ErrorCode:31 Xid 31, name=; ErrorCode:79, Ch 8 Action=NONE;":    "",
+		"Xid 31, name=longest-of-name; ErrorCode:79 PCI":                 "xid-79",
 		"Xid 31, name=python, Ch 8 Action=NONE; ErrorCode:79 PCI":        "xid-79",
 		"ErrorCode:79 kernel: SXid (PCI:0000:c3:00.0): 79, Non-fatal":    "",
 		"Xid (PCI:0:0): 149, NETIR_LINK_EVT Fatal XC0":                   "xid-149",
@@ -79,6 +80,25 @@ func TestConditions(t *testing.T) {
 		})
 		if isFault != (want != none) || (isFault && kind.Device != want) {
 			t.Errorf("%s: %+v, %v", text, kind, isFault)
+		}
+	}
+}
+
+func TestOnlyAConditionsFirstFaultHasItsTime(t *testing.T) {
+	for message, want := range map[string]bool{
+		"ErrorCode:79 PCI": true, "Xid 13, then Xid 79": false, "ErrorCode:13 Action=NONE; ErrorCode:79 PCI": false,
+	} {
+		c := corev1.NodeCondition{Type: "SysLogsXIDError", Status: corev1.ConditionTrue, Message: message}
+		if _, isFirst, isFault := OfCondition(&c); !isFault || isFirst != want {
+			t.Errorf("%s: a fault: %t, the first: %t, want %t", message, isFault, isFirst, want)
+		}
+	}
+}
+
+func TestOnlyAConditionOfTheGPUsHealsAnXid(t *testing.T) {
+	for name, want := range map[corev1.NodeConditionType]bool{"AcceleratedHardwareReady": true, "StorageReady": false} {
+		if got := ofXid(79).IsHealedBy(&corev1.NodeCondition{Type: name, Status: corev1.ConditionTrue}); got != want {
+			t.Errorf("%s heals it: %t, want %t", name, got, want)
 		}
 	}
 }

@@ -102,3 +102,24 @@ func TestTextKeepsEverything(t *testing.T) {
 		}
 	})
 }
+
+func TestTrimDropsThePodsThatWereHeldBackOrAreGone(t *testing.T) {
+	kept := memory.State{Totals: memory.Totals{memory.Failed: 2}}
+	full := kept
+	full.HeldBack = []memory.Key{8, 16}
+	full.Gone = []memory.Gone{{Pod: memory.NewEnded(24, memory.Failed), Since: fixture.Now.Unix()}}
+	want, _ := memory.Seal("job", kept).Text()
+	trimmed, fits := memory.Seal("job", full).Trim(len(want))
+	if got, _ := trimmed.Text(); !fits || string(got) != string(want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAnIgnoredPodThatIsGoneIsAResultThatCanBeStored(t *testing.T) {
+	gone := []memory.Gone{{Pod: memory.NewEnded(24, memory.Ignored), Since: fixture.Now.Unix()}}
+	text, _ := memory.Seal("job", memory.State{Gone: gone}).Text()
+	parsed, err := memory.Parse(string(text))
+	if own, other := parsed.Of("job"), parsed.Of("other"); err != nil || !own.HasResults() || other.HasResults() {
+		t.Errorf("%s reads as %+v, %v", text, parsed, err)
+	}
+}
