@@ -80,8 +80,6 @@ type worker struct {
 	isRetrying         bool
 	traceback          traceback
 	isChained, isAside bool
-	// retried is what the last line said, if that was a failed try which names its cause.
-	retried said
 }
 
 type traceback struct {
@@ -227,10 +225,7 @@ func (g *grouper) takeOther(w *worker, l *shaped) {
 		return
 	}
 	s := read(l.text, false)
-	w.isRetrying, w.retried = s.hints.has(ofRetry), said{}
-	if l.shape == warning && w.isRetrying && !s.isVague {
-		w.retried = s
-	}
+	w.isRetrying = s.hints.has(ofRetry)
 	switch {
 	case mayBeReason && last.takeReason(s, l):
 	case l.isIndented:
@@ -281,9 +276,6 @@ func (g *grouper) add(w *worker, l *shaped, k kind) {
 		r.kind = logged
 	case r.role == fatal:
 		r.kind = crash
-	}
-	if r.kind == logged && r.symptom == "" && w.previous == warning && w.retried.symptom != "" {
-		r.symptom, r.text, r.at, r.isVague = w.retried.symptom, w.retried.text, w.retried.at, false // It has given up.
 	}
 	r.after.hasRetry = k == crash && r.kind == logged && t.isRetried
 	isHarmless := k != crash && r.hints.has(ofHarmless) && !r.hints.has(ofFatal)

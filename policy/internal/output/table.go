@@ -58,7 +58,7 @@ func hintRows() []row {
 			"failed=0", "failures: 0", "pass$", "passed$", "healthy$", "not found in dmesg", "checking ", "error*: none$",
 			"error* ok$", "check*: ok", "ecc* ok$", "ecc*: 0$", "errors : 0"),
 		hinting(ofFatal, "nccl warn", "rccl warn", "ccom warn", "fatal error", "fatal:", "fatal event",
-			"giving up", "gave up", "not retrying", "lost task", "lost executor"),
+			"giving up", "gave up", "not retrying", "lost task", "lost executor", "retry(total=0"),
 		hinting(ofFailure, "error", "fail", "fatal", "unable to", "cannot ", "can't ", "could not ", "couldn't ", "invalid ",
 			"refused", "reset by", "timed out", "timeout", "broken pipe", "denied", "no route", "not found", "exceeded",
 			"does not exist", "not set", "unknown ", "unrecognized ", "unexpected ", "missing ", "unreachable", "unavailable",
