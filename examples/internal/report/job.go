@@ -52,7 +52,7 @@ type jobReport struct {
 	LostDeviceSeconds map[corev1.ResourceName]int64 `json:"lostDeviceSeconds,omitempty"`
 	// Attempts has the Pods in the order of time, also those that only Events still show.
 	Attempts []*attemptReport `json:"attempts,omitempty"`
-	Pods     []*podReport    `json:"pods"`
+	Pods     []*podReport     `json:"pods"`
 
 	job   *batchv1.Job
 	group *groupReport
