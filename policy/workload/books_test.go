@@ -230,3 +230,13 @@ func TestUnreadableBooksAreRefused(t *testing.T) {
 		t.Error("another workload has an incident", err)
 	}
 }
+
+// A container can be OOM-killed and still exit with 0, if only one of its processes was killed.
+func TestNoTerminationMessageIsStored(t *testing.T) {
+	for _, end := range []string{"exit=1:private_words", "ended=0:OOMKilled:private_words phase=Failed"} {
+		books := enter(t, scene{owners: jobWith("", ""), pods: "a " + end}.input(), workload.Books{}).Books
+		if len(books.Incidents) != 1 || strings.Contains(books.Incidents[0].Summary, "private") {
+			t.Errorf("%s gives %+v", end, books.Incidents)
+		}
+	}
+}

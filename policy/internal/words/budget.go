@@ -12,6 +12,7 @@ import (
 	"github.com/jobverdict/jobverdict/policy/internal/incident"
 	"github.com/jobverdict/jobverdict/policy/internal/jobspec"
 	"github.com/jobverdict/jobverdict/policy/internal/owner"
+	"github.com/jobverdict/jobverdict/policy/internal/podstate"
 )
 
 // Budget is what the annotation of one run says, and whether the run's spec lets it work.
@@ -141,7 +142,7 @@ func lowLimit(owners []*owner.Owner, budget int64) string {
 // Record tells of a culprit in words that may be stored. It quotes nothing that a program has written.
 func Record(f incident.Finding) string {
 	c := &f.Cause
-	if c.Excerpt = ""; c.ExitCode != 0 || c.Symptom != "" {
+	if c.Excerpt = ""; c.ExitCode != 0 || c.Symptom != "" || c.Reason == podstate.OOMKilled {
 		c.Message = ""
 	}
 	symptom := ""
