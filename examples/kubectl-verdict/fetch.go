@@ -50,7 +50,6 @@ func (f *fetch) all(targets []string) error {
 	f.watch.addGone(o)
 	f.getEvidence(asksForNodes)
 	f.getOwnersAbove()
-	o.Settle()
 	if f.named == nil {
 		o.AddRemovedJobs()
 	}

@@ -45,10 +45,10 @@ func isOtherWorkload(apiVersion, kind string) bool {
 }
 
 // getOwnersAbove goes up from the Pods and Jobs, one kind at a time. It also asks for the kinds that labels show.
+// It leaves the objects settled.
 func (f *fetch) getOwnersAbove() {
 	o, tried := &f.objects, sets.New("Node.", "Pod.", "ReplicaSet.apps")
-	for {
-		o.Settle()
+	for o.Settle(); f.scope == nil; o.Settle() { // The report on a node needs no owners.
 		wanted := sets.New[string]()
 		for object := range o.All() {
 			for _, owner := range object.GetOwnerReferences() {
@@ -66,13 +66,13 @@ func (f *fetch) getOwnersAbove() {
 		}
 		var requests []request
 		for _, kind := range sets.List(wanted.Difference(tried)) {
-			r := request{args: slices.Concat(f.scope, []string{"--", strings.TrimSuffix(kind, ".")})}
+			r := request{args: []string{"--", strings.TrimSuffix(kind, ".")}}
 			if f.named == nil || strings.HasSuffix(kind, ".x-k8s.io") { // Other kinds may have nothing to do with a target.
 				r.what = kind
 			}
 			requests = append(requests, r)
 		}
-		if tried = tried.Union(wanted); len(requests) == 0 || f.scope != nil {
+		if tried = tried.Union(wanted); len(requests) == 0 {
 			return
 		}
 		f.getAll(requests...)

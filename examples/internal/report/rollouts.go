@@ -8,7 +8,6 @@ import (
 
 	"github.com/jobverdict/jobverdict/examples/internal/display"
 	"github.com/jobverdict/jobverdict/policy"
-	"github.com/jobverdict/jobverdict/policy/cause"
 	"github.com/jobverdict/jobverdict/policy/workload"
 )
 
@@ -26,14 +25,13 @@ type rolloutReport struct {
 	Down bool `json:"down,omitempty"`
 
 	lacksPods bool
-	cause     cause.Cause
 	result    Result
 }
 
 func (j *judge) rollout(w *workload.Workload, server metav1.Object) rolloutReport {
 	status := w.Rollout
 	r := rolloutReport{
-		objectName: nameOf(server), answer: answerOf(&w.Diagnosis), cause: w.Diagnosis.Cause,
+		objectName: nameOf(server), answer: answerOf(&w.Diagnosis),
 		Done: status.Done, Reason: status.Reason, Message: display.Printable(status.At(j.now).Message),
 		Down: status.Done && w.Outcome != policy.Succeeded, lacksPods: !hasPods(w) && replicasOf(server) > 0,
 	}

@@ -2,7 +2,6 @@ package incident
 
 import (
 	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +10,7 @@ import (
 	"github.com/jobverdict/jobverdict/condition"
 	"github.com/jobverdict/jobverdict/finishtime"
 	"github.com/jobverdict/jobverdict/policy/internal/podstate"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 	"github.com/jobverdict/jobverdict/policy/internal/window"
 )
 
@@ -28,7 +28,7 @@ func Devices(pod *corev1.Pod) (devices map[corev1.ResourceName]float64) {
 	}
 	for container := range podstate.Specs(&pod.Spec) {
 		for name := range container.Resources.Limits {
-			if strings.Contains(string(name), "/") {
+			if signal.IsDeviceName(name) {
 				total := podstate.Total(&pod.Spec, func(r *corev1.ResourceRequirements) resource.Quantity { return r.Limits[name] })
 				set(name, total.AsApproximateFloat64())
 			}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/jobverdict/jobverdict/condition"
+	"github.com/jobverdict/jobverdict/policy/internal/signal"
 )
 
 // This file says why no node takes a Pod that asks for devices.
@@ -21,7 +22,7 @@ func fitOfDevices(requests corev1.ResourceList, nodes []*corev1.Node) fit {
 		isOffered := slices.ContainsFunc(nodes, func(n *corev1.Node) bool {
 			return wanted.Cmp(n.Status.Allocatable[name]) <= 0
 		})
-		if isOffered || !strings.Contains(string(name), "/") {
+		if isOffered || !signal.IsDeviceName(name) {
 			continue
 		}
 		opening := "It requests " + wanted.String() + " of " + string(name)
@@ -49,7 +50,7 @@ func fitOfDevices(requests corev1.ResourceList, nodes []*corev1.Node) fit {
 // and the scheduler speaks of claims for them.
 func withoutClaimedDevices(requests corev1.ResourceList, message string) corev1.ResourceList {
 	maps.DeleteFunc(requests, func(name corev1.ResourceName, _ resource.Quantity) bool {
-		return strings.Contains(string(name), "/") && lacksClaimedDevices(message)
+		return signal.IsDeviceName(name) && lacksClaimedDevices(message)
 	})
 	return requests
 }
